@@ -1,0 +1,50 @@
+PYTHON ?= python3
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
+WORKERS ?= 2
+
+VENV := .venv
+R_ENV := $(CURDIR)/.r-env
+# The environment's own Python must embed its R, whatever other R the machine has.
+IN_R := PATH="$(R_ENV)/bin:$$PATH" R_HOME="$(R_ENV)/lib/R" "$(R_ENV)/bin/python"
+PYTEST := -m pytest -n $(WORKERS) --dist loadfile
+
+.PHONY: demo test test-r lint references
+
+demo: $(VENV)/.runtime
+	$(VENV)/bin/python -m pyensemble
+
+test: $(VENV)/.dev
+	$(VENV)/bin/python $(PYTEST)
+
+test-r: .r-env/.ready
+	$(IN_R) $(PYTEST) --live-r -m r
+
+lint: $(VENV)/.dev
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+# `make references CASES="rng partitions"` rewrites only those.
+references: .r-env/.ready
+	$(IN_R) -m r_compat.references tests/reference $(CASES)
+
+$(VENV)/bin/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runtime: pyproject.toml | $(VENV)/bin/python
+	$(VENV)/bin/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml | $(VENV)/bin/python
+	$(VENV)/bin/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+.r-env/.built: r_compat/environment.yml
+	@test -n "$(CONDA)" || { echo "R comes from conda-forge: install micromamba, mamba or conda."; exit 1; }
+	rm -rf "$(R_ENV)"
+	"$(CONDA)" env create --yes --quiet --prefix "$(R_ENV)" --file $<
+	touch $@
+
+.r-env/.ready: .r-env/.built pyproject.toml
+	$(IN_R) -m pip install --quiet --editable ".[test]"
+	touch $@

@@ -1,0 +1,1 @@
+"""R's caretEnsemble for Python."""

@@ -1,0 +1,1 @@
+"""Comparisons of fitted models: resampled scores, importance and tests."""

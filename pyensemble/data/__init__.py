@@ -1,0 +1,1 @@
+"""Users' tables turned into checked numeric designs, and replayed on new rows."""

@@ -1,0 +1,65 @@
+"""Factors as numeric columns, under R's default contrasts."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from pyensemble.arrays import FloatArray
+from pyensemble.data.design import Column
+
+
+def level_text(level: Hashable) -> str:
+    """A level as R would print it."""
+    if isinstance(level, bool | np.bool_):
+        return "TRUE" if level else "FALSE"
+    return f"{level:.15g}" if isinstance(level, float) else str(level)
+
+
+def contrast_suffixes(column: Column) -> list[str]:
+    """What R appends to a factor's name for each of its contrast columns."""
+    levels = column.levels or ()
+    if column.ordered:
+        return [(".L", ".Q", ".C")[d - 1] if d < 4 else f"^{d}" for d in range(1, len(levels))]
+    return [level_text(level) for level in levels[1:]]
+
+
+def contrast_values(codes: FloatArray, column: Column) -> FloatArray:
+    """A factor's contrast columns: treatment, or polynomial if it is ordered. NaN stays NaN."""
+    n_levels = len(column.levels or ())
+    missing = np.isnan(codes)
+    positions = np.where(missing, 0, codes).astype(np.int64)
+    if column.ordered:
+        values = _orthogonal_polynomials(n_levels)[positions]
+    else:
+        values = (positions[:, None] == np.arange(1, n_levels)).astype(np.float64)
+    values[missing] = np.nan
+    return values
+
+
+def expanded_columns(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    """The columns that `expand_factors` returns."""
+    expanded: list[Column] = []
+    for column in columns:
+        if column.levels is None:
+            expanded.append(column)
+        else:
+            expanded += [Column(f"{column.name}{end}") for end in contrast_suffixes(column)]
+    return tuple(expanded)
+
+
+def expand_factors(x: FloatArray, columns: tuple[Column, ...]) -> FloatArray:
+    """`x` with each factor replaced, in place, by its contrast columns."""
+    if all(column.levels is None for column in columns):
+        return x
+    parts = [
+        x[:, [j]] if column.levels is None else contrast_values(x[:, j], column)
+        for j, column in enumerate(columns)
+    ]
+    return np.ascontiguousarray(np.hstack(parts))
+
+
+def _orthogonal_polynomials(n_levels: int) -> FloatArray:
+    scores = np.arange(n_levels) - (n_levels - 1) / 2
+    q, r = np.linalg.qr(np.vander(scores, increasing=True))
+    basis: FloatArray = (q * np.sign(np.diag(r)))[:, 1:]
+    return basis

@@ -1,0 +1,77 @@
+"""The numeric form in which rows reach a learner."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyensemble.arrays import FloatArray, IntArray
+
+Task = Literal["regression", "binary", "multiclass"]
+Shared = TypeVar("Shared")
+
+
+@dataclass(frozen=True)
+class Column:
+    """One predictor. A factor has `levels`, and its values are 0-based positions among them."""
+
+    name: Hashable
+    levels: tuple[Hashable, ...] | None = None
+    ordered: bool = False
+
+    @property
+    def is_logical(self) -> bool:
+        """True/False columns are numbers to most of R's learners and factors to a formula."""
+        return self.levels is not None and [repr(v) for v in self.levels] == ["False", "True"]
+
+
+@dataclass(frozen=True)
+class Design:
+    """Training rows, free of pandas.
+
+    Attributes
+    ----------
+    x : C-ordered float64 array of shape (rows, columns), with NaN where a value is missing.
+    columns : what each column of `x` holds.
+    y : float64 outcomes, or int64 positions in `classes`.
+    classes : the class labels, the event first; None for regression.
+    weights : case weights, or None.
+    """
+
+    x: FloatArray
+    columns: tuple[Column, ...]
+    y: NDArray[Any]
+    classes: tuple[Hashable, ...] | None = None
+    weights: FloatArray | None = None
+    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def n_classes(self) -> int:
+        """0 for regression."""
+        return len(self.classes or ())
+
+    @property
+    def task(self) -> Task:
+        if self.classes is None:
+            return "regression"
+        return "binary" if len(self.classes) <= 2 else "multiclass"
+
+    @property
+    def n_levels(self) -> IntArray:
+        """Per column, the number of levels of an unordered factor; 0 for all other columns."""
+        counts = [0 if c.ordered or c.is_logical else len(c.levels or ()) for c in self.columns]
+        return np.array(counts, dtype=np.int64)
+
+    def take(self, rows: IntArray) -> Self:
+        """The design of these rows, repeats included."""
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, x=self.x[rows], y=self.y[rows], weights=weights)
+
+    def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
+        """Compute something once (a sort order, say) for all candidates fitted to these rows."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        value: Shared = self._shared[key]
+        return value

@@ -1,0 +1,218 @@
+"""What the training table's columns were, and the encoding of any table to match."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from pyensemble.arrays import FloatArray
+from pyensemble.data import factors
+from pyensemble.data.design import Column
+from pyensemble.errors import DataError, did_you_mean, listing, warn
+
+MOST_LEVELS = 10_000
+
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_LABELS = {"string", "categorical", "mixed", "mixed-integer"}
+_TIMES = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
+
+
+def as_frame(table: Any, what: str) -> pd.DataFrame:
+    """A DataFrame from a frame, a Series (one column), a mapping, an array or rows."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    if isinstance(table, pd.Series):
+        return table.to_frame()
+    if hasattr(table, "to_pandas"):
+        return table.to_pandas()
+    if hasattr(table, "toarray"):
+        raise DataError(f"{what} is a sparse matrix. Pass {what}.toarray().")
+    if table is None:
+        raise DataError(f"{what} is missing. Pass a DataFrame or a two-dimensional array.")
+    try:
+        return pd.DataFrame(table)
+    except (TypeError, ValueError) as error:
+        raise DataError(
+            f"{what} must be a DataFrame or a two-dimensional array, but this "
+            f"{type(table).__name__} does not make a table: {error}"
+        ) from error
+
+
+def kind_of(values: pd.Series, what: str) -> str:
+    """Whether values are "numbers", "logical" or "labels", whatever dtype holds them."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return "labels"
+    if values.dtype.kind in "fiu":
+        return "numbers"
+    kind = infer_dtype(values.dropna().to_numpy(dtype=object))
+    if kind in _NUMBERS:
+        return "numbers"
+    if kind == "boolean":
+        return "logical"
+    if kind in _TIMES:
+        raise DataError(
+            f"{what} holds dates or times. Turn it into numbers, such as (dates - "
+            "pd.Timestamp('1970-01-01')).dt.days, which is what R uses, or leave it out."
+        )
+    if kind not in _LABELS or not values.map(pd.api.types.is_scalar).all():
+        raise DataError(f"{what} holds {kind} values. Use numbers, text or a Categorical.")
+    return "labels"
+
+
+def as_floats(values: pd.Series) -> FloatArray:
+    """Numbers of any dtype as float64, with NaN for every kind of missing value."""
+    if values.dtype == object:
+        values = values.where(values.notna(), np.nan)
+    return np.asarray(values.to_numpy(dtype=np.float64, na_value=np.nan))
+
+
+def refuse_duplicate_names(frame: pd.DataFrame, used: Sequence[Hashable], what: str) -> None:
+    if frame.columns.is_unique:
+        return
+    repeated = [name for name in frame.columns[frame.columns.duplicated()].unique() if name in used]
+    if repeated:
+        raise DataError(
+            f"{what} has duplicate column names: {listing(repeated)}. Rename or drop the copies."
+        )
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The predictors that a model was trained on."""
+
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def infer(cls, frame: pd.DataFrame) -> Self:
+        """Describe every column of a training table, refusing those that no model can use."""
+        refuse_duplicate_names(frame, list(frame.columns), "The data")
+        return cls(tuple(_describe(name, values) for name, values in frame.items()))
+
+    @cached_property
+    def names(self) -> list[Hashable]:
+        return [column.name for column in self.columns]
+
+    def encode(self, table: Any, what: str = "newdata") -> FloatArray:
+        """The table's values in this schema's columns, which are matched by name."""
+        frame = self._select(table, what)
+        if self._is_numeric and all(
+            isinstance(dtype, np.dtype) and dtype.kind in "fiu" for dtype in frame.dtypes.values
+        ):
+            x = np.array(frame.to_numpy(), dtype=np.float64, order="C")
+        else:
+            x = np.empty(frame.shape)
+            for j, (column, (_, values)) in enumerate(
+                zip(self.columns, frame.items(), strict=True)
+            ):
+                x[:, j] = _encode(values, column, what)
+        refuse_infinite(x, self.columns, what)
+        return x
+
+    def decode(self, x: FloatArray) -> pd.DataFrame:
+        """The frame that `x` encodes, with factors as Categoricals."""
+        frame = pd.DataFrame(x, columns=pd.Index(self.names, tupleize_cols=False))
+        for j, column in enumerate(self.columns):
+            if column.levels is not None:
+                codes = np.nan_to_num(x[:, j], nan=-1).astype(np.int64)
+                frame.isetitem(j, pd.Categorical.from_codes(codes, column.levels, column.ordered))
+        return frame
+
+    @cached_property
+    def _is_numeric(self) -> bool:
+        return all(column.levels is None for column in self.columns)
+
+    def _select(self, table: Any, what: str) -> pd.DataFrame:
+        frame = as_frame(table, what)
+        present = frame.columns.tolist()
+        if present == self.names:
+            return frame
+        refuse_duplicate_names(frame, self.names, what)
+        position = {name: j for j, name in enumerate(present)}
+        absent = [name for name in self.names if name not in position]
+        if absent and isinstance(frame.columns, pd.RangeIndex):
+            raise DataError(
+                f"{what} has {frame.shape[1]} unnamed columns, but the model was fitted to "
+                f"{len(self.names)}: {listing(self.names)}. Pass a DataFrame with those names."
+            )
+        if absent:
+            raise DataError(
+                f"{what} lacks columns that the model was fitted to: {listing(absent)}."
+                f"{did_you_mean(absent[0], set(present) - set(self.names))}"
+            )
+        if isinstance(table, np.ndarray):
+            raise DataError(
+                f"{what} is an array of {frame.shape[1]} columns, but the model was fitted to "
+                f"{len(self.names)}. Pass the same columns, in the same order."
+            )
+        return frame.take([position[name] for name in self.names], axis=1)
+
+
+def refuse_infinite(x: FloatArray, columns: tuple[Column, ...], what: str) -> None:
+    infinite = np.isinf(x)
+    if infinite.any():
+        names = [columns[j].name for j in np.flatnonzero(infinite.any(axis=0))]
+        raise DataError(
+            f"{what} has infinite values in {listing(names)}. Replace them with finite numbers, "
+            "or with NaN to treat them as missing."
+        )
+
+
+def _describe(name: Hashable, values: pd.Series) -> Column:
+    what = f"Column {name!r}"
+    kind = kind_of(values, what)
+    if kind == "numbers":
+        return Column(name)
+    if kind == "logical":
+        return Column(name, (False, True))
+    levels = factors.levels_of(values, what)
+    if len(levels) > MOST_LEVELS:
+        raise DataError(
+            f"{what} has {len(levels):,} levels; the limit is {MOST_LEVELS:,}. Drop it if it is "
+            "an identifier, convert it if it holds numbers, or merge its rare levels."
+        )
+    declared = isinstance(values.dtype, pd.CategoricalDtype)
+    _warn_of_suspect_levels(levels, len(values), declared, what)
+    return Column(name, levels, declared and bool(values.cat.ordered))
+
+
+def _warn_of_suspect_levels(
+    levels: tuple[Hashable, ...], n_rows: int, declared: bool, what: str
+) -> None:
+    number = None if declared else factors.number_held_as_text(levels)
+    if number is not None:
+        warn(
+            f"{what} holds numbers as text, such as {number!r}, and is treated as a factor. "
+            "Convert it with pd.to_numeric (or read it with decimal=','), or confirm that it is "
+            "a factor with .astype('category')."
+        )
+    elif len(levels) > 20 and len(levels) > n_rows / 2:
+        warn(
+            f"{what} has {len(levels)} different labels in {n_rows} rows, like an identifier or "
+            "a date read as text. Drop it unless it really is a predictor."
+        )
+    factors.warn_of_near_duplicates(levels, what)
+
+
+def _encode(values: pd.Series, column: Column, what: str) -> FloatArray:
+    where = f"Column {column.name!r} of {what}"
+    kind = kind_of(values, where)
+    if column.levels is None:
+        if kind == "labels" and values.notna().any():
+            raise DataError(
+                f"{where} holds text or categories ({values.dtype}, such as "
+                f"{values.dropna().iloc[0]!r}), but held numbers in training. Convert it with "
+                "pd.to_numeric."
+            )
+        return np.full(len(values), np.nan) if kind == "labels" else as_floats(values)
+    codes = factors.codes_of(values, column.levels)
+    unseen = (codes < 0) & values.notna().to_numpy()
+    if unseen.any():
+        raise DataError(
+            f"{where} has levels that training did not: {listing(values[unseen].unique())}. Its "
+            f"levels are {listing(column.levels)}. Recode these values or set them to missing."
+        )
+    return np.where(codes < 0, np.nan, codes)

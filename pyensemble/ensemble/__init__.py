@@ -1,0 +1,1 @@
+"""Lists of models under shared folds, and the stacks fitted on their predictions."""

@@ -1,0 +1,86 @@
+"""The errors and warnings that pyensemble raises."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import FrameType
+
+
+class PyensembleError(Exception):
+    """Root of every error that pyensemble raises on purpose."""
+
+
+class DataError(PyensembleError, ValueError):
+    """The data cannot be used as it is."""
+
+
+class ArgumentError(PyensembleError, ValueError):
+    """An argument has a value that cannot work."""
+
+
+class UnknownArgumentError(PyensembleError, TypeError):
+    """An argument's name means nothing to the function or method that received it."""
+
+
+class FitError(PyensembleError, RuntimeError):
+    """A model could not be fitted."""
+
+
+class StorageError(PyensembleError, ValueError):
+    """A model cannot be saved, or a file cannot be loaded."""
+
+
+class MissingDependencyError(PyensembleError, ImportError):
+    """An optional package or program is not installed."""
+
+
+class PyensembleWarning(UserWarning):
+    """Root of every warning that pyensemble gives."""
+
+
+_collected: ContextVar[list[str] | None] = ContextVar("collected_warnings", default=None)
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line, or add to the open `collected_warnings` block."""
+    collected = _collected.get()
+    if collected is not None:
+        collected.append(message)
+        return
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith(("pyensemble.", "r_compat.")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, PyensembleWarning, stacklevel=level)
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Gather `warn` messages in a list; unlike `warnings.catch_warnings`, safe in threads."""
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
+
+
+def listing(values: Iterable[object], most: int = 8) -> str:
+    """Quote values for a message, leaving out all but the first `most`."""
+    shown = [repr(str(value)) if isinstance(value, str) else str(value) for value in values]
+    rest = f" and {len(shown) - most} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def did_you_mean(name: object, known: Iterable[object]) -> str:
+    """A sentence (with a leading space) naming the nearest of `known`, or an empty string."""
+
+    def bare(text: object) -> str:
+        return str(text).lower().replace("_", "").replace(".", "")
+
+    spellings = {bare(option): option for option in known}
+    nearest = difflib.get_close_matches(bare(name), spellings, n=1)
+    return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""

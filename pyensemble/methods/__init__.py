@@ -1,0 +1,1 @@
+"""caret's method names as records: grids, submodels, order and parity with R."""

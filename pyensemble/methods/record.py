@@ -1,0 +1,158 @@
+"""The record that tells the tuning loop everything about one method."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyensemble.arrays import FloatArray
+from pyensemble.data.design import Design, Task
+from pyensemble.rng import RandomStream
+
+Candidate = dict[str, Any]
+"""One row of a tuning grid: a value for each of the method's parameters."""
+
+ALL_TASKS: tuple[Task, ...] = ("regression", "binary", "multiclass")
+CLASS_TASKS: tuple[Task, ...] = ("binary", "multiclass")
+
+
+class Context(NamedTuple):
+    """What a method's functions may consult besides the data.
+
+    Attributes
+    ----------
+    rng : the stream to draw from, exactly as R would at that point.
+    arguments : the user's extra arguments, such as `ntree`, under their snake_case names.
+    class_probs : whether the control asks for class probabilities.
+    final : whether this is the model that will be kept, rather than a resample's.
+    """
+
+    rng: RandomStream
+    arguments: Mapping[str, Any]
+    class_probs: bool = False
+    final: bool = False
+
+
+class Prediction(NamedTuple):
+    """One candidate's predictions: numbers, or class positions with their probabilities."""
+
+    values: NDArray[Any] | None
+    probabilities: FloatArray | None = None
+
+
+class Wanted(NamedTuple):
+    """Which of R's two prediction calls to replay. Where both are, the values come first."""
+
+    values: bool
+    probabilities: bool
+
+
+class FitGroup(NamedTuple):
+    """One fit, with its own seed, and the grid rows that it predicts for (caret's submodels)."""
+
+    fitted: Candidate
+    rows: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Parity:
+    """How closely a method matches R, as measured. The tests, bridge and docs all read this.
+
+    Attributes
+    ----------
+    grade : "identical" (within 1e-9), "numerical" (within `tolerance`), "statistical" (within R's
+        own spread between seeds), or "none" for a method that has no counterpart in R.
+    tolerance : the largest gap in a probability or prediction.
+    same_draws : whether the random stream ends where R's does, so that later models match too.
+    note : conditions and exceptions, in a sentence or two.
+    """
+
+    grade: Literal["identical", "numerical", "statistical", "none"] = "none"
+    tolerance: float = 1e-9
+    same_draws: bool = True
+    note: str = ""
+
+
+def single_candidate(design: Design, length: int, context: Context) -> list[Candidate]:
+    """The grid of a method that has nothing to tune."""
+    return [{}]
+
+
+def one_fit_each(grid: Sequence[Candidate]) -> list[FitGroup]:
+    """The fits of a method without submodels."""
+    return [FitGroup(candidate, [row]) for row, candidate in enumerate(grid)]
+
+
+def predict_learner(
+    model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
+) -> list[Prediction]:
+    """The predictions of a learner that has no submodels and draws nothing."""
+    if not hasattr(model, "classes_"):
+        return [Prediction(model.values(x))]
+    probabilities = model.probabilities(x)
+    return [Prediction(np.argmax(probabilities, axis=1), probabilities)]
+
+
+Grid = Callable[[Design, int, Context], list[Candidate]]
+Predict = Callable[[Any, FloatArray, Sequence[Candidate], Wanted, Context], list[Prediction]]
+
+
+@dataclass(frozen=True, repr=False)
+class Method:
+    """A way of fitting models, described as data. To wrap an estimator, see `from_estimator`.
+
+    Attributes
+    ----------
+    name, label : the name that users pass, and a description in a few words.
+    fit : `fit(design, candidate, context)` returns a fitted model.
+    predict : `predict(model, x, candidates, wanted, context)` returns a `Prediction` for each of
+        the candidates that the model's `FitGroup` covers.
+    tasks : those of "regression", "binary" and "multiclass" that it can do.
+    parameters : the tuning parameters' snake_case names, in the order of caret's tables.
+    grid, random_grid : `grid(design, tune_length, context)` returns the candidates.
+    fit_groups : splits a grid into fits, in the order in which caret hands out seeds.
+    simplest_first : the parameters to sort candidates by, a leading "-" meaning descending; or a
+        function from a candidate to its sort key. Among equal scores the first wins.
+    arguments : the names of the extra arguments that it accepts.
+    check : `check(design, arguments)` refuses, before any fit, what can never work.
+    importance : `importance(model, candidate, design)` returns unscaled importances, with a row per
+        predictor and one column or a column per class; None if caret has no model-specific measure.
+    takes_factors : whether factors arrive whole; otherwise they arrive as contrast columns.
+    takes_missing, takes_weights : whether NaN predictors and case weights may arrive.
+    takes_empty_classes : whether classes without rows may arrive; otherwise they are left out of
+        the design and given probability zero afterwards.
+    has_probabilities : whether a classifier can predict probabilities.
+    runs_in : "threads" if fits release the GIL, "processes" if they hold it, "caller" if they must
+        stay in the calling thread.
+    combines_members : whether, as a meta-learner, it weighs the members' predictions directly, and
+        so needs every class's column of Z, member by member.
+    made_from : for a method built at run time, its factory's name and arguments, for saved files.
+    """
+
+    name: str
+    label: str
+    fit: Callable[[Design, Candidate, Context], Any]
+    predict: Predict = predict_learner
+    tasks: tuple[Task, ...] = ALL_TASKS
+    parameters: tuple[str, ...] = ()
+    grid: Grid = single_candidate
+    random_grid: Grid | None = None
+    fit_groups: Callable[[Sequence[Candidate]], list[FitGroup]] = one_fit_each
+    simplest_first: tuple[str, ...] | Callable[[Candidate], Any] = ()
+    arguments: frozenset[str] = frozenset()
+    check: Callable[[Design, Mapping[str, Any]], None] | None = None
+    importance: Callable[[Any, Candidate, Design], FloatArray] | None = None
+    takes_factors: bool = False
+    takes_missing: bool = False
+    takes_weights: bool = False
+    takes_empty_classes: bool = False
+    has_probabilities: bool = True
+    runs_in: Literal["threads", "processes", "caller"] = "processes"
+    combines_members: bool = False
+    parity: Parity = field(default_factory=Parity)
+    made_from: tuple[str, Mapping[Hashable, Any]] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Method {self.name!r}: {self.label}>"

@@ -1,0 +1,1 @@
+"""Scores of held-out predictions, and the rules that choose among them."""

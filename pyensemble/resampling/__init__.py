@@ -1,0 +1,1 @@
+"""Partitions of the rows, and the control that describes them."""

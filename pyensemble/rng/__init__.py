@@ -1,0 +1,86 @@
+"""R's random numbers. The global stream here is the package's only global state."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from pyensemble.arrays import FloatArray
+from pyensemble.errors import ArgumentError
+from pyensemble.rng.stream import LARGEST_INTEGER, RandomStream
+
+__all__ = ["RandomStream", "as_stream", "rnorm", "runif", "sample", "set_seed"]
+
+Seed = RandomStream | int | None
+
+_global: RandomStream | None = None
+
+
+def set_seed(seed: int, *, sample_kind: str = "Rejection") -> None:
+    """Seed the global stream, as R's `set.seed` does. NumPy's generator is untouched.
+
+    Parameters
+    ----------
+    seed : int
+    sample_kind : {"Rejection", "Rounding"}
+        Use "Rounding" to replay a script that ran before R 3.6.
+
+    Examples
+    --------
+    >>> pe.set_seed(1)
+    >>> pe.runif(2).round(7)
+    array([0.2655087, 0.3721239])
+    """
+    global _global
+    _global = RandomStream(seed, sample_kind=sample_kind)
+
+
+def as_stream(rng: Seed | np.random.RandomState = None) -> RandomStream:
+    """The stream that an `rng=` or `random_state=` argument stands for; None is the global one."""
+    global _global
+    if rng is None:
+        _global = _global or RandomStream()
+        return _global
+    if isinstance(rng, RandomStream):
+        return rng
+    if isinstance(rng, np.random.RandomState):
+        return RandomStream(int(rng.randint(LARGEST_INTEGER)))
+    if isinstance(rng, Integral):
+        return RandomStream(int(rng))
+    raise ArgumentError(f"A seed must be an integer, a RandomStream or None, not {rng!r}.")
+
+
+def runif(n: int, min: float = 0.0, max: float = 1.0, *, rng: Seed = None) -> FloatArray:
+    """Draw `n` uniform numbers, equal to R's `runif`."""
+    return as_stream(rng).runif(n, min, max)
+
+
+def rnorm(n: int, mean: float = 0.0, sd: float = 1.0, *, rng: Seed = None) -> FloatArray:
+    """Draw `n` normal numbers, equal to R's `rnorm`."""
+    return as_stream(rng).rnorm(n, mean, sd)
+
+
+def sample(x: Any, size: int | None = None, replace: bool = False, *, rng: Seed = None) -> Any:
+    """Sample as R's `sample` does.
+
+    Parameters
+    ----------
+    x : int, sequence, Series or DataFrame
+        The values (or rows) to draw from. An integer n stands for the row positions 0 to n - 1,
+        so each result is one less than R's.
+    size : int, optional
+        How many to draw; all of them by default.
+    replace : bool
+    rng : RandomStream or int, optional
+
+    Examples
+    --------
+    >>> pe.set_seed(1)
+    >>> pe.sample(range(1, 11), 3)
+    array([9, 4, 7])
+    """
+    stream = as_stream(rng)
+    if np.ndim(x) == 0:
+        return stream.positions(x, size, replace)
+    values = x if hasattr(x, "take") else np.asarray(x)
+    return values.take(stream.positions(len(values), size, replace), axis=0)

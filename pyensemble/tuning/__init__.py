@@ -1,0 +1,1 @@
+"""Resampled tuning: plan seeded tasks, run them, select and refit."""

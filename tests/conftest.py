@@ -1,0 +1,38 @@
+import functools
+import platform
+
+import pytest
+
+from tests.support.r_values import load_case
+
+SAME_ARITHMETIC_AS_R = (platform.system(), platform.machine()) == ("Linux", "x86_64")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--live-r",
+        action="store_true",
+        help="compute R's values afresh through rpy2, and run tests/against_r; fails without R",
+    )
+
+
+def pytest_ignore_collect(collection_path, config):
+    if collection_path.name == "against_r" and not config.getoption("--live-r"):
+        return True
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "r_case" in getattr(item, "fixturenames", ()) or "against_r" in item.path.parts:
+            item.add_marker(pytest.mark.r)
+        if item.get_closest_marker("identical") and not SAME_ARITHMETIC_AS_R:
+            item.add_marker(pytest.mark.skip(reason="identity with R holds on Linux x86-64"))
+
+
+@pytest.fixture(scope="session")
+def r_case(request):
+    """`r_case(name)` is the value of r_compat/cases/<name>.R: stored, or live under --live-r."""
+    live = request.config.getoption("--live-r")
+    return functools.cache(functools.partial(load_case, live=live))
