@@ -1,0 +1,78 @@
+"""ROC and precision-recall curves of plain arrays, and the areas under them.
+
+`events` marks the rows of the event class, and a higher score speaks for the event.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.metrics.sums import r_sum, ratio
+
+
+class RocCurve(NamedTuple):
+    """One point per threshold, from calling no row an event (at +inf) to calling all of them."""
+
+    thresholds: FloatArray
+    sensitivity: FloatArray
+    specificity: FloatArray
+
+
+class _Counts(NamedTuple):
+    """How many events and other rows score at least each threshold; the first is +inf."""
+
+    thresholds: FloatArray
+    events: IntArray
+    others: IntArray
+
+
+def roc_curve(scores: FloatArray, events: BoolArray) -> RocCurve:
+    """The ROC curve of scores without NaN. A row is called an event from the threshold upwards."""
+    thresholds, hits, alarms = _counts(scores, events)
+    return RocCurve(thresholds, ratio(hits, hits[-1]), ratio(alarms[-1] - alarms, alarms[-1]))
+
+
+def roc_area(scores: FloatArray, events: BoolArray) -> float:
+    """The area under the ROC curve, without rows that lack a score; NaN if a class is absent."""
+    scored = ~np.isnan(scores)
+    scores, events = scores[scored], events[scored]
+    if not _has_both(events):
+        return np.nan
+    _, sensitivity, specificity = roc_curve(scores, events)
+    # These trapezoids round as pROC's do, and rounding decides between tied candidates.
+    return r_sum(np.diff(sensitivity) * ((specificity[1:] + specificity[:-1]) / 2))
+
+
+def rank_area(scores: FloatArray, events: BoolArray) -> float:
+    """The same area from whole counts of ordered pairs, so that it is rounded only once."""
+    if not _has_both(events):
+        return np.nan
+    _, hits, alarms = _counts(scores, events)
+    twice_ordered = np.diff(alarms) @ (hits[1:] + hits[:-1])
+    return float(twice_ordered / (2 * hits[-1] * alarms[-1]))
+
+
+def precision_recall_area(scores: FloatArray, events: BoolArray) -> float:
+    """Trapezoids from the highest score onwards, as in caret: even a perfect ranking is below 1."""
+    if not _has_both(events) or np.isnan(scores).any():
+        return np.nan
+    _, hits, alarms = _counts(scores, events)
+    recall, precision = hits[1:] / hits[-1], hits[1:] / (hits[1:] + alarms[1:])
+    return r_sum(np.diff(recall) * ((precision[1:] + precision[:-1]) / 2))
+
+
+def _has_both(events: BoolArray) -> bool:
+    return 0 < np.count_nonzero(events) < len(events)
+
+
+def _counts(scores: FloatArray, events: BoolArray) -> _Counts:
+    order = np.argsort(-scores)
+    descending = scores[order]
+    last_of_tie = np.flatnonzero(np.append(descending[1:] != descending[:-1], True))
+    hits = np.cumsum(events[order])[last_of_tie]
+    return _Counts(
+        np.concatenate(([np.inf], descending[last_of_tie])),
+        np.concatenate(([0], hits)),
+        np.concatenate(([0], last_of_tie + 1 - hits)),
+    )
