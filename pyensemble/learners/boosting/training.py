@@ -1,0 +1,97 @@
+"""A design, rearranged as R's gbm rearranges its input."""
+
+import math
+
+import numpy as np
+
+from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.design import Design
+from pyensemble.errors import DataError, listing
+from pyensemble.learners.boosting.layout import BERNOULLI, GAUSSIAN, MULTINOMIAL, Training
+
+Recodings = dict[int, FloatArray]
+"""For each factor column with unused levels, every level's new code: NaN if it is unused."""
+
+_MOST_LEVELS = 1024
+
+
+def prepare(design: Design, loss: int) -> tuple[Training, Recodings]:
+    """Sort the columns, drop unused levels and scale the weights."""
+    empty = np.flatnonzero(np.isnan(design.x).all(axis=0))
+    if empty.size:
+        names = listing(design.columns[j].name for j in empty)
+        raise DataError(f"gbm cannot use columns whose values are all missing: {names}. Drop them.")
+    n_levels, recodings = _used_levels(design)
+    rows = _first_of_each_class_on_top(design.y) if loss == MULTINOMIAL else slice(None)
+    columns = np.array(recoded(design.x, recodings)[rows].T, order="C")
+    targets = np.array(_targets(design, loss)[:, rows], dtype=np.float64, order="C")
+    weights = _scaled_weights(design)[rows]
+    return Training(columns, _sort_orders(columns), n_levels, targets, weights), recodings
+
+
+def recoded(x: FloatArray, recodings: Recodings) -> FloatArray:
+    """`x` with the training rows' level codes; a level that they lacked counts as missing."""
+    x = x.copy() if recodings else x
+    for column, codes in recodings.items():
+        known = ~np.isnan(x[:, column])
+        x[known, column] = codes[x[known, column].astype(np.intp)]
+    return x
+
+
+def starting_score(data: Training, loss: int) -> float:
+    """The constant that minimises the loss."""
+    if loss == MULTINOMIAL:
+        return 0.0
+    # cumsum adds in row order, where sum would add pairwise.
+    total, weight = np.cumsum([data.weights * data.targets[0], data.weights], axis=1)[:, -1]
+    if loss == GAUSSIAN:
+        return float(total / weight)
+    if not 0 < total < weight:
+        raise DataError("gbm needs rows of both classes, with positive weights; it has one class.")
+    return math.log(total / (weight - total))
+
+
+def _used_levels(design: Design) -> tuple[IntArray, Recodings]:
+    n_levels, recodings = design.n_levels, {}
+    for j, column in enumerate(design.columns):
+        if column.levels is None or column.is_logical:
+            continue
+        used = np.isin(np.arange(len(column.levels)), design.x[:, j])
+        if not used.all():
+            recodings[j] = np.where(used, np.cumsum(used) - 1.0, np.nan)
+        n_levels[j] = min(n_levels[j], used.sum())
+        if n_levels[j] > _MOST_LEVELS:
+            raise DataError(
+                f"Column {column.name!r} has {n_levels[j]:,} levels; gbm takes at most "
+                f"{_MOST_LEVELS:,}. Merge rare levels, or drop the column."
+            )
+    return n_levels, recodings
+
+
+def _first_of_each_class_on_top(y: IntArray) -> IntArray:
+    firsts = np.unique(y, return_index=True)[1]
+    return np.concatenate([firsts, np.delete(np.arange(y.size), firsts)])
+
+
+def _targets(design: Design, loss: int) -> np.ndarray:
+    if loss == GAUSSIAN:
+        return design.y[None]
+    # For two classes, the first is the one that is coded 1.
+    modelled = np.arange(1 if loss == BERNOULLI else design.n_classes)
+    return np.equal.outer(modelled, design.y)
+
+
+def _scaled_weights(design: Design) -> FloatArray:
+    if design.weights is None:
+        return np.ones(len(design.y))
+    total = float(np.cumsum(design.weights, dtype=np.longdouble)[-1])
+    if total == 0:
+        raise DataError("Every row that gbm was given has weight zero; some must be positive.")
+    return design.weights * len(design.y) / total
+
+
+def _sort_orders(columns: FloatArray) -> np.ndarray:
+    order = np.empty(columns.shape, np.uint32)
+    for line, values in zip(order, columns, strict=True):
+        line[:] = np.argsort(np.where(np.isnan(values), -np.inf, values), kind="stable")
+    return order
