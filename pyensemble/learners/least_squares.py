@@ -1,0 +1,77 @@
+"""Least squares that drops redundant columns as R does: the earlier of two copies stays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from pyensemble.arrays import BoolArray, FloatArray
+from pyensemble.data.design import Column
+from pyensemble.errors import listing, warn
+
+
+class Solution(NamedTuple):
+    """Coefficients (zero where not `kept`), and the R of the kept columns' QR factorisation."""
+
+    coefficients: FloatArray
+    kept: BoolArray
+    triangle: FloatArray
+
+    def unscaled_errors(self) -> FloatArray:
+        """Standard errors at unit dispersion; NaN for dropped columns."""
+        errors = np.full(len(self.kept), np.nan)
+        if self.kept.any():
+            errors[self.kept] = np.linalg.norm(lapack.dtrtri(self.triangle)[0], axis=1)
+        return errors
+
+
+def least_squares(x: FloatArray, y: FloatArray, scale: FloatArray, tolerance: float) -> Solution:
+    """Regress y on x, after multiplying each row by its `scale` (the root of its weight)."""
+    joined = np.empty((len(x), x.shape[1] + 1), order="F")
+    np.multiply(x, scale[:, None], out=joined[:, :-1])
+    joined[:, -1] = y * scale
+    triangle = upper_triangle(joined)
+    kept = independent_columns(triangle[:, :-1], tolerance)
+    if not kept.all():
+        triangle = upper_triangle(triangle[:, np.append(kept, True)])
+    rank = int(kept.sum())
+    coefficients = np.zeros(len(kept))
+    if rank:
+        coefficients[kept] = lapack.dtrtrs(triangle[:rank, :rank], triangle[:rank, -1])[0]
+    return Solution(coefficients, kept, triangle[:rank, :rank])
+
+
+def upper_triangle(x: FloatArray) -> FloatArray:
+    """The R of x = QR. `x` may be overwritten."""
+    packed = lapack.dgeqrf(x, lwork=32 * max(x.shape[1], 1), overwrite_a=True)[0]
+    return np.triu(packed[: x.shape[1]])
+
+
+def independent_columns(triangle: FloatArray, tolerance: float) -> BoolArray:
+    """Which columns keep over `tolerance` of their length once earlier kept ones are taken out."""
+    n_rows, n_columns = triangle.shape
+    least = tolerance * np.linalg.norm(triangle, axis=0)
+    if n_rows >= n_columns and (np.abs(np.diagonal(triangle)) > least).all():
+        return np.ones(n_columns, dtype=bool)
+    kept = np.zeros(n_columns, dtype=bool)
+    rest = triangle.copy()
+    for j in range(n_columns):
+        length = np.linalg.norm(rest[:, j])
+        if length > least[j]:
+            kept[j] = True
+            mirror = rest[:, j].copy()
+            mirror[0] += np.copysign(length, mirror[0])
+            rest[:, j:] -= np.outer(mirror, 2 * (mirror @ rest[:, j:]) / (mirror @ mirror))
+            rest = rest[1:]
+    return kept
+
+
+def warn_of_dropped(columns: Sequence[Column], kept: BoolArray, where: str = "") -> None:
+    """Name the columns that a fit had to leave out, if any."""
+    dropped = [column.name for column, stays in zip(columns, kept, strict=True) if not stays]
+    if dropped:
+        warn(
+            f"Left out of the fit, being constant or a combination of earlier columns{where}: "
+            f"{listing(dropped)}."
+        )

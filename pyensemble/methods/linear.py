@@ -1,0 +1,104 @@
+"""caret's glm, lm and null."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pyensemble.arrays import FloatArray
+from pyensemble.data.design import Design
+from pyensemble.learners.baseline import NullClassifier, NullRegressor
+from pyensemble.learners.glm import GLMClassifier, GLMRegressor, LMRegressor
+from pyensemble.methods.record import (
+    Candidate,
+    Context,
+    Method,
+    Parity,
+    Prediction,
+    Wanted,
+    single_candidate,
+)
+
+
+def _glm(design: Design, arguments: Mapping[str, Any]) -> GLMClassifier | GLMRegressor:
+    return GLMClassifier(**arguments) if design.classes else GLMRegressor(**arguments)
+
+
+def _check_glm(design: Design, arguments: Mapping[str, Any]) -> None:
+    _glm(design, arguments).checked_settings(design)
+
+
+def _fit_glm(design: Design, candidate: Candidate, context: Context) -> Any:
+    return _glm(design, context.arguments).fit_design(design, context.rng)
+
+
+def _predict_glm(
+    model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
+) -> list[Prediction]:
+    if isinstance(model, GLMRegressor):
+        return [Prediction(model.values(x))]
+    probabilities = model.probabilities(x)
+    # At exactly one half, caret picks the second class.
+    return [Prediction((probabilities[:, 1] >= 0.5).astype(np.int64), probabilities)]
+
+
+def _absolute_statistics(model: Any, candidate: Candidate, design: Design) -> FloatArray:
+    """Each coefficient's distance from zero in standard errors; 0 for a dropped column."""
+    with np.errstate(all="ignore"):
+        statistics = np.abs(model.coef_ / model.coef_se_)
+    return np.where(model.coef_ == 0, 0.0, statistics)[:, None]
+
+
+def _lm_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    return [{"intercept": True}]
+
+
+def _fit_lm(design: Design, candidate: Candidate, context: Context) -> LMRegressor:
+    return LMRegressor(candidate["intercept"]).fit_design(design, context.rng)
+
+
+def _fit_null(design: Design, candidate: Candidate, context: Context) -> Any:
+    model = NullClassifier() if design.classes else NullRegressor()
+    return model.fit_design(design, context.rng)
+
+
+METHODS = [
+    Method(
+        name="glm",
+        label="Generalised linear model",
+        fit=_fit_glm,
+        predict=_predict_glm,
+        tasks=("regression", "binary"),
+        random_grid=single_candidate,
+        arguments=frozenset({"family", "link", "maxit", "epsilon"}),
+        check=_check_glm,
+        importance=_absolute_statistics,
+        takes_weights=True,
+        runs_in="threads",
+        parity=Parity("numerical", 1e-6),
+    ),
+    Method(
+        name="lm",
+        label="Linear regression",
+        fit=_fit_lm,
+        tasks=("regression",),
+        parameters=("intercept",),
+        grid=_lm_grid,
+        random_grid=_lm_grid,
+        importance=_absolute_statistics,
+        takes_weights=True,
+        runs_in="threads",
+        parity=Parity("identical"),
+    ),
+    Method(
+        name="null",
+        label="The mean, or the commonest class",
+        fit=_fit_null,
+        random_grid=single_candidate,
+        takes_factors=True,
+        takes_missing=True,
+        takes_empty_classes=True,
+        runs_in="threads",
+        parity=Parity("identical"),
+    ),
+]
