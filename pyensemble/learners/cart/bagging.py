@@ -1,0 +1,95 @@
+"""R's ipred bagging as scikit-learn estimators."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from pyensemble.arguments import whole_number
+from pyensemble.arrays import FloatArray
+from pyensemble.compiled import checkpoint
+from pyensemble.data.design import Design
+from pyensemble.learners.base import Classifier, Regressor
+from pyensemble.learners.cart.estimators import TreeLearner
+from pyensemble.learners.cart.fitting import fit_tree, usable_rows
+from pyensemble.learners.cart.settings import checked_control, limits_from
+from pyensemble.learners.cart.tree import Tree
+from pyensemble.rng import RandomStream, Seed
+
+
+class TreeBag(TreeLearner):
+    """Bagged trees, for either task."""
+
+    def __init__(
+        self,
+        *,
+        nbagg: int = 25,
+        ns: int | None = None,
+        control: Mapping[str, Any] | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.nbagg = nbagg
+        self.ns = ns
+        self.control = control
+        self.random_state = random_state
+
+    def grow(self, design: Design, rng: RandomStream, lean: bool) -> None:
+        default = {"minsplit": 2, "cp": 0, "xval": 0} if design.classes else {"xval": 0}
+        control = checked_control(default if self.control is None else self.control)
+        limits = limits_from(control, {})
+        n_trees, n_rows = whole_number("nbagg", self.nbagg), len(design.y)
+        size = n_rows if self.ns is None else whole_number("ns", self.ns, 1, n_rows)
+        self.trees_: list[Tree] = []
+        for _ in range(n_trees):
+            checkpoint()
+            bag = design.take(rng.positions(n_rows, size, replace=size == n_rows))
+            self.trees_.append(fit_tree(bag, limits, {}, lean))
+
+    @property
+    def feature_importances_(self) -> FloatArray:
+        """The mean of the trees' importances; unscaled."""
+        check_is_fitted(self)
+        mean: FloatArray = np.mean([tree.importances() for tree in self.trees_], axis=0)
+        return mean
+
+
+class TreeBagRegressor(Regressor, TreeBag):
+    """The mean of regression trees on bootstrap samples, identical to R's `ipred::bagging`.
+
+    Its parameters are those of `TreeBagClassifier`, but by default its trees have rpart's limits.
+    """
+
+    def values(self, x: FloatArray) -> FloatArray:
+        total = np.zeros(len(x))
+        for tree in self.trees_:
+            total += tree.nodes.value[tree.destinations(x)]
+        return total / len(self.trees_)
+
+
+class TreeBagClassifier(Classifier, TreeBag):
+    """The vote of classification trees on bootstrap samples, identical to R's `ipred::bagging`.
+
+    Parameters
+    ----------
+    nbagg : int
+        The number of trees.
+    ns : int, optional
+        The rows per tree. Fewer than all are drawn without replacement.
+    control : dict, optional
+        Arguments of R's `rpart.control`; see `RpartClassifier`. Without it, trees are fully grown.
+    random_state : int, RandomStream or None
+
+    Examples
+    --------
+    >>> from pyensemble.learners.cart import TreeBagClassifier
+    >>> x, y = np.arange(40.0)[:, None], np.repeat(["a", "b"], 20)
+    >>> TreeBagClassifier(random_state=1).fit(x, y).predict_proba([[3.0]])
+    array([[1., 0.]])
+    """
+
+    def probabilities(self, x: FloatArray) -> FloatArray:
+        votes, rows = np.zeros((len(x), len(self.classes_))), np.arange(len(x))
+        for tree in self.trees_:
+            votes[rows, tree.nodes.value[tree.destinations(x)].astype(np.int64)] += 1
+        return votes / len(self.trees_)

@@ -1,0 +1,121 @@
+"""From a design to a tree: what R does before and after growing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.design import Design
+from pyensemble.errors import DataError
+from pyensemble.learners.cart.growth import grow
+from pyensemble.learners.cart.sorting import sorted_rows
+from pyensemble.learners.cart.structures import NONE, Costs, Limits, Nodes, Rows, Rules
+from pyensemble.learners.cart.tree import UNPRUNED, Tree
+
+MOST_LEVELS_IN_SUBSETS = 26
+
+
+def usable_rows(design: Design) -> Design:
+    """The design without the rows that lack every predictor; R keeps them if they are weighted."""
+    empty = np.isnan(design.x).all(axis=1)
+    if empty.all():
+        raise DataError("Every predictor is missing in every row, so no tree can be grown.")
+    return design.take(np.flatnonzero(~empty)) if empty.any() and design.weights is None else design
+
+
+def refuse_endless_search(design: Design) -> None:
+    """With three classes or more, every subset of a factor's levels is tried."""
+    if design.n_classes <= 2:
+        return
+    for j in np.flatnonzero(design.n_levels > MOST_LEVELS_IN_SUBSETS):
+        present = np.unique(design.x[~np.isnan(design.x[:, j]), j]).size
+        if present > MOST_LEVELS_IN_SUBSETS:
+            raise DataError(
+                f"{design.columns[j].name!r} has {present} levels. With more than two classes a "
+                f"tree tries every subset of them, so the limit is {MOST_LEVELS_IN_SUBSETS}. Merge "
+                "rare levels, or use a formula, which gives each level a column."
+            )
+
+
+def fit_tree(design: Design, limits: Limits, parms: Mapping[str, Any], lean: bool = False) -> Tree:
+    """R's `rpart` with `xval=0`. `parms` may hold a checked `prior` and `loss`.
+
+    A `lean` tree has no competitors, and surrogates only where a training row needs them.
+    """
+    design = usable_rows(design)
+    refuse_endless_search(design)
+    weights = np.ones(len(design.y)) if design.weights is None else design.weights.astype(float)
+    if not weights.any():
+        raise DataError("Every row of the tree has weight zero; at least one must be positive.")
+    n_levels = design.n_levels
+    ordered = np.array([column.ordered and not column.is_logical for column in design.columns])
+    # Ordered levels count from 1 while growing, as in R, where that decides how NaN sorts.
+    x = np.add(design.x.T, ordered[:, None], order="C")
+    rows = Rows(x, sorted_rows(x, n_levels), design.y.astype(float), weights, n_levels)
+    limits = limits._replace(maxcompete=0) if lean else limits
+    costs, scale = _class_costs(design, weights, parms)
+    nodes, splits, surrogates = grow(rows, costs, limits, not lean)
+    if ordered.any():
+        _cut_between_levels(splits, ordered)
+        _cut_between_levels(surrogates, ordered)
+    cp = _rescale_complexities(nodes, limits.cp)
+    probabilities = _probabilities(nodes.class_weights * scale, design.n_classes)
+    return Tree(nodes, splits, surrogates, probabilities, n_levels, cp).pruned(UNPRUNED)
+
+
+def _class_costs(
+    design: Design, weights: FloatArray, parms: Mapping[str, Any]
+) -> tuple[Costs, FloatArray]:
+    """The costs, and what turns a node's class weights into unnormalised probabilities.
+
+    Without priors and losses all of these are 1 but for rounding, which decides ties.
+    """
+    if design.classes is None:
+        return Costs(np.empty(0), np.empty(0), np.empty((0, 0))), np.empty(0)
+    n = int(design.y.max()) + 1
+    counts = np.array([_long_sum(weights[design.y == j]) for j in range(n)])
+    prior = parms["prior"][:n] if "prior" in parms else counts / _long_sum(counts)
+    loss = np.ascontiguousarray(parms["loss"][:n, :n]) if "loss" in parms else 1 - np.eye(n)
+    share = np.bincount(design.y, weights) / weights.cumsum()[-1]
+    share[share == 0] = 1
+    terms = loss * prior[:, None]
+    mass = terms.cumsum(axis=1)[:, -1] / ((terms.cumsum()[-1] or 1) * share)
+    return Costs(mass, prior / share, loss), prior / np.maximum(1, counts)
+
+
+def _long_sum(values: FloatArray) -> Any:
+    """R's `sum` along the last axis: in order, in extended precision."""
+    padded = np.zeros((*values.shape[:-1], values.shape[-1] + 1), np.longdouble)
+    padded[..., 1:] = values
+    return padded.cumsum(axis=-1)[..., -1].astype(np.float64)
+
+
+def _probabilities(scaled: FloatArray, n_classes: int) -> FloatArray:
+    probabilities = np.zeros((len(scaled), n_classes))
+    with np.errstate(invalid="ignore"):
+        probabilities[:, : scaled.shape[1]] = scaled / _long_sum(scaled)[:, None]
+    return probabilities
+
+
+def _cut_between_levels(rules: Rules, ordered: Any) -> None:
+    """Return to 0-based levels. One that lies exactly on a cut joins the lower side, as in R."""
+    on_levels = ordered[rules.column]
+    rules.cut[on_levels] = np.floor(rules.cut[on_levels]) - 0.5
+
+
+def _rescale_complexities(nodes: Nodes, cp: float) -> float:
+    """Cap each at its parent's and divide by the root's risk; returns `cp` after the same trip."""
+    reached = np.zeros(len(nodes.left), bool)
+    level: IntArray = np.zeros(1, np.int64)
+    while level.size:
+        reached[level] = True
+        parents = np.repeat(level[nodes.left[level] != NONE], 2)
+        level = nodes.left[parents] + np.arange(parents.size) % 2
+        nodes.complexity[level] = np.minimum(nodes.complexity[level], nodes.complexity[parents])
+    nodes.left[~reached] = NONE
+    if nodes.risk[0] == 0:
+        nodes.complexity[0] = cp
+        return cp
+    nodes.complexity[:] *= 1 / nodes.risk[0]
+    return float(cp * nodes.risk[0] * (1 / nodes.risk[0]))

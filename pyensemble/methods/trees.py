@@ -1,0 +1,275 @@
+"""caret's rpart, rpart2 and treebag."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyensemble.arguments import flag, number, whole_number
+from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.design import Design
+from pyensemble.errors import DataError, listing, warn
+from pyensemble.learners.cart import (
+    RpartClassifier,
+    RpartRegressor,
+    TreeBagClassifier,
+    TreeBagRegressor,
+)
+from pyensemble.learners.cart.estimators import Rpart, TreeLearner
+from pyensemble.learners.cart.fitting import fit_tree, refuse_endless_search, usable_rows
+from pyensemble.learners.cart.settings import (
+    DEEPEST,
+    LIMIT_NAMES,
+    checked_control,
+    checked_parms,
+    limits_from,
+)
+from pyensemble.learners.cart.tree import UNPRUNED, Tree
+from pyensemble.methods.grids import grouped_by, zipped
+from pyensemble.methods.record import (
+    Candidate,
+    Context,
+    FitGroup,
+    Method,
+    Parity,
+    Prediction,
+    Wanted,
+)
+from pyensemble.rng import RandomStream
+
+
+class _LeanFit(NamedTuple):
+    """A resample's trees without their surrogates, which take half the time and are seldom needed.
+
+    It keeps what is needed to grow them again should a held-out row turn out to be incomplete.
+    """
+
+    learner: TreeLearner
+    design: Design
+    start: RandomStream
+
+
+def _fit(learner: TreeLearner, design: Design, context: Context) -> Any:
+    if context.final or np.isnan(design.x).any():
+        return learner.fit_design(design, context.rng)
+    fit = _LeanFit(learner, design, context.rng.copy())
+    learner.grow(design, context.rng, lean=True)
+    return fit
+
+
+def _learner_for(model: Any, x: FloatArray) -> Any:
+    if not isinstance(model, _LeanFit):
+        return model
+    if np.isnan(x).any():
+        model.learner.grow(model.design, model.start.copy(), lean=False)
+    return model.learner
+
+
+def _full_cp_table(design: Design, rng: RandomStream) -> tuple[FloatArray, IntArray]:
+    """Grids come from an unpruned tree that ignores weights and arguments."""
+    design = usable_rows(replace(design, weights=None))
+    rng.positions(len(design.y))  # R deals the rows into folds for errors that caret never reads.
+    return fit_tree(design, limits_from({"cp": 0}, {}), {}, lean=True).cp_table()[:2]
+
+
+def _cp_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    cp, _ = _full_cp_table(design, context.rng)
+    values = cp[:length] if length <= cp.size else np.unique(np.linspace(cp[-1], cp[0], length))
+    return zipped(cp=values)
+
+
+def _random_cp_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    cp, _ = _full_cp_table(design, context.rng)
+    return zipped(cp=dict.fromkeys(cp[context.rng.positions(cp.size, length, replace=True)]))
+
+
+def _depths(design: Design, rng: RandomStream) -> IntArray:
+    """caret takes the subtrees' numbers of splits for depths."""
+    _, n_splits = _full_cp_table(design, rng)
+    depths = n_splits[(n_splits > 0) & (n_splits <= DEEPEST)]
+    if not depths.size:
+        raise DataError(
+            "rpart2 has no depths to try, because a tree with default limits finds no split in "
+            "these rows. Pass tune_grid={'maxdepth': [...]}."
+        )
+    return depths
+
+
+def _depth_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    return zipped(maxdepth=_depths(design, context.rng)[:length])
+
+
+def _random_depth_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    depths = _depths(design, context.rng)
+    if depths.size == 1:  # R's sample() reads a single number as 1 up to that number.
+        depths = np.arange(1, depths[0] + 1)
+    drawn = depths[context.rng.positions(depths.size, length, replace=True)]
+    return zipped(maxdepth=dict.fromkeys(drawn))
+
+
+def _at_smallest_cp(grid: Sequence[Candidate]) -> list[FitGroup]:
+    return [FitGroup(min(grid, key=lambda row: number("cp", row["cp"])), range(len(grid)))]
+
+
+def _at_greatest_depth(grid: Sequence[Candidate]) -> list[FitGroup]:
+    for candidate in grid:
+        whole_number("maxdepth", candidate["maxdepth"], 1, DEEPEST)
+    return grouped_by(grid, (), "maxdepth")
+
+
+def _limits_given(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    loose = {name: arguments[name] for name in LIMIT_NAMES if name in arguments}
+    control = checked_control(arguments.get("control"))
+    return loose | {name: control[name] for name in LIMIT_NAMES if name in control}
+
+
+def _rpart(design: Design, context: Context, **tuned: Any) -> Rpart:
+    kind = RpartClassifier if design.classes else RpartRegressor
+    return kind(**_limits_given(context.arguments) | tuned, parms=context.arguments.get("parms"))
+
+
+def _check_rpart(design: Design, arguments: Mapping[str, Any]) -> None:
+    limits_from(_limits_given(arguments), checked_parms(arguments.get("parms"), design.n_classes))
+    refuse_endless_search(design)
+    if loose := [name for name in LIMIT_NAMES if name in arguments]:
+        warn(
+            f"The tree uses {listing(loose)}, but R's train ignores rpart's limits unless they are "
+            "in control, so its numbers differ. Pass control={...} to agree with rpart.control(...)."
+        )
+
+
+def _fit_rpart(design: Design, candidate: Candidate, context: Context) -> Any:
+    if not context.final:
+        return _fit(_rpart(design, context, cp=candidate["cp"]), design, context)
+    # Growing fully and then pruning can keep splits that growing at `cp` gives up on.
+    full = _fit(_rpart(design, context, cp=0.0), design, context)
+    return full.prune(candidate["cp"]).set_params(cp=candidate["cp"])
+
+
+def _fit_rpart2(design: Design, candidate: Candidate, context: Context) -> Any:
+    return _fit(_rpart(design, context, maxdepth=candidate["maxdepth"]), design, context)
+
+
+def _cp_of_depth(tree: Tree, depth: int) -> float:
+    """caret gets shallower trees by pruning, again taking numbers of splits for depths."""
+    cp, n_splits, _ = tree.cp_table()
+    if depth > n_splits[-1]:
+        return float(cp[-1] * 0.99)
+    above = int(np.searchsorted(n_splits, depth))
+    if n_splits[above] == depth:
+        return float(cp[above])
+    share = (depth - n_splits[above - 1]) / (n_splits[above] - n_splits[above - 1])
+    return float(cp[above - 1] + (cp[above] - cp[above - 1]) * share)
+
+
+def _predict_pruned(
+    parameter: str,
+    model: Any,
+    x: FloatArray,
+    candidates: Sequence[Candidate],
+    wanted: Wanted,
+    context: Context,
+) -> list[Prediction]:
+    learner = _learner_for(model, x)
+    tree, predictions = learner.tree_, []
+    for value in (candidate[parameter] for candidate in candidates):
+        if value == getattr(learner, parameter):
+            ends = tree.destinations(x, UNPRUNED)
+        else:
+            ends = tree.destinations(x, value if parameter == "cp" else _cp_of_depth(tree, value))
+        values = tree.nodes.value[ends]
+        if isinstance(learner, RpartClassifier):
+            predictions.append(Prediction(values.astype(np.int64), tree.probabilities[ends]))
+        else:
+            predictions.append(Prediction(values))
+    return predictions
+
+
+def _check_treebag(design: Design, arguments: Mapping[str, Any]) -> None:
+    whole_number("nbagg", arguments.get("nbagg", 25))
+    flag("keep_x", arguments.get("keep_x", False))
+    limits_from(checked_control(arguments.get("control")), {})
+    refuse_endless_search(design)
+
+
+def _fit_treebag(design: Design, candidate: Candidate, context: Context) -> Any:
+    kind = TreeBagClassifier if design.classes else TreeBagRegressor
+    arguments = {name: value for name, value in context.arguments.items() if name != "keep_x"}
+    return _fit(kind(**arguments), design, context)
+
+
+def _predict_treebag(
+    model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
+) -> list[Prediction]:
+    learner = _learner_for(model, x)
+    if isinstance(learner, TreeBagRegressor):
+        return [Prediction(learner.values(x))]
+    shares = learner.probabilities(x)
+    return [Prediction(_winners(shares, context.rng) if wanted.values else None, shares)]
+
+
+def _winners(shares: FloatArray, rng: RandomStream) -> IntArray:
+    """Each tied vote is settled by one draw among the leaders."""
+    leads = shares == shares.max(axis=1, keepdims=True)
+    winners: IntArray = leads.argmax(axis=1)
+    for row in np.flatnonzero(leads.sum(axis=1) > 1):
+        leaders = np.flatnonzero(leads[row])
+        winners[row] = leaders[rng.integer(leaders.size) - 1]
+    return winners
+
+
+def _importance(model: Any, candidate: Candidate, design: Design) -> FloatArray:
+    importances: FloatArray = model.feature_importances_[:, None]
+    return importances
+
+
+_tree_method = partial(
+    Method,
+    importance=_importance,
+    takes_factors=True,
+    takes_missing=True,
+    takes_weights=True,
+    takes_empty_classes=True,
+    runs_in="threads",
+    parity=Parity("identical"),
+)
+_RPART_ARGUMENTS = frozenset({*LIMIT_NAMES, "control", "parms"})
+
+METHODS: list[Method] = [
+    _tree_method(
+        name="rpart",
+        label="CART, tuned by complexity",
+        fit=_fit_rpart,
+        predict=partial(_predict_pruned, "cp"),
+        parameters=("cp",),
+        grid=_cp_grid,
+        random_grid=_random_cp_grid,
+        fit_groups=_at_smallest_cp,
+        simplest_first=("-cp",),
+        arguments=_RPART_ARGUMENTS - {"cp"},
+        check=_check_rpart,
+    ),
+    _tree_method(
+        name="rpart2",
+        label="CART, tuned by depth",
+        fit=_fit_rpart2,
+        predict=partial(_predict_pruned, "maxdepth"),
+        parameters=("maxdepth",),
+        grid=_depth_grid,
+        random_grid=_random_depth_grid,
+        fit_groups=_at_greatest_depth,
+        simplest_first=("maxdepth",),
+        arguments=_RPART_ARGUMENTS - {"maxdepth"},
+        check=_check_rpart,
+    ),
+    _tree_method(
+        name="treebag",
+        label="Bagged CART",
+        fit=_fit_treebag,
+        predict=_predict_treebag,
+        arguments=frozenset({"nbagg", "ns", "control", "keep_x"}),
+        check=_check_treebag,
+    ),
+]
