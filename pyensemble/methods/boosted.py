@@ -19,8 +19,8 @@ GBM = GBMClassifier | GBMRegressor
 
 def _grid(design: Design, length: int, context: Context) -> list[Candidate]:
     return crossed(
-        interaction_depth=range(1, length + 1),
         n_trees=range(50, 50 * length + 1, 50),
+        interaction_depth=range(1, length + 1),
         shrinkage=0.1,
         n_minobsinnode=10,
     )
@@ -84,6 +84,10 @@ METHODS = [
         takes_missing=True,
         takes_weights=True,
         runs_in="threads",
-        parity=Parity("identical", note="Gaussian, bernoulli and multinomial losses."),
+        parity=Parity(
+            "identical",
+            note="For the gaussian, bernoulli and multinomial losses. One exception: a "
+            "classifier's tree that finds no split, whose value in R varies under the same seed.",
+        ),
     )
 ]

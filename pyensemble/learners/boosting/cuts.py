@@ -14,7 +14,7 @@ from pyensemble.arrays import FloatArray
 from pyensemble.compiled import step
 from pyensemble.learners.boosting.layout import Node, Rows, Settings, Training, Workspace
 
-Totals = tuple[float, float, int]
+Totals = tuple[float, float, np.int64]
 """A branch's weighted residuals, weights and rows."""
 
 _TICKS_PER_LARGEST = 2.0**29
@@ -98,7 +98,8 @@ def _search_column(
     least: int,
 ) -> None:
     """Try every cut. The right branch starts as the whole node and has rows subtracted in turn."""
-    left, missing, right = (0.0, 0.0, 0), (0.0, 0.0, 0), (node.total, node.weight, node.count)
+    left = missing = (0.0, 0.0, np.int64(0))
+    right = (node.total, node.weight, node.count)
     while missing[2] < rows.size and math.isnan(values[rows[missing[2]]]):
         row = rows[missing[2]]
         missing, right = _moved(missing, right, (pulls[row], weights[row], np.int64(1)))
@@ -107,17 +108,23 @@ def _search_column(
         for rank in range(rank_levels(levels, rows, values, weights, pulls) - 1):
             level = levels[levels[rank].code]
             left, right = _moved(left, right, (level.total, level.weight, level.count))
-            if left[2] >= least and right[2] >= least:
+            if _large_enough(left[2], right[2], least):
                 _consider(node, column, rank + 1.0, left, right, missing)
         return
     lower = -math.inf
     for i in range(rows.size):
         row = rows[i]
         upper = values[row]
-        if upper != lower and left[2] >= least and right[2] >= least:
+        if upper != lower and _large_enough(left[2], right[2], least):
             _consider(node, column, 0.5 * (lower + upper), left, right, missing)
         left, right = _moved(left, right, (pulls[row], weights[row], np.int64(1)))
         lower = upper
+
+
+@step
+def _large_enough(left: np.int64, right: np.int64, least: int) -> np.bool_:
+    # A node can hold more rows than it inherited (see `grow`); R's count then wraps to a huge one.
+    return left >= least and (right >= least or right < 0)
 
 
 @step
@@ -149,7 +156,7 @@ def _consider(
 
 @step
 def rank_levels(
-    levels: Node, rows: Rows, values: FloatArray, weights: FloatArray, pulls: FloatArray
+    levels: NDArray[np.void], rows: Rows, values: FloatArray, weights: FloatArray, pulls: FloatArray
 ) -> int:
     """Total each level, and return how many have any weight.
 
@@ -174,7 +181,7 @@ def rank_levels(
 
 
 @step
-def _shell_sort(levels: Node) -> None:
+def _shell_sort(levels: NDArray[np.void]) -> None:
     """Sort with Knuth's gaps (..., 13, 4, 1), which leave equal means in the order that R does."""
     gap = 1
     while gap <= levels.size // 9:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pyensemble.arguments import number, whole_number
-from pyensemble.arrays import FloatArray
+from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.compiled import checkpoint, time_slices
 from pyensemble.data.design import Design, Task
 from pyensemble.errors import ArgumentError, DataError, FitError, listing
@@ -133,9 +133,12 @@ class _GBM(Weighted):
 
     def relative_influence(self) -> FloatArray:
         """Each predictor's total reduction in squared error, as R's `relative.influence`."""
-        columns, gains = self.trees_.column, self.trees_.gain
-        split = columns != LEAF
-        return np.bincount(columns[split], gains[split], len(self.columns_)).astype(np.float64)
+        # R totals each tree, and then the trees, in extended precision.
+        split, n_columns = self.trees_.column != LEAF, len(self.columns_)
+        pairs = np.nonzero(split)[0] * n_columns + self.trees_.column[split]
+        pairs, pair_of = np.unique(pairs, return_inverse=True)
+        per_tree = _extended_totals(self.trees_.gain[split], pair_of, len(pairs))
+        return _extended_totals(per_tree, pairs % n_columns, n_columns)
 
 
 class GBMRegressor(Regressor, _GBM):
@@ -199,6 +202,12 @@ class GBMClassifier(Classifier, _GBM):
         highest = scores.max(axis=2, keepdims=True)
         odds = _exp(scores - np.where(abs(highest) > _LARGEST_EXPONENT, highest, 0))
         return odds / np.cumsum(odds, axis=2, dtype=np.longdouble)[..., -1:].astype(np.float64)
+
+
+def _extended_totals(values: FloatArray, groups: IntArray, n_groups: int) -> FloatArray:
+    totals = np.zeros(n_groups, np.longdouble)
+    np.add.at(totals, groups, values)
+    return totals.astype(np.float64)
 
 
 def _exp(values: FloatArray) -> FloatArray:

@@ -29,16 +29,16 @@ def grow(
     """Fill in a tree's splits and every row's leaf, and return the number of nodes."""
     nodes = work.nodes
     largest = _plant_root(nodes[0], residuals, data.weights, work) * rules.unit_weights
-    searched, n_nodes = 0, 1
+    searched, n_nodes = 0, np.int64(1)  # A literal would have every step compiled twice.
     for split in range(rules.n_splits):
         for new in range(searched, n_nodes):
             node = nodes[new]
             node.gain, node.column = 0.0, LEAF
             # A midpoint between adjacent doubles rounds onto one of them, and the inherited totals
             # then describe other rows than the node's own. The bounds would not hold.
-            if node.count != node.stop - node.start:
-                largest = 0.0
-            if node.count >= 2 * rules.least_rows:
+            misplaced = node.count != node.stop - node.start
+            largest = 0.0 if misplaced else largest
+            if misplaced or node.count >= 2 * rules.least_rows:
                 find_cut(node, data, work, rules, largest)
         parent = _best_leaf(nodes[:n_nodes])
         if parent == LEAF:
@@ -70,7 +70,7 @@ def _plant_root(root: Node, residuals: FloatArray, weights: FloatArray, work: Wo
 
 
 @step
-def _best_leaf(nodes: Node) -> int:
+def _best_leaf(nodes: NDArray[np.void]) -> int:
     best, gain, turn = LEAF, 0.0, -1
     for i in range(nodes.size):
         if nodes[i].gain > gain or (nodes[i].gain == gain and nodes[i].turn < turn):
@@ -101,7 +101,7 @@ def _send_rows_down(
 
 
 @step
-def _hand_down_totals(node: Node, children: Node, split: int) -> None:
+def _hand_down_totals(node: Node, children: NDArray[np.void], split: int) -> None:
     """Children inherit the running totals of the winning cut; R never sums them afresh."""
     left, right, missing = children[LEFT], children[RIGHT], children[MISSING]
     left.total, left.weight, left.count = node.left_total, node.left_weight, node.left_count

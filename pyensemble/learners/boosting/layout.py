@@ -1,4 +1,4 @@
-"""The arrays that the boosting kernels work on. Python allocates them all; kernels only fill them."""
+"""The arrays that the boosting kernels work on. Python allocates them; kernels fill them."""
 
 from typing import Any, NamedTuple, Self
 

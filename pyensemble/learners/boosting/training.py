@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.data.design import Design
 from pyensemble.errors import DataError, listing
-from pyensemble.learners.boosting.layout import BERNOULLI, GAUSSIAN, MULTINOMIAL, Training
+from pyensemble.learners.boosting.layout import BERNOULLI, GAUSSIAN, MULTINOMIAL, Rows, Training
 
 Recodings = dict[int, FloatArray]
 """For each factor column with unused levels, every level's new code: NaN if it is unused."""
@@ -73,7 +73,7 @@ def _first_of_each_class_on_top(y: IntArray) -> IntArray:
     return np.concatenate([firsts, np.delete(np.arange(y.size), firsts)])
 
 
-def _targets(design: Design, loss: int) -> np.ndarray:
+def _targets(design: Design, loss: int) -> FloatArray | BoolArray:
     if loss == GAUSSIAN:
         return design.y[None]
     # For two classes, the first is the one that is coded 1.
@@ -90,7 +90,7 @@ def _scaled_weights(design: Design) -> FloatArray:
     return design.weights * len(design.y) / total
 
 
-def _sort_orders(columns: FloatArray) -> np.ndarray:
+def _sort_orders(columns: FloatArray) -> Rows:
     order = np.empty(columns.shape, np.uint32)
     for line, values in zip(order, columns, strict=True):
         line[:] = np.argsort(np.where(np.isnan(values), -np.inf, values), kind="stable")

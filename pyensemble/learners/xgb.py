@@ -1,0 +1,232 @@
+"""xgboost's trees, called as R calls them: the same labels, objective and random seed."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from pyensemble.arguments import choice, number, whole_number
+from pyensemble.arrays import FloatArray
+from pyensemble.compiled import checkpoint
+from pyensemble.data.design import Design, Task
+from pyensemble.errors import ArgumentError, DataError, FitError, MissingDependencyError, listing
+from pyensemble.learners.base import Classifier, Regressor, Weighted
+from pyensemble.rng import RandomStream, Seed
+
+OBJECTIVES: dict[Task, str] = {
+    "regression": "reg:squarederror",
+    "binary": "binary:logistic",
+    "multiclass": "multi:softprob",
+}
+_SHARES = ("subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode", "base_score")
+_LEAST_COUNTS = {"max_depth": 0, "max_bin": 2, "nthread": 1}
+_LARGEST_SINGLE = float(np.finfo(np.float32).max)
+
+
+def import_xgboost() -> ModuleType:
+    """The xgboost package, or an error that says how to get it."""
+    try:
+        import xgboost
+    except ImportError as error:
+        raise MissingDependencyError(
+            "xgbTree needs the xgboost package. In pyensemble's folder, run: "
+            'pip install ".[xgboost]"'
+        ) from error
+    return xgboost
+
+
+def checked_parameters(given: Mapping[str, Any], task: Task) -> dict[str, Any]:
+    """Booster parameters of the types that xgboost reads; None leaves one at its default."""
+    checked: dict[str, Any] = {}
+    for name, value in given.items():
+        if value is None:
+            continue
+        if name == "scale_pos_weight" and task != "binary":
+            raise ArgumentError("scale_pos_weight needs an outcome with two classes; use weights.")
+        if name in _LEAST_COUNTS:
+            checked[name] = whole_number(name, value, _LEAST_COUNTS[name], 2**31 - 1)
+        elif name == "tree_method":
+            checked[name] = choice(name, value, ("auto", "hist", "approx", "exact"))
+        elif name == "base_score" and task != "binary":
+            checked[name] = number(name, value)
+        else:
+            checked[name] = number(name, value, 0, 1 if name in _SHARES else np.inf)
+    return checked
+
+
+def refuse_huge_values(x: FloatArray, names: Sequence[object]) -> None:
+    """xgboost holds numbers in single precision, where these would become infinite."""
+    huge = np.flatnonzero((np.abs(x) > _LARGEST_SINGLE).any(axis=0))
+    if huge.size:
+        raise DataError(
+            f"xgboost cannot hold values beyond {_LARGEST_SINGLE:.1e}, which occur in "
+            f"{listing(names[j] for j in huge)}. Rescale them."
+        )
+
+
+class _MatrixCache(threading.local):
+    """A design's DMatrix, which keeps its bins. Each thread has its own, and copies start empty."""
+
+    matrix: Any = None
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return type(self), ()
+
+
+def _training_matrix(design: Design, binning: tuple[Any, ...]) -> Any:
+    cache = design.shared(("xgboost", binning), _MatrixCache)
+    if cache.matrix is None:
+        refuse_huge_values(design.x, [column.name for column in design.columns])
+        # Of two classes, the first is the one that is coded 1.
+        labels = design.y == 0 if design.task == "binary" else design.y
+        cache.matrix = import_xgboost().DMatrix(design.x, labels, weight=design.weights, nthread=1)
+    return cache.matrix
+
+
+class _XGBTree(Weighted):
+    takes_missing = True
+
+    def __init__(
+        self,
+        nrounds: int = 100,
+        *,
+        max_depth: int = 6,
+        eta: float = 0.3,
+        gamma: float = 0.0,
+        colsample_bytree: float = 1.0,
+        min_child_weight: float = 1.0,
+        subsample: float = 1.0,
+        reg_lambda: float = 1.0,
+        reg_alpha: float = 0.0,
+        max_delta_step: float = 0.0,
+        colsample_bylevel: float = 1.0,
+        colsample_bynode: float = 1.0,
+        scale_pos_weight: float | None = None,
+        base_score: float | None = None,
+        tree_method: str = "auto",
+        max_bin: int = 256,
+        nthread: int = 1,
+        random_state: Seed = None,
+    ) -> None:
+        self.nrounds = nrounds
+        self.max_depth = max_depth
+        self.eta = eta
+        self.gamma = gamma
+        self.colsample_bytree = colsample_bytree
+        self.min_child_weight = min_child_weight
+        self.subsample = subsample
+        self.reg_lambda = reg_lambda
+        self.reg_alpha = reg_alpha
+        self.max_delta_step = max_delta_step
+        self.colsample_bylevel = colsample_bylevel
+        self.colsample_bynode = colsample_bynode
+        self.scale_pos_weight = scale_pos_weight
+        self.base_score = base_score
+        self.tree_method = tree_method
+        self.max_bin = max_bin
+        self.nthread = nthread
+        self.random_state = random_state
+
+    def _fit(self, design: Design, rng: RandomStream) -> None:
+        xgboost = import_xgboost()
+        self.nrounds_ = whole_number("nrounds", self.nrounds)
+        parameters = self._booster_parameters(design) | {"seed": rng.integer()}
+        try:
+            matrix = _training_matrix(design, (self.tree_method, self.max_bin))
+            booster = xgboost.Booster(parameters, [matrix])
+            for iteration in range(self.nrounds_):
+                checkpoint()
+                booster.update(matrix, iteration)
+        except xgboost.core.XGBoostError as error:
+            raise FitError(f"xgboost refused the fit: {str(error).splitlines()[0]}") from error
+        self.booster_bytes_ = np.frombuffer(booster.save_raw("ubj"), np.uint8)
+        self._booster = booster.reset()  # Lets go of what it cached about the training rows.
+
+    def _booster_parameters(self, design: Design) -> dict[str, Any]:
+        given = {k: v for k, v in self.get_params().items() if k not in ("nrounds", "random_state")}
+        classes = {"num_class": design.n_classes} if design.task == "multiclass" else {}
+        return (
+            checked_parameters(given, design.task)
+            | classes
+            | {"objective": OBJECTIVES[design.task]}
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: v for name, v in super().__getstate__().items() if name != "_booster"}
+
+    def get_booster(self) -> Any:
+        """The fitted `xgboost.Booster`; a loaded model rebuilds it from `booster_bytes_`."""
+        if "_booster" not in vars(self):
+            raw = bytearray(self.booster_bytes_)
+            self._booster = import_xgboost().Booster({"nthread": self.nthread}, model_file=raw)
+        return self._booster
+
+    def staged_outputs(self, x: FloatArray, nrounds: Sequence[int]) -> list[FloatArray]:
+        """xgboost's predictions after each number of rounds."""
+        stops = [whole_number("nrounds", count, 1, self.nrounds_) for count in nrounds]
+        predict = partial(self.get_booster().inplace_predict, x, validate_features=False)
+        return [predict(iteration_range=(0, stop)).astype(np.float64) for stop in stops]
+
+    def gain_shares(self) -> FloatArray:
+        """Each predictor's share of the total gain, as R's `xgb.importance`."""
+        gains = self.get_booster().get_score(importance_type="total_gain")
+        totals = np.array([gains.get(f"f{j}", 0.0) for j in range(len(self.columns_))])
+        return totals / (totals.sum() or 1.0)
+
+
+class XGBTreeRegressor(Regressor, _XGBTree):
+    """xgboost's boosted trees for squared error, seeded as in R. Needs the xgboost extra.
+
+    It takes missing values and case weights; factors become contrast columns.
+
+    Parameters
+    ----------
+    nrounds : int
+        The number of boosting rounds.
+    max_depth, eta, gamma, colsample_bytree, min_child_weight, subsample : number
+        The xgboost parameters that caret tunes, with xgboost's defaults.
+    reg_lambda, reg_alpha, max_delta_step, colsample_bylevel, colsample_bynode : float
+    scale_pos_weight, base_score, tree_method, max_bin, nthread
+        As in xgboost, except that a fit uses one thread by default.
+    random_state : int or RandomStream, optional
+        An integer acts like `set.seed`; None reads the stream that `pyensemble.set_seed` seeds.
+
+    Examples
+    --------
+    >>> from pyensemble.learners.xgb import XGBTreeRegressor
+    >>> x = np.arange(100.0).reshape(-1, 1)
+    >>> XGBTreeRegressor(random_state=1).fit(x, 5.0 * (x[:, 0] >= 50)).predict([[90]]).round()
+    array([5.])
+    """
+
+    def values(self, x: FloatArray) -> FloatArray:
+        return self.staged_outputs(x, [self.nrounds_])[0]
+
+
+class XGBTreeClassifier(Classifier, _XGBTree):
+    """xgboost's boosted trees for class probabilities, seeded as in R. Needs the xgboost extra.
+
+    The parameters are those of `XGBTreeRegressor`. As in caret, the first of two classes is the
+    positive one.
+
+    Examples
+    --------
+    >>> from pyensemble.learners.xgb import XGBTreeClassifier
+    >>> x = np.arange(100.0).reshape(-1, 1)
+    >>> labels = np.where(x[:, 0] < 50, "low", "high")
+    >>> XGBTreeClassifier(random_state=1).fit(x, labels).predict([[10], [90]]).tolist()
+    ['low', 'high']
+    """
+
+    def probabilities(self, x: FloatArray) -> FloatArray:
+        return self.staged_probabilities(x, [self.nrounds_])[0]
+
+    def staged_probabilities(self, x: FloatArray, nrounds: Sequence[int]) -> list[FloatArray]:
+        """Class probabilities after each number of rounds."""
+        staged = self.staged_outputs(x, nrounds)
+        if len(self.classes_) == 2:
+            return [np.column_stack([first, 1 - first]) for first in staged]
+        return [outputs.reshape(len(x), len(self.classes_)) for outputs in staged]

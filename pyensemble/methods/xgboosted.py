@@ -1,0 +1,114 @@
+"""caret's "xgbTree"."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pyensemble.arguments import choice
+from pyensemble.arrays import FloatArray
+from pyensemble.data.design import Design
+from pyensemble.learners.xgb import (
+    OBJECTIVES,
+    XGBTreeClassifier,
+    XGBTreeRegressor,
+    checked_parameters,
+    import_xgboost,
+)
+from pyensemble.methods.grids import crossed, grouped_by, zipped
+from pyensemble.methods.record import Candidate, Context, Method, Parity, Prediction, Wanted
+
+XGBTree = XGBTreeClassifier | XGBTreeRegressor
+
+_SHAPE = ("gamma", "colsample_bytree", "min_child_weight")
+_RENAMED = {"lambda_": "reg_lambda", "alpha": "reg_alpha"}
+_PASSED_ON = (
+    *("max_delta_step", "colsample_bylevel", "colsample_bynode", "scale_pos_weight"),
+    *("base_score", "tree_method", "max_bin", "nthread"),
+)
+
+
+def _grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    return crossed(
+        nrounds=range(50, 50 * length + 1, 50),
+        max_depth=range(1, length + 1),
+        eta=(0.3, 0.4),
+        gamma=0,
+        colsample_bytree=(0.6, 0.8),
+        min_child_weight=1,
+        subsample=np.linspace(0.5, 1, length),
+    )
+
+
+def _random_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    rng = context.rng
+    return zipped(
+        nrounds=rng.positions(1000, length, replace=True) + 1,
+        max_depth=rng.positions(10, length, replace=True) + 1,
+        eta=rng.runif(length, 0.001, 0.6),
+        gamma=rng.runif(length, 0, 10),
+        colsample_bytree=rng.runif(length, 0.3, 0.7),
+        min_child_weight=rng.positions(21, length, replace=True),
+        subsample=rng.runif(length, 0.25, 1),
+    )
+
+
+def _without_objective(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if name != "objective"}
+
+
+def _check(design: Design, arguments: Mapping[str, Any]) -> None:
+    import_xgboost()
+    # Scripts often spell out the objective that the outcome implies; no other is offered.
+    usual = OBJECTIVES[design.task]
+    choice("objective", arguments.get("objective", usual), [usual])
+    checked_parameters(_without_objective(arguments), design.task)
+
+
+def _fit(design: Design, candidate: Candidate, context: Context) -> XGBTree:
+    arguments = {_RENAMED.get(k, k): v for k, v in _without_objective(context.arguments).items()}
+    learner = XGBTreeRegressor if design.classes is None else XGBTreeClassifier
+    return learner(**candidate, **arguments).fit_design(design, context.rng)
+
+
+def _predict(
+    model: XGBTree, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
+) -> list[Prediction]:
+    nrounds = [candidate["nrounds"] for candidate in candidates]
+    if isinstance(model, XGBTreeRegressor):
+        return [Prediction(values) for values in model.staged_outputs(x, nrounds)]
+    return [Prediction(p.argmax(axis=1), p) for p in model.staged_probabilities(x, nrounds)]
+
+
+def _importance(model: XGBTree, candidate: Candidate, design: Design) -> FloatArray:
+    return model.gain_shares()[:, None]
+
+
+METHODS = [
+    Method(
+        name="xgbTree",
+        label="eXtreme Gradient Boosting",
+        fit=_fit,
+        predict=_predict,
+        parameters=("nrounds", "max_depth", "eta", *_SHAPE, "subsample"),
+        grid=_grid,
+        random_grid=_random_grid,
+        fit_groups=partial(
+            grouped_by, names=("eta", "max_depth", *_SHAPE, "subsample"), largest="nrounds"
+        ),
+        simplest_first=("nrounds", "max_depth", "eta", *_SHAPE),
+        arguments=frozenset({*_RENAMED, *_PASSED_ON, "objective"}),
+        check=_check,
+        importance=_importance,
+        takes_missing=True,
+        takes_weights=True,
+        runs_in="threads",
+        parity=Parity(
+            "identical",
+            note="With xgboost 3.2 on both sides. caret 7.0-1 cannot run xgbTree on that version, "
+            "so the comparison is with train() using caret's own grid, order and fit, and direct "
+            "xgboost calls to predict. Other xgboost versions give other numbers.",
+        ),
+    )
+]
