@@ -37,6 +37,7 @@ from pyensemble.methods.record import (
     Prediction,
     Wanted,
 )
+from pyensemble.methods.votes import drawn_winners
 from pyensemble.rng import RandomStream
 
 
@@ -207,17 +208,7 @@ def _predict_treebag(
     if isinstance(learner, TreeBagRegressor):
         return [Prediction(learner.values(x))]
     shares = learner.probabilities(x)
-    return [Prediction(_winners(shares, context.rng) if wanted.values else None, shares)]
-
-
-def _winners(shares: FloatArray, rng: RandomStream) -> IntArray:
-    """Each tied vote is settled by one draw among the leaders."""
-    leads = shares == shares.max(axis=1, keepdims=True)
-    winners: IntArray = leads.argmax(axis=1)
-    for row in np.flatnonzero(leads.sum(axis=1) > 1):
-        leaders = np.flatnonzero(leads[row])
-        winners[row] = leaders[rng.integer(leaders.size) - 1]
-    return winners
+    return [Prediction(drawn_winners(shares, context.rng) if wanted.values else None, shares)]
 
 
 def _importance(model: Any, candidate: Candidate, design: Design) -> FloatArray:
@@ -230,7 +221,6 @@ _tree_method = partial(
     importance=_importance,
     takes_factors=True,
     takes_missing=True,
-    takes_weights=True,
     takes_empty_classes=True,
     runs_in="threads",
     parity=Parity("identical"),
@@ -250,6 +240,7 @@ METHODS: list[Method] = [
         simplest_first=("-cp",),
         arguments=_RPART_ARGUMENTS - {"cp"},
         check=_check_rpart,
+        takes_weights=True,
     ),
     _tree_method(
         name="rpart2",
@@ -263,6 +254,7 @@ METHODS: list[Method] = [
         simplest_first=("maxdepth",),
         arguments=_RPART_ARGUMENTS - {"maxdepth"},
         check=_check_rpart,
+        takes_weights=True,
     ),
     _tree_method(
         name="treebag",

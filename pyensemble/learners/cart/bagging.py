@@ -38,12 +38,21 @@ class TreeBag(TreeLearner):
         default = {"minsplit": 2, "cp": 0, "xval": 0} if design.classes else {"xval": 0}
         control = checked_control(default if self.control is None else self.control)
         limits = limits_from(control, {})
-        n_trees, n_rows = whole_number("nbagg", self.nbagg), len(design.y)
-        size = n_rows if self.ns is None else whole_number("ns", self.ns, 1, n_rows)
+        n_trees, given = whole_number("nbagg", self.nbagg), len(design.y)
+        design = usable_rows(design)
+        n_rows = len(design.y)
+        size = given if self.ns in (None, given) else whole_number("ns", self.ns, 1, n_rows)
+        # R cross-validates when its control says so, and once more before the first tree. Nothing
+        # reads those errors, but dealing the folds moves the stream.
+        validates = control.get("xval", 10) > 0
         self.trees_: list[Tree] = []
+        if validates:
+            rng.positions(n_rows)
         for _ in range(n_trees):
             checkpoint()
-            bag = design.take(rng.positions(n_rows, size, replace=size == n_rows))
+            bag = design.take(rng.positions(n_rows, size, size == given)) if n_trees > 1 else design
+            if validates:
+                rng.positions(len(bag.y))
             self.trees_.append(fit_tree(bag, limits, {}, lean))
 
     @property
@@ -73,7 +82,7 @@ class TreeBagClassifier(Classifier, TreeBag):
     Parameters
     ----------
     nbagg : int
-        The number of trees.
+        The number of trees. A single one is grown on all rows.
     ns : int, optional
         The rows per tree. Fewer than all are drawn without replacement.
     control : dict, optional
@@ -89,7 +98,8 @@ class TreeBagClassifier(Classifier, TreeBag):
     """
 
     def probabilities(self, x: FloatArray) -> FloatArray:
-        votes, rows = np.zeros((len(x), len(self.classes_))), np.arange(len(x))
+        n_classes = self.trees_[0].probabilities.shape[1]
+        votes, rows = np.zeros((len(x), n_classes)), np.arange(len(x))
         for tree in self.trees_:
             votes[rows, tree.nodes.value[tree.destinations(x)].astype(np.int64)] += 1
         return votes / len(self.trees_)

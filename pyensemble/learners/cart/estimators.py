@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from pyensemble.arguments import number
 from pyensemble.arrays import FloatArray
 from pyensemble.data.design import Design
-from pyensemble.learners.base import Classifier, Regressor, Weighted
+from pyensemble.learners.base import Classifier, Learner, Regressor, Weighted
 from pyensemble.learners.cart.fitting import fit_tree
 from pyensemble.learners.cart.settings import (
     LIMIT_NAMES,
@@ -23,7 +23,7 @@ from pyensemble.learners.cart.settings import (
 from pyensemble.rng import RandomStream
 
 
-class TreeLearner(Weighted):
+class TreeLearner(Learner):
     """What single and bagged trees share."""
 
     takes_factors = True
@@ -37,7 +37,7 @@ class TreeLearner(Weighted):
         raise NotImplementedError
 
 
-class Rpart(TreeLearner):
+class Rpart(Weighted, TreeLearner):
     """A single tree, for either task."""
 
     def __init__(

@@ -12,6 +12,7 @@ from pyensemble.learners.cart.growth import grow
 from pyensemble.learners.cart.sorting import sorted_rows
 from pyensemble.learners.cart.structures import NONE, Costs, Limits, Nodes, Rows, Rules
 from pyensemble.learners.cart.tree import UNPRUNED, Tree
+from pyensemble.learners.sums import long_sum
 
 MOST_LEVELS_IN_SUBSETS = 26
 
@@ -41,7 +42,7 @@ def refuse_endless_search(design: Design) -> None:
 def fit_tree(design: Design, limits: Limits, parms: Mapping[str, Any], lean: bool = False) -> Tree:
     """R's `rpart` with `xval=0`. `parms` may hold a checked `prior` and `loss`.
 
-    A `lean` tree has no competitors, and surrogates only where a training row needs them.
+    A `lean` tree has no competitors, and only the surrogates that complete new rows can need.
     """
     design = usable_rows(design)
     refuse_endless_search(design)
@@ -74,8 +75,8 @@ def _class_costs(
     if design.classes is None:
         return Costs(np.empty(0), np.empty(0), np.empty((0, 0))), np.empty(0)
     n = int(design.y.max()) + 1
-    counts = np.array([_long_sum(weights[design.y == j]) for j in range(n)])
-    prior = parms["prior"][:n] if "prior" in parms else counts / _long_sum(counts)
+    counts = np.array([long_sum(weights[design.y == j]) for j in range(n)])
+    prior = parms["prior"][:n] if "prior" in parms else counts / long_sum(counts)
     loss = np.ascontiguousarray(parms["loss"][:n, :n]) if "loss" in parms else 1 - np.eye(n)
     share = np.bincount(design.y, weights) / weights.cumsum()[-1]
     share[share == 0] = 1
@@ -84,17 +85,10 @@ def _class_costs(
     return Costs(mass, prior / share, loss), prior / np.maximum(1, counts)
 
 
-def _long_sum(values: FloatArray) -> Any:
-    """R's `sum` along the last axis: in order, in extended precision."""
-    padded = np.zeros((*values.shape[:-1], values.shape[-1] + 1), np.longdouble)
-    padded[..., 1:] = values
-    return padded.cumsum(axis=-1)[..., -1].astype(np.float64)
-
-
 def _probabilities(scaled: FloatArray, n_classes: int) -> FloatArray:
     probabilities = np.zeros((len(scaled), n_classes))
     with np.errstate(invalid="ignore"):
-        probabilities[:, : scaled.shape[1]] = scaled / _long_sum(scaled)[:, None]
+        probabilities[:, : scaled.shape[1]] = scaled / long_sum(scaled)[:, None]
     return probabilities
 
 

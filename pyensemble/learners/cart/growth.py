@@ -66,7 +66,8 @@ def grow(
 ) -> tuple[Nodes, Rules, Rules]:
     """The nodes, their splits with competitors, and their surrogates. Uses up `rows.order`.
 
-    Without `every_surrogate`, surrogates are sought only where a training row needs one.
+    Without `every_surrogate`, surrogates are sought only where a training row needs one, and for
+    splits on factors, which cannot place a level that the node never saw.
     """
     n_columns, n_rows = rows.x.shape
     most_levels = int(rows.n_levels.max(initial=1))
@@ -160,8 +161,8 @@ def _divide(
     trial: Trial,
 ) -> tuple[int, int]:
     left, right, unplaced = splitting.follow_split(span, rows, splits, walk.sides)
-    if surrogates.column.shape[1] and (unplaced or every_surrogate):
-        primary = splits.column[span.node, 0]
+    primary = splits.column[span.node, 0]
+    if surrogates.column.shape[1] and (every_surrogate or unplaced or rows.n_levels[primary]):
         splitting.choose_surrogates(span, rows, walk.sides, primary, left, right, surrogates, trial)
         heavier = LEFT if left > right else RIGHT if right > left else NEITHER
         splitting.follow_surrogates(span, rows, primary, surrogates, heavier, walk.sides)
