@@ -43,6 +43,9 @@ $(VENV)/.dev: pyproject.toml | $(VENV)/bin/python
 	@test -n "$(CONDA)" || { echo "R comes from conda-forge: install micromamba, mamba or conda."; exit 1; }
 	rm -rf "$(R_ENV)"
 	"$(CONDA)" env create --yes --quiet --prefix "$(R_ENV)" --file $<
+	@# Both are pure R, so their builds for R 4.4 work here; only the solver would object.
+	"$(CONDA)" install --yes --quiet --prefix "$(R_ENV)" --override-channels --channel conda-forge \
+		--no-deps r-klar=1.7_4 r-questionr=0.8.2
 	touch $@
 
 .r-env/.ready: .r-env/.built pyproject.toml

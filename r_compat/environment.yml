@@ -15,18 +15,18 @@ dependencies:
   - r-randomforest=4.7_1.2
   - r-gbm=2.2.3
   - r-rpart=4.1.27
-  - r-glmnet
-  - r-kernlab
-  - r-nnet
-  - r-mass
-  - r-pls
-  - r-ipred
-  - r-e1071
-  - r-naivebayes
-  - r-ranger
+  - r-glmnet=5.0
+  - r-kernlab=0.9_33
+  - r-nnet=7.3_21
+  - r-mass=7.3_66
+  - r-pls=2.9_0
+  - r-ipred=0.9_15
+  - r-e1071=1.7_17
+  - r-naivebayes=1.0.0
+  - r-ranger=0.18.0
   - r-xgboost=3.2.0=cpu*
-  - r-earth
-  - r-proc
+  - r-earth=5.3.5
+  - r-proc=1.19.1
   - r-catools
   - r-mlbench
   - r-mlmetrics
@@ -36,3 +36,10 @@ dependencies:
   - r-cvauc
   - r-jsonlite
   - r-doparallel
+  # What klaR and questionr import. The Makefile adds those two, which are built only for R 4.4.
+  - r-combinat
+  - r-highr
+  - r-labelled
+  - r-miniui
+  - r-rstudioapi
+  - r-shiny
