@@ -1,0 +1,353 @@
+"""Coordinate descent along a path of penalties.
+
+The method is that of Friedman, Hastie and Tibshirani (2010), with the strong rules of Tibshirani
+et al. (2012). R's default threshold stops well short of the optimum, so the order of the visits and
+the stopping tests decide the numbers; the order of the sums within a visit does not.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.compiled import kernel, step
+
+GAUSSIAN, BINOMIAL, MULTINOMIAL = 0, 1, 2
+# Places in `Work.counts`.
+ACTIVE, PASSES, SOLVED, FINISHED, EXHAUSTED = range(5)
+
+_LEAST_PROBABILITY = 1e-9
+_LEAST_ODDS = _LEAST_PROBABILITY / (1 - _LEAST_PROBABILITY)
+_CERTAIN_LOGIT = -math.log(_LEAST_ODDS)
+# Just inside those limits, so that a multinomial probability held at one counts as 0 or 1.
+_IMPOSSIBLE = _LEAST_PROBABILITY * (1 + _LEAST_PROBABILITY)
+_CERTAIN = (1 - _LEAST_PROBABILITY) ** 2
+_LEAST_CURVATURE = _IMPOSSIBLE * (1 - _LEAST_PROBABILITY)
+_LARGEST_SCORE = 250.0
+_FEWEST_POINTS = 5
+_MOST_EXPLAINED = 0.999
+
+
+class Problem(NamedTuple):
+    """Standardised data. `x` has a row per predictor, and `y` a row per score that is modelled."""
+
+    x: FloatArray
+    y: FloatArray
+    weights: FloatArray
+    factors: FloatArray
+    lower: FloatArray
+    upper: FloatArray
+    family: int
+    alpha: float
+    intercept: bool
+    screened: bool
+    threshold: float
+    most_passes: int
+    least_gain: float
+    null_loss: float
+
+
+class Work(NamedTuple):
+    """The solver's state, carried from one penalty to the next as its warm start."""
+
+    slopes: FloatArray  # (scores, predictors)
+    intercepts: FloatArray
+    means: FloatArray  # (scores, rows): fitted probabilities
+    odds: FloatArray  # (scores, rows): exp of the multinomial scores
+    residuals: FloatArray  # weighted, for the score in hand
+    curvatures: FloatArray  # the rows' weights in the quadratic approximation
+    spreads: FloatArray  # each column's sum of squares under those weights
+    gradients: FloatArray  # absolute; kept up to date outside the strong set
+    strong: BoolArray  # the columns that full passes visit
+    entered: BoolArray
+    active: IntArray  # the columns that have ever been non-zero, in order of entry
+    counts: IntArray
+    scratch: FloatArray  # as long as the longer of rows and scores
+    before: FloatArray  # one score's slopes at the start of a Newton step
+
+
+class Solutions(NamedTuple):
+    """One entry per penalty. The first is solved as if its penalty were infinite."""
+
+    lambdas: FloatArray
+    slopes: FloatArray
+    intercepts: FloatArray
+    explained: FloatArray
+
+
+@kernel
+def follow_path(problem: Problem, work: Work, out: Solutions, start: int, stop: int) -> None:
+    """Solve for penalties `start` to `stop`, unless the fit stops improving or runs out of passes."""
+    for m in range(start, stop):
+        penalty = out.lambdas[m]
+        bar = problem.alpha * (2 * penalty - (out.lambdas[m - 1] if m else 0.0))
+        if m == 0:
+            _measure_gradients(problem, work)
+        _admit(problem, work, bar if problem.screened else -1.0)
+        curved = _solve(problem, work, penalty)
+        if work.counts[EXHAUSTED]:
+            work.counts[FINISHED] = 1
+            return
+        _record(problem, work, out, m)
+        explained = out.explained[m]
+        least = problem.least_gain * (explained if problem.family == GAUSSIAN else 1.0)
+        stalled = explained - out.explained[m - 1] < least or explained > _MOST_EXPLAINED
+        if not curved or (stalled and m + 1 >= _FEWEST_POINTS):
+            work.counts[FINISHED] = 1
+            return
+
+
+@step
+def _solve(problem: Problem, work: Work, penalty: float) -> bool:
+    """Take Newton steps until they are small. False if every probability has reached 0 or 1."""
+    lasso, ridge = penalty * problem.alpha, penalty * (1 - problem.alpha)
+    if problem.family == GAUSSIAN:
+        _descend(problem, work, np.int64(0), lasso, ridge, 0.0)
+        return True
+    while not work.counts[EXHAUSTED]:
+        moved, curved = False, False
+        for k in range(len(problem.y)):
+            curvature = _approximate(problem, work, k)
+            if curvature > _LEAST_CURVATURE:
+                curved = True
+                moved |= _newton_step(problem, work, k, lasso, ridge, curvature)
+        if not curved:
+            return False
+        if problem.family == MULTINOMIAL:
+            _recentre(problem, work)
+            work.counts[EXHAUSTED] = work.counts[PASSES] > problem.most_passes
+        if not moved:
+            _measure_gradients(problem, work)
+            if not _admit(problem, work, lasso):
+                break
+    return True
+
+
+@step
+def _descend(
+    problem: Problem, work: Work, k: int, lasso: float, ridge: float, curvature: float
+) -> None:
+    """Minimise the penalised quadratic: full passes, with passes over the active set between."""
+    gaussian = problem.family == GAUSSIAN
+    # Least squares settles the previous penalty's active set before it looks at other columns.
+    full = not gaussian or work.counts[ACTIVE] == 0
+    while not work.counts[EXHAUSTED]:
+        work.counts[PASSES] += 1
+        settled = _sweep(problem, work, k, lasso, ridge, curvature, full) < problem.threshold
+        if full and settled:
+            if not gaussian:
+                return
+            _measure_gradients(problem, work)
+            if not _admit(problem, work, lasso):
+                return
+        work.counts[EXHAUSTED] = not settled and work.counts[PASSES] > problem.most_passes
+        full = settled
+
+
+@step
+def _sweep(
+    problem: Problem, work: Work, k: int, lasso: float, ridge: float, curvature: float, full: bool
+) -> float:
+    """Update each column once, then the intercept. Returns the largest weighted squared change."""
+    x, slopes, residuals, curvatures = problem.x, work.slopes[k], work.residuals, work.curvatures
+    largest = 0.0
+    for place in range(len(x) if full else work.counts[ACTIVE]):
+        j = place if full else work.active[place]
+        if not work.strong[j]:
+            continue
+        pull = np.dot(x[j], residuals) + work.spreads[j] * slopes[j]
+        excess, slope = abs(pull) - problem.factors[j] * lasso, 0.0
+        if excess > 0:
+            slope = math.copysign(excess, pull) / (work.spreads[j] + problem.factors[j] * ridge)
+            slope = max(problem.lower[j], min(problem.upper[j], slope))
+        change = slope - slopes[j]
+        if change == 0:
+            continue
+        slopes[j] = slope
+        largest = max(largest, work.spreads[j] * change * change)
+        for i in range(len(residuals)):
+            residuals[i] -= change * curvatures[i] * x[j, i]
+        if not work.entered[j]:
+            work.entered[j] = True
+            work.active[work.counts[ACTIVE]] = j
+            work.counts[ACTIVE] += 1
+    if problem.intercept:
+        change = _total(residuals) / curvature
+        work.intercepts[k] += change
+        largest = max(largest, curvature * change * change)
+        for i in range(len(residuals)):
+            residuals[i] -= change * curvatures[i]
+    return largest
+
+
+@step
+def _admit(problem: Problem, work: Work, bar: float) -> bool:
+    """Add the columns whose gradients pass the bar to the strong set. True if there were any."""
+    grown = False
+    for j in range(len(problem.x)):
+        if not work.strong[j] and (bar < 0 or work.gradients[j] > bar * problem.factors[j]):
+            work.strong[j] = grown = True
+    return grown
+
+
+@step
+def _measure_gradients(problem: Problem, work: Work) -> None:
+    """For each column outside the strong set, the steepest gradient of any score."""
+    residuals = work.residuals
+    for k in range(len(problem.y)):
+        if problem.family != GAUSSIAN:
+            for i in range(len(residuals)):
+                residuals[i] = problem.weights[i] * (problem.y[k, i] - work.means[k, i])
+        for j in range(len(problem.x)):
+            if not work.strong[j]:
+                size = abs(np.dot(problem.x[j], residuals))
+                work.gradients[j] = max(size, work.gradients[j]) if k else size
+
+
+@step
+def _approximate(problem: Problem, work: Work, k: int) -> float:
+    """Set up the quadratic approximation in score `k`. Returns its total weight."""
+    for i in range(len(problem.weights)):
+        mean = work.means[k, i]
+        if problem.family == MULTINOMIAL and not _IMPOSSIBLE <= mean <= _CERTAIN:
+            mean = 1.0 if mean > 0.5 else 0.0
+        work.curvatures[i] = problem.weights[i] * mean * (1 - mean)
+        work.residuals[i] = problem.weights[i] * (problem.y[k, i] - mean)
+    return _total(work.curvatures)
+
+
+@step
+def _newton_step(
+    problem: Problem, work: Work, k: int, lasso: float, ridge: float, curvature: float
+) -> bool:
+    """Minimise the approximation in score `k`. True if any coefficient moved appreciably."""
+    x, squares, curvatures = problem.x, work.scratch[: len(problem.weights)], work.curvatures
+    intercept = work.intercepts[k]
+    for j in range(len(x)):
+        if work.strong[j]:
+            work.before[j] = work.slopes[k, j]
+            for i in range(len(squares)):
+                squares[i] = x[j, i] * x[j, i]
+            work.spreads[j] = np.dot(squares, curvatures)
+    _descend(problem, work, k, lasso, ridge, curvature)
+    _update_means(problem, work, k)
+    change = work.intercepts[k] - intercept
+    largest = curvature * change * change
+    for place in range(work.counts[ACTIVE]):
+        j = work.active[place]
+        change = work.slopes[k, j] - work.before[j]
+        largest = max(largest, work.spreads[j] * change * change)
+    return largest >= problem.threshold
+
+
+@step
+def _update_means(problem: Problem, work: Work, k: int) -> None:
+    """Recompute the probabilities after score `k` has changed."""
+    x, scores, means, odds = problem.x, work.odds[k], work.means, work.odds
+    for i in range(len(scores)):
+        scores[i] = work.intercepts[k]
+    for place in range(work.counts[ACTIVE]):
+        j = work.active[place]
+        slope = work.slopes[k, j]
+        for i in range(len(scores)):
+            scores[i] += slope * x[j, i]
+    for i in range(len(scores)):
+        score, rest = scores[i], 0.0
+        if problem.family == BINOMIAL:
+            certain = abs(score) > _CERTAIN_LOGIT
+            means[k, i] = (1.0 if score > 0 else 0.0) if certain else 1 / (1 + math.exp(-score))
+            continue
+        for other in range(len(odds)):
+            rest += odds[other, i] if other != k else 0.0
+        own = math.exp(max(-_LARGEST_SCORE, min(_LARGEST_SCORE, score)))
+        odds[k, i] = max(rest * _LEAST_ODDS, min(rest / _LEAST_ODDS, own))
+        share = 1 / (rest + odds[k, i])
+        for other in range(len(odds)):
+            means[other, i] = odds[other, i] * share
+
+
+@step
+def _recentre(problem: Problem, work: Work) -> None:
+    """Shift each column's class slopes together: the probabilities stay, and the penalty falls."""
+    slopes, n_classes = work.slopes, len(work.slopes)
+    shift = _total(work.intercepts) / n_classes
+    for k in range(n_classes):
+        work.intercepts[k] -= shift
+    ordered, shifts = work.scratch[:n_classes], work.residuals
+    for i in range(len(shifts)):
+        shifts[i] = shift
+    for place in range(work.counts[ACTIVE]):
+        j = work.active[place]
+        for k in range(n_classes):
+            _insert(ordered, k, slopes[k, j])
+        shift = _total(ordered) / n_classes
+        if problem.factors[j] > 0:
+            shift = _least_penalised_shift(ordered, shift, problem.alpha)
+            shift = max(ordered[-1] - problem.upper[j], min(ordered[0] - problem.lower[j], shift))
+        for k in range(n_classes):
+            slopes[k, j] -= shift
+        for i in range(len(shifts)):
+            shifts[i] += shift * problem.x[j, i]
+    for i in range(len(shifts)):
+        factor = math.exp(-shifts[i])
+        for k in range(n_classes):
+            work.odds[k, i] *= factor
+
+
+@step
+def _least_penalised_shift(ordered: FloatArray, mean: float, alpha: float) -> float:
+    """The shift that minimises the penalty: between the mean and the median (their Theorem 1)."""
+    n = len(ordered)
+    if alpha == 1:
+        return (ordered[(n - 1) // 2] + ordered[n // 2]) / 2
+    shift = -math.inf
+    for below in range(n + 1):
+        # Where the penalty's derivative would vanish if this many slopes lay below the shift.
+        root = mean + alpha * (n - 2 * below) / (n * (1 - alpha))
+        shift = max(shift, min(root, ordered[below]) if below < n else root)
+    return shift
+
+
+@step
+def _insert(ordered: FloatArray, length: int, value: float) -> None:
+    place = np.int64(length)
+    while place and ordered[place - 1] > value:
+        ordered[place] = ordered[place - 1]
+        place -= 1
+    ordered[place] = value
+
+
+@step
+def _record(problem: Problem, work: Work, out: Solutions, m: int) -> None:
+    for k in range(len(problem.y)):
+        out.intercepts[m, k] = work.intercepts[k]
+        for j in range(len(problem.x)):
+            out.slopes[m, k, j] = work.slopes[k, j]
+    out.explained[m] = 1 - _loss(problem, work) / problem.null_loss
+    work.counts[SOLVED] = m + 1
+
+
+@step
+def _loss(problem: Problem, work: Work) -> float:
+    """The residual sum of squares, or half the deviance."""
+    if problem.family == GAUSSIAN:
+        return float(np.dot(work.residuals, work.residuals))
+    loss = 0.0
+    for k in range(len(problem.y)):
+        for i in range(len(problem.weights)):
+            mean = work.means[k, i]
+            if problem.family == BINOMIAL:
+                mean = max(_LEAST_PROBABILITY, min(1 - _LEAST_PROBABILITY, mean))
+                loss -= problem.weights[i] * math.log(mean if problem.y[k, i] else 1 - mean)
+            elif problem.y[k, i] and problem.weights[i]:
+                loss -= problem.weights[i] * math.log(mean)
+    return loss
+
+
+@step
+def _total(values: FloatArray) -> float:
+    total = 0.0
+    for i in range(len(values)):
+        total += values[i]
+    return total

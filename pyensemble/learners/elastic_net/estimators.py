@@ -1,0 +1,142 @@
+"""The elastic net as scikit-learn estimators."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from pyensemble.arguments import number
+from pyensemble.arrays import FloatArray
+from pyensemble.data.design import Design
+from pyensemble.learners.base import Classifier, Regressor, Weighted
+from pyensemble.learners.elastic_net.path import fit_path
+from pyensemble.learners.elastic_net.settings import checked_settings
+from pyensemble.rng import RandomStream
+
+
+class _ElasticNet(Weighted):
+    def __init__(
+        self,
+        alpha: float = 1.0,
+        lambda_: float = 0.01,
+        *,
+        family: str | None = None,
+        standardize: bool = True,
+        intercept: bool = True,
+        nlambda: int = 100,
+        lambda_min_ratio: float | None = None,
+        thresh: float = 1e-7,
+        maxit: int = 100_000,
+        penalty_factor: Any = 1.0,
+        lower_limits: Any = -np.inf,
+        upper_limits: Any = np.inf,
+    ) -> None:
+        self.alpha = alpha
+        self.lambda_ = lambda_
+        self.family = family
+        self.standardize = standardize
+        self.intercept = intercept
+        self.nlambda = nlambda
+        self.lambda_min_ratio = lambda_min_ratio
+        self.thresh = thresh
+        self.maxit = maxit
+        self.penalty_factor = penalty_factor
+        self.lower_limits = lower_limits
+        self.upper_limits = upper_limits
+
+    def _fit(self, design: Design, rng: RandomStream) -> None:
+        penalty = number("lambda_", self.lambda_, 0)
+        self.path_ = fit_path(design, checked_settings(vars(self), design))
+        slopes, intercepts = self.path_.at(penalty)
+        single = len(slopes) == 1
+        self.coef_: FloatArray = slopes[0] if single else slopes
+        self.intercept_ = float(intercepts[0]) if single else intercepts
+
+    def _scores(self, x: FloatArray, lambda_: float | None) -> FloatArray:
+        if lambda_ is None:
+            return x @ np.atleast_2d(self.coef_).T + self.intercept_
+        slopes, intercepts = self.path_.at(number("lambda_", lambda_, 0))
+        return x @ slopes.T + intercepts
+
+    def __sklearn_is_fitted__(self) -> bool:
+        # scikit-learn would take the parameter `lambda_` for a fitted attribute.
+        return hasattr(self, "path_")
+
+
+class ElasticNetRegressor(Regressor, _ElasticNet):
+    """Least squares with a lasso and a ridge penalty, as R's `glmnet`.
+
+    As in R, a whole path of penalties is fitted, and the coefficients at `lambda_` are interpolated
+    along it. Constant columns get a coefficient of zero.
+
+    Parameters
+    ----------
+    alpha : float
+        The lasso's share of the penalty: 1 is the lasso, 0 is ridge regression.
+    lambda_ : float
+        The penalty's strength. Values beyond the path get the fit at its nearer end.
+    family : str, optional
+        "gaussian"; for classes, "binomial" or "multinomial". By default it follows the outcome.
+    standardize : bool
+        Whether the penalty applies to columns scaled to unit variance. Coefficients are always
+        reported in the columns' own units.
+    intercept : bool
+    nlambda : int
+        The most penalties on the path.
+    lambda_min_ratio : float, optional
+        The path's last penalty over its first: 1e-4, or 0.01 with fewer rows than columns.
+    thresh : float
+        The convergence threshold, as a share of the null deviance.
+    maxit : int
+        The most passes over the data, for the whole path.
+    penalty_factor : float, sequence or mapping
+        Each column's relative penalty: 0 for none, infinity to exclude it. A factor counts as its
+        contrast columns.
+    lower_limits, upper_limits : float, sequence or mapping
+        Bounds on the coefficients, which must allow zero. `lower_limits=0` keeps a stack's weights
+        from being negative.
+
+    Attributes
+    ----------
+    coef_, intercept_ : the fit at `lambda_`.
+    path_ : the fits at all penalties; `path_.at(penalty)` gives slopes and intercepts.
+
+    Examples
+    --------
+    >>> from pyensemble.learners.elastic_net import ElasticNetRegressor
+    >>> x = [[-1, -1], [-1, 1], [1, -1], [1, 1]]
+    >>> ElasticNetRegressor(lambda_=0.5).fit(x, [-2.25, -1.75, 1.75, 2.25]).coef_.round(3)
+    array([1.5, 0. ])
+    """
+
+    def values(self, x: FloatArray, lambda_: float | None = None) -> FloatArray:
+        """Predictions for encoded rows, at the model's own penalty or at another."""
+        return self._scores(x, lambda_)[:, 0]
+
+
+class ElasticNetClassifier(Classifier, _ElasticNet):
+    """Logistic or multinomial regression with a lasso and a ridge penalty, as R's `glmnet`.
+
+    The parameters are those of `ElasticNetRegressor`.
+
+    Attributes
+    ----------
+    coef_, intercept_ : the fit at `lambda_`. A binomial fit describes the second class; a
+        multinomial one has a row per class.
+    path_ : the fits at all penalties; `path_.at(penalty)` gives slopes and intercepts.
+
+    Examples
+    --------
+    >>> from pyensemble.learners.elastic_net import ElasticNetClassifier
+    >>> model = ElasticNetClassifier().fit([[1], [2], [3], [4]], ["low", "low", "top", "top"])
+    >>> model.predict([[0], [5]]).tolist()
+    ['low', 'top']
+    """
+
+    def probabilities(self, x: FloatArray, lambda_: float | None = None) -> FloatArray:
+        """Probabilities for encoded rows, at the model's own penalty or at another."""
+        scores = self._scores(x, lambda_)
+        if scores.shape[1] > 1:
+            return np.asarray(special.softmax(scores, axis=1))
+        second = special.expit(scores)
+        return np.hstack([1 - second, second])
