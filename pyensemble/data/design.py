@@ -15,11 +15,15 @@ Shared = TypeVar("Shared")
 
 @dataclass(frozen=True)
 class Column:
-    """One predictor. A factor has `levels`, and its values are 0-based positions among them."""
+    """One predictor. A factor has `levels`, and its values are 0-based positions among them.
+
+    A `carried` column is no predictor: it is an untouched copy that a method asked to have.
+    """
 
     name: Hashable
     levels: tuple[Hashable, ...] | None = None
     ordered: bool = False
+    carried: bool = False
 
     @property
     def is_logical(self) -> bool:

@@ -32,7 +32,16 @@ def expand_grid(**values: Any) -> pd.DataFrame:
     0       50        0.1
     1      100        0.1
     """
-    return pd.DataFrame(crossed(**values), columns=list(values))
+    rows = crossed(**values)
+    return pd.DataFrame({name: grid_column([row[name] for row in rows]) for name in values})
+
+
+def grid_column(values: Sequence[Any]) -> pd.Series:
+    """One parameter's values as a column that keeps None, and keeps 1 apart from 1.0."""
+    kinds = {type(value) for value in values}
+    if len(kinds) == 1 and kinds <= {int, float, bool, str}:
+        return pd.Series(values)
+    return pd.Series(np.fromiter(values, object, len(values)))
 
 
 def zipped(**values: Any) -> list[Candidate]:

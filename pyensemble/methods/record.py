@@ -101,7 +101,7 @@ Predict = Callable[[Any, FloatArray, Sequence[Candidate], Wanted, Context], list
 
 @dataclass(frozen=True, repr=False)
 class Method:
-    """A way of fitting models, described as data. To wrap an estimator, see `from_estimator`.
+    """A way of fitting models, described as data. See `register_method` for an example.
 
     Attributes
     ----------
@@ -111,6 +111,7 @@ class Method:
         the candidates that the model's `FitGroup` covers.
     tasks : those of "regression", "binary" and "multiclass" that it can do.
     parameters : the tuning parameters' snake_case names, in the order of caret's tables.
+    optional_parameters : further parameters, tuned only when the user's grid names them.
     grid, random_grid : `grid(design, tune_length, context)` returns the candidates.
     fit_groups : splits a grid into fits, in the order in which caret hands out seeds.
     simplest_first : the parameters to sort candidates by, a leading "-" meaning descending; or a
@@ -128,6 +129,8 @@ class Method:
         stay in the calling thread.
     combines_members : whether, as a meta-learner, it weighs the members' predictions directly, and
         so needs every class's column of Z, member by member.
+    keeps_columns : `keeps_columns(user_grid)` names raw columns of the data that it needs. They
+        arrive last in the design, marked `carried`, untouched by formula and preprocessing.
     made_from : for a method built at run time, its factory's name and arguments, for saved files.
     """
 
@@ -137,13 +140,14 @@ class Method:
     predict: Predict = predict_learner
     tasks: tuple[Task, ...] = ALL_TASKS
     parameters: tuple[str, ...] = ()
+    optional_parameters: frozenset[str] = frozenset()
     grid: Grid = single_candidate
     random_grid: Grid | None = None
     fit_groups: Callable[[Sequence[Candidate]], list[FitGroup]] = one_fit_each
     simplest_first: tuple[str, ...] | Callable[[Candidate], Any] = ()
     arguments: frozenset[str] = frozenset()
     check: Callable[[Design, Mapping[str, Any]], None] | None = None
-    importance: Callable[[Any, Candidate, Design], FloatArray] | None = None
+    importance: Callable[[Any, Candidate, Design], FloatArray | None] | None = None
     takes_factors: bool = False
     takes_missing: bool = False
     takes_weights: bool = False
@@ -151,6 +155,7 @@ class Method:
     has_probabilities: bool = True
     runs_in: Literal["threads", "processes", "caller"] = "processes"
     combines_members: bool = False
+    keeps_columns: Callable[[Sequence[Candidate] | None], Sequence[Hashable]] | None = None
     parity: Parity = field(default_factory=Parity)
     made_from: tuple[str, Mapping[Hashable, Any]] | None = None
 

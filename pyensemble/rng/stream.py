@@ -47,8 +47,8 @@ class RandomStream:
 
     def reseed(self, seed: int) -> None:
         """Restart in place, keeping the sample kind."""
-        seed = whole_number("seed", seed, -LARGEST_INTEGER, LARGEST_INTEGER)
-        twister.fill_from_seed(self.state, seed)
+        self.seed = whole_number("seed", seed, -LARGEST_INTEGER, LARGEST_INTEGER)
+        twister.fill_from_seed(self.state, self.seed)
 
     def spawn(self, seed: int) -> Self:
         """A separate stream of the same sample kind."""
@@ -56,7 +56,7 @@ class RandomStream:
 
     def copy(self) -> Self:
         """A separate stream that will draw what this one would."""
-        twin = self.spawn(0)
+        twin = self.spawn(self.seed)
         twin.state[:] = self.state
         return twin
 

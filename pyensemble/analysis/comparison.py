@@ -1,0 +1,244 @@
+"""Models compared resample by resample: caret's `resamples`, `diff` and `modelCor`."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arguments import choice, fraction
+from pyensemble.display import Block, Displayed
+from pyensemble.ensemble.lists import CaretList, as_caret_list
+from pyensemble.ensemble.matching import require_same_rows
+from pyensemble.ensemble.score_table import score_table
+from pyensemble.ensemble.stack import CaretStack
+from pyensemble.errors import ArgumentError, DataError, listing, warn
+from pyensemble.methods.spec import named_entries, unique_names
+from pyensemble.tuning.fitted import Train
+
+_CORRELATIONS = ("pearson", "spearman", "kendall")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Resamples(Displayed):
+    """Several models' scores in each resample. `resamples["ROC"]` has a column per model.
+
+    Attributes
+    ----------
+    scores : dict
+        For each metric, a frame with a row per resample and a column per model.
+    unpaired : tuple of str
+        Stacks whose own resamples differ from the others', and so cannot be paired with them.
+    """
+
+    scores: Mapping[str, pd.DataFrame]
+    unpaired: tuple[str, ...] = ()
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(self.scores)
+
+    @property
+    def models(self) -> list[str]:
+        return list(self[None].columns)
+
+    @property
+    def values(self) -> pd.DataFrame:
+        """All scores in R's layout: `Resample`, then a column `model~metric` for each pair."""
+        columns = {f"{name}~{m}": self[m][name] for name in self.models for m in self.metrics}
+        return pd.DataFrame(columns).reset_index()
+
+    def __getitem__(self, metric: str | None) -> pd.DataFrame:
+        return self.scores[choice("metric", metric or self.metrics[0], self.metrics)]
+
+    def summary(self) -> pd.DataFrame:
+        """The quartiles, mean and number missing of each metric and model."""
+        tables = {metric: self._statistics(metric) for metric in self.metrics}
+        return pd.concat(tables, names=["metric", "model"])
+
+    def diff(self, metric: str | None = None, level: float = 0.95) -> pd.DataFrame:
+        """Paired t tests of every pair of models, as caret's `diff`.
+
+        Returns
+        -------
+        DataFrame
+            By metric and pair (`model`, `other`): the mean `difference`, model minus other, its
+            interval `lwr` to `upr`, and `p_value`. Both are Bonferroni-adjusted for the number of
+            pairs. Resamples share training rows, so such tests find differences too readily.
+        """
+        level = fraction("level", level)
+        pairs = list(itertools.combinations(self.paired(metric).columns, 2))
+        rows = {
+            (name, a, b): _paired_test((self[name][a] - self[name][b]).dropna(), level, len(pairs))
+            for name in (self.metrics if metric is None else [metric])
+            for a, b in pairs
+        }
+        index = pd.MultiIndex.from_tuples(rows, names=["metric", "model", "other"])
+        return pd.DataFrame(list(rows.values()), index)
+
+    def paired(self, metric: str | None = None) -> pd.DataFrame:
+        """The scores of one metric, provided that they can be paired by resample."""
+        if self.unpaired:
+            raise DataError(
+                f"{listing(self.unpaired)} used other resamples than the rest, so scores cannot be "
+                "paired. Stack with the members' control, tr_control=models[0].control, with an "
+                "explicit index in it; or leave the stack out."
+            )
+        if len(self.models) < 2:
+            raise ArgumentError("Comparing needs at least two models.")
+        return self[metric]
+
+    def _statistics(self, metric: str) -> pd.DataFrame:
+        scores = self[metric]
+        table = scores.describe().T[["min", "25%", "50%", "mean", "75%", "max"]]
+        table.columns = ["Min", "1st Qu", "Median", "Mean", "3rd Qu", "Max"]
+        scored = pd.concat(self.scores.values()).notna().groupby(level=0).any().sum()
+        return table.assign(NAs=scored - scores.notna().sum())
+
+    def _blocks(self) -> Sequence[Block]:
+        blocks: list[Block] = [f"Resampled scores of {', '.join(self.models)}"]
+        for metric in self.metrics:
+            blocks += [metric, self._statistics(metric).rename_axis(None)]
+        note = f"{listing(self.unpaired)} used other resamples, so is not paired with the rest."
+        return [*blocks, note] if self.unpaired else blocks
+
+
+def resamples(models: Any) -> Resamples:
+    """Collect the resampled scores of models that share their resamples, as caret's `resamples`.
+
+    Parameters
+    ----------
+    models : CaretList, CaretStack, dict or list
+        Fitted models, lists and stacks. A stack on its own stands beside its members.
+
+    Examples
+    --------
+    >>> pe.set_seed(1)
+    >>> iris = pe.datasets.load_iris()
+    >>> models = pe.caret_list("Sepal.Length ~ .", data=iris, method_list=["lm", "rpart"])
+    >>> pe.resamples(models)["RMSE"].shape
+    (5, 2)
+    """
+    entries = _entries([models.models, models] if isinstance(models, CaretStack) else models)
+    fitted = {name: m.ens_model if isinstance(m, CaretStack) else m for name, m in entries.items()}
+    for name, model in fitted.items():
+        if model.folds.pooled or not model.folds.folds:
+            raise DataError(
+                f'Model {name!r} has no score per resample under "LOOCV" or "none". Use "cv" or '
+                '"boot", or compare with extract_metric.'
+            )
+    plain = {name: model for name, model in entries.items() if isinstance(model, Train)}
+    if plain:
+        _require_same_resamples(plain)
+    first = next(iter((plain or fitted).values()))
+    unpaired = tuple(name for name, model in fitted.items() if not _is_paired(model, first))
+    tables = {name: model.resampled_scores() for name, model in fitted.items()}
+    labels = first.resampled_scores().index
+    tables = {k: t if k in unpaired else t.set_axis(labels) for k, t in tables.items()}
+    scores = {m: pd.DataFrame({k: t[m] for k, t in tables.items()}) for m in _metrics(tables)}
+    return Resamples(scores, unpaired)
+
+
+def model_cor(
+    resamples: Any, metric: str | None = None, *, method: str = "pearson"
+) -> pd.DataFrame:
+    """The correlation of models' *scores* across resamples, as caret's `modelCor`.
+
+    It says whether models find the same resamples hard. For whether they predict alike, see
+    `prediction_cor`.
+
+    Parameters
+    ----------
+    resamples : Resamples
+        Or anything that `resamples` takes.
+    metric : str, optional
+        By default the first, in alphabetical order as in R.
+    method : {"pearson", "spearman", "kendall"}
+    """
+    scores = _as_resamples(resamples).paired(metric)
+    return scores.corr(choice("method", method, _CORRELATIONS))
+
+
+def prediction_cor(models: Any, newdata: Any = None, *, method: str = "pearson") -> pd.DataFrame:
+    """The correlation of the members' *predictions*: the held-out ones, or those of `newdata`."""
+    members = models.models if isinstance(models, CaretStack) else as_caret_list(models)
+    return members.predict(newdata).corr(choice("method", method, _CORRELATIONS))
+
+
+def extract_metric(model: Any, metric: str | None = None) -> pd.DataFrame:
+    """The best candidate's mean score and its standard deviation, as `extractMetric`.
+
+    Parameters
+    ----------
+    model : Train, CaretList or CaretStack
+    metric : str, optional
+        By default the one that each model was tuned by.
+
+    Returns
+    -------
+    DataFrame
+        Columns `model_name`, `metric`, `value` and `sd`. A stack comes before its members.
+    """
+    if isinstance(model, CaretStack):
+        return model.scores(metric)
+    return score_table(list(as_caret_list(model).items()), metric)
+
+
+def _as_resamples(given: Any) -> Resamples:
+    return given if isinstance(given, Resamples) else resamples(given)
+
+
+def _entries(models: Any) -> dict[str, Train | CaretStack]:
+    entries: list[tuple[str, Train | CaretStack]] = []
+    for name, item in named_entries(models):
+        if isinstance(item, CaretStack):
+            entries.append((name or "ensemble", item))
+        else:
+            entries += as_caret_list(
+                item if isinstance(item, CaretList) else [(name, item)]
+            ).items()
+    if not entries:
+        raise ArgumentError("There are no models to compare.")
+    names = unique_names(name for name, _ in entries)
+    return dict(zip(names, (model for _, model in entries), strict=True))
+
+
+def _require_same_resamples(models: Mapping[str, Train]) -> None:
+    require_same_rows(models, "Their scores cannot be compared.")
+    first_name, first = next(iter(models.items()))
+    others = [name for name, model in models.items() if not model.folds.same_as(first.folds)]
+    if others:
+        raise DataError(
+            f"The resamples (folds) of {listing(others)} differ from those of {first_name!r}, so "
+            "their scores cannot be paired. Fit them in one caret_list, give them one index, or "
+            "call set_seed with the same seed before each train."
+        )
+
+
+def _is_paired(model: Train, first: Train) -> bool:
+    """By row label, since Z lacks the rows that were never held out."""
+    return len(model.folds) == len(first.folds) and all(
+        set(model.dataset.index[a.held_out]) == set(first.dataset.index[b.held_out])
+        for a, b in zip(model.folds.folds, first.folds.folds, strict=True)
+    )
+
+
+def _metrics(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    every = {metric for table in tables.values() for metric in table}
+    common = {metric for metric in every if all(metric in table for table in tables.values())}
+    if not common:
+        raise DataError("The models have no metric in common. Train them with the same summary.")
+    if common != every:
+        warn(f"Not every model has {listing(sorted(every - common))}; left out.")
+    return sorted(common, key=str.casefold)
+
+
+def _paired_test(differences: pd.Series, level: float, n_pairs: int) -> dict[str, float]:
+    from scipy import stats
+
+    mean, error, df = differences.mean(), differences.sem(), len(differences) - 1
+    half = stats.t.ppf(1 - (1 - level) / n_pairs / 2, df) * error
+    p_value = min(2 * stats.t.sf(abs(mean) / error, df) * n_pairs, 1.0) if error > 0 else np.nan
+    return {"difference": mean, "lwr": mean - half, "upr": mean + half, "p_value": p_value}

@@ -1,0 +1,144 @@
+"""The training rows, checked once and shared by every model fitted to them."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arguments import choice
+from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.data.design import Column
+from pyensemble.data.formula import Formula, parse_formula
+from pyensemble.data.outcome import Outcome, per_row, read_weights, training_outcome
+from pyensemble.data.schema import Schema, as_frame, refuse_duplicate_names
+from pyensemble.errors import ArgumentError, DataError, warn
+
+NA_ADVICE = (
+    'Drop those rows with na_action="omit", or fill them in with pre_process="medianImpute" or '
+    '"knnImpute".'
+)
+
+
+class Table(NamedTuple):
+    """The user's input, with the outcome set apart but nothing checked or encoded yet."""
+
+    frame: pd.DataFrame
+    y: pd.Series
+    formula: Formula | None
+    has_index: bool
+
+    @property
+    def candidates(self) -> list[Hashable]:
+        """The columns that may serve as predictors."""
+        response = self.formula.response_names if self.formula else []
+        return [name for name in self.frame.columns if name not in response]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Training rows. `x` holds `schema`'s columns, or is None if the predictors were not kept."""
+
+    index: pd.Index
+    outcome: Outcome
+    schema: Schema
+    x: FloatArray | None
+    weights: FloatArray | None = None
+    groups: IntArray | None = None
+    outcome_name: Hashable = None
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def observed(self) -> pd.Series:
+        """The outcome, as numbers or a Categorical."""
+        return self.outcome.as_series(self.index, self.outcome_name)
+
+    def frame(self) -> pd.DataFrame | None:
+        """The predictors that any model uses, if they were kept."""
+        return None if self.x is None else self.schema.decode(self.x).set_axis(self.index)
+
+
+def read_table(x: Any, y: Any, data: Any) -> Table:
+    """Either a formula with its data (by keyword, or second as in R), or predictors and outcome."""
+    if isinstance(x, str):
+        if data is not None and y is not None:
+            raise ArgumentError("A formula names its own outcome: pass data=, but not y.")
+        given = y if data is None else data
+        if given is None or isinstance(given, pd.Series):
+            raise ArgumentError(f"The formula {x!r} needs its DataFrame: pass data=.")
+        frame = as_frame(given, "data")
+        formula = parse_formula(x, list(frame.columns))
+        if not formula.has_response:
+            raise ArgumentError(f"The formula {x!r} needs an outcome before the ~.")
+        refuse_duplicate_names(frame, [*formula.response_names, *formula.predictors], "data")
+        return Table(frame, formula.response(frame), formula, True)
+    if data is not None or y is None or isinstance(y, str):
+        raise ArgumentError(
+            'Pass either predictors and an outcome, as in (x, y), or a formula such as ("y ~ .", '
+            "data=df)."
+        )
+    frame, has_index = as_frame(x, "x"), isinstance(x, pd.DataFrame | pd.Series)
+    if not has_index and isinstance(y, pd.Series | pd.DataFrame) and len(y) == len(frame):
+        frame = frame.set_axis(y.index)
+    outcome = per_row(y, frame.index, "y", has_index)
+    _warn_if_outcome_is_a_predictor(frame, outcome)
+    return Table(frame, outcome, None, has_index)
+
+
+def read_dataset(
+    table: Table, used: Sequence[Hashable], weights: Any, groups: Any, na_action: str
+) -> tuple[Dataset, IntArray]:
+    """Check and encode the `used` columns. Also returns the positions of the rows that stay."""
+    choice("na_action", na_action, ("pass", "fail", "omit"))
+    wanted = set(used)
+    frame = table.frame.loc[:, [name in wanted for name in table.frame.columns]]
+    extras = {
+        name: per_row(values, frame.index, name, table.has_index)
+        for name, values in (("weights", weights), ("groups", groups))
+        if values is not None
+    }
+    kept = _rows_to_keep(frame, [table.y, *extras.values()], na_action)
+    if len(kept) < 2:
+        raise DataError(f"Training needs at least two rows, but there are {len(kept)}.")
+    frame, y = frame.iloc[kept], table.y.iloc[kept]
+    outcome = training_outcome(y, "y" if y.name in (None, "y") else f"The outcome y ({y.name!r})")
+    schema = Schema.infer(frame)
+    x = schema.encode(frame, "The data")
+    if na_action == "fail" and (found := missing_counts(x, schema.columns)):
+        raise DataError(f"The data has missing values in {found}. {NA_ADVICE}")
+    case_weights = read_weights(extras["weights"].iloc[kept]) if "weights" in extras else None
+    codes = _read_groups(extras["groups"].iloc[kept]) if "groups" in extras else None
+    return Dataset(frame.index, outcome, schema, x, case_weights, codes, y.name), kept
+
+
+def missing_counts(x: FloatArray, columns: Sequence[Column], among: BoolArray | None = None) -> str:
+    """The columns that have missing values, each with its count; empty if there are none."""
+    counts = np.isnan(x).sum(axis=0) * (1 if among is None else among)
+    found = [f"{columns[j].name!r} ({counts[j]})" for j in np.flatnonzero(counts)]
+    return ", ".join(found[:8]) + f" and {len(found) - 8} more columns" * (len(found) > 8)
+
+
+def _rows_to_keep(frame: pd.DataFrame, others: list[pd.Series], na_action: str) -> IntArray:
+    if na_action != "omit":
+        return np.arange(len(frame))
+    incomplete = np.any([frame.isna().any(axis=1), *(values.isna() for values in others)], axis=0)
+    if incomplete.any():
+        warn(f'na_action="omit" dropped {incomplete.sum()} of {len(frame)} rows, for every model.')
+    return np.flatnonzero(~incomplete)
+
+
+def _read_groups(groups: pd.Series) -> IntArray:
+    codes: IntArray = pd.factorize(groups)[0].astype(np.int64)
+    if (codes < 0).any():
+        raise DataError(f"groups has {(codes < 0).sum()} missing values. Give every row a group.")
+    return codes
+
+
+def _warn_if_outcome_is_a_predictor(frame: pd.DataFrame, y: pd.Series) -> None:
+    if list(frame.columns).count(y.name) == 1 and frame[y.name].equals(y):
+        warn(
+            f"x still holds the outcome, {y.name!r}, so models will seem perfect. Pass "
+            f"x.drop(columns={y.name!r})."
+        )

@@ -1,0 +1,231 @@
+"""Models fitted under one control: caretEnsemble's `caretList`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arguments import flag
+from pyensemble.display import Block, Displayed
+from pyensemble.ensemble.score_table import Summary, score_table
+from pyensemble.ensemble.z_matrix import held_out_z, lay_out, new_z
+from pyensemble.errors import ArgumentError, FitError, did_you_mean, listing, warn
+from pyensemble.methods.spec import ModelSpec, named_entries, tune_check, unique_names
+from pyensemble.resampling.control import TrainControl
+from pyensemble.rng import Seed, as_stream
+from pyensemble.tuning.driver import Call, train_models
+from pyensemble.tuning.fitted import Train, describe_outcome
+from pyensemble.tuning.new_rows import labelled_frame, predict_in_chunks
+from pyensemble.tuning.setup import Setup
+
+
+class CaretList(Displayed, Mapping[str, Train]):
+    """An ordered mapping of names to fitted models.
+
+    `models["rf"]` and `models[0]` are single models; `models[["rf", "gbm"]]` and `models[:2]` are
+    shorter lists; `a + b` joins lists and models.
+
+    Attributes
+    ----------
+    failures : dict
+        Why each model that `continue_on_fail` left out had failed.
+    """
+
+    def __init__(
+        self, models: Mapping[str, Train], failures: Mapping[str, str] | None = None
+    ) -> None:
+        if not models:
+            raise ArgumentError("A list needs at least one model.")
+        self._models = dict(models)
+        self.failures = dict(failures or {})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._models)
+
+    def __len__(self) -> int:
+        return len(self._models)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._models
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice):
+            key = list(self._models)[key]
+        if isinstance(key, str) or not np.iterable(key):
+            return self._models[self._name(key)]
+        return CaretList({name: self._models[name] for name in map(self._name, key)})
+
+    def __add__(self, other: Any) -> "CaretList":
+        return as_caret_list([self, other])
+
+    def __radd__(self, other: Any) -> "CaretList":
+        return as_caret_list([other, self])
+
+    __or__, __ror__ = __add__, __radd__
+
+    def predict(
+        self,
+        newdata: Any = None,
+        *,
+        excluded_class_id: Any = 1,
+        aggregate_resamples: bool = True,
+        rng: Seed = None,
+    ) -> pd.DataFrame:
+        """Every member's predictions; without `newdata`, the held-out predictions Z.
+
+        Parameters
+        ----------
+        newdata : DataFrame or array, optional
+        excluded_class_id : int or label
+            The class to leave out, counted from 1 as in R; 0 keeps all. By default a two-class Z
+            thus holds the probability of the *second* level.
+        aggregate_resamples : bool
+            If False, Z has a row for each time that a row was held out, instead of their mean.
+        rng : RandomStream or int, optional
+
+        Returns
+        -------
+        DataFrame
+            Columns are named `model`, or `model_level` where several classes remain. Z leaves out
+            the training rows that were never held out.
+        """
+        layout = lay_out(self, excluded_class_id)
+        if newdata is None:
+            rows, z = held_out_z(self, layout, flag("aggregate_resamples", aggregate_resamples))
+            return labelled_frame(z, self[0].dataset.index[rows], layout.names)
+        stream = as_stream(rng)
+        index, z = predict_in_chunks(newdata, lambda rows: new_z(self, layout, rows, stream))
+        return labelled_frame(z, index, layout.names)
+
+    @property
+    def coverage(self) -> float:
+        """The share of the training rows that every model held out at least once."""
+        rows = [m.held_out[m.best].rows if m.held_out else np.empty(0) for m in self.values()]
+        return len(np.unique(reduce(np.intersect1d, rows))) / len(self[0].dataset)
+
+    def summary(self, metric: str | None = None) -> Summary:
+        """Each model's resampled score, with the outcome, the resamples and any failures."""
+        failed = "\n".join(f"Left out: {reason}" for reason in self.failures.values())
+        title = f"List of {len(self)} model{'s' * (len(self) > 1)}"
+        return Summary(title, self.describe(), score_table(list(self.items()), metric), note=failed)
+
+    def describe(self) -> str:
+        """The training data and the resamples, in two or three lines."""
+        first = self[0]
+        n = len(first.dataset)
+        schemes = " and ".join(dict.fromkeys(model.folds.describe() for model in self.values()))
+        lines = [f"{n} rows, {describe_outcome(first.levels)}", f"Resampling: {schemes}"]
+        if 0 < (coverage := self.coverage) < 1:
+            lines.append(f"Coverage: Z has the {round(coverage * n)} of {n} rows ever held out")
+        return "\n".join(lines)
+
+    def _blocks(self) -> Sequence[Block]:
+        return self.summary()._blocks()
+
+    def _name(self, key: Any) -> str:
+        if isinstance(key, int | np.integer) and not isinstance(key, bool):
+            return list(self._models)[key]
+        if key not in self._models:
+            raise KeyError(f"No model {key!r} among {listing(self)}.{did_you_mean(key, self)}")
+        return str(key)
+
+
+def caret_list(
+    x: Any,
+    y: Any = None,
+    *,
+    data: Any = None,
+    tr_control: TrainControl | None = None,
+    method_list: Any = None,
+    tune_list: Any = None,
+    metric: str | None = None,
+    continue_on_fail: bool = False,
+    weights: Any = None,
+    na_action: str = "pass",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    rng: Seed = None,
+    **train_args: Any,
+) -> CaretList:
+    """Fit several models under shared resamples, as caretEnsemble's `caretList`.
+
+    Parameters
+    ----------
+    x, y, data, weights, na_action, n_jobs, progress, rng
+        As for `train`.
+    tr_control : TrainControl, optional
+        By default `default_control(y)`. Class probabilities and held-out predictions are always
+        kept.
+    method_list : list, optional
+        Method names or scikit-learn estimators, each with its default tuning.
+    tune_list : dict or list, optional
+        Specs from `caret_model_spec`. As in R, they are fitted before `method_list`.
+    metric : str, optional
+        By default "RMSE", or "ROC" for two classes and "Accuracy" for more; if the control's
+        summary lacks that, its first score.
+    continue_on_fail : bool
+        Leave out a model that fails, with a warning and an entry in `failures`.
+    **train_args
+        Further arguments of `train`. A learner's own argument goes to the members that have it.
+
+    Examples
+    --------
+    >>> pe.set_seed(1)
+    >>> iris = pe.datasets.load_iris()
+    >>> models = pe.caret_list("Sepal.Length ~ .", data=iris, method_list=["lm", "rpart"])
+    >>> models.predict().shape
+    (150, 2)
+    """
+    specs = _specs(tune_list, method_list)
+    arguments = {"metric": metric, **train_args}
+    setup = Setup(x, y, data, weights, na_action, tr_control, arguments, for_stacking=True)
+    call = Call(as_stream(rng), n_jobs, progress, flag("continue_on_fail", continue_on_fail))
+    fitted = train_models(specs, setup, call)
+    if not fitted:
+        raise FitError("Every model failed.\n" + "\n".join(call.failures.values()))
+    for name, reason in call.failures.items():
+        warn(f"Left out {name!r}. {reason}")
+    return CaretList(fitted, call.failures)
+
+
+def as_caret_list(models: Any) -> CaretList:
+    """Make a list out of models that were trained separately, as R's `as.caretList` and `c`.
+
+    Parameters
+    ----------
+    models : dict or list
+        Fitted models and lists. A model without a name takes its method's.
+    """
+    if isinstance(models, CaretList):
+        return models
+    entries: list[tuple[str, Train]] = []
+    failures: dict[str, str] = {}
+    for name, item in named_entries(models):
+        if isinstance(item, Train):
+            entries.append((item.method if name is None else name, item))
+        elif isinstance(item, Mapping):
+            inner = as_caret_list(item)
+            entries += [(f"{name}.{key}" if name else key, model) for key, model in inner.items()]
+            failures |= inner.failures
+        else:
+            raise ArgumentError(
+                f"Expected models from pe.train or pe.caret_list, but got a {type(item).__name__}. "
+                "Fit names, specs and estimators with caret_list first."
+            )
+    names = unique_names(name for name, _ in entries)
+    return CaretList(dict(zip(names, (model for _, model in entries), strict=True)), failures)
+
+
+def _specs(tune_list: Any, method_list: Any) -> dict[str, ModelSpec]:
+    methods: list[tuple[str | None, Any]] = []
+    for name, method in named_entries(method_list):
+        if name is None and isinstance(method, str) and (None, method) in methods:
+            warn(f"method_list has {method!r} twice; as in R it is fitted once. Use tune_list.")
+        else:
+            methods.append((name, method))
+    specs = tune_check([*named_entries(tune_list), *methods])
+    if not specs:
+        raise ArgumentError('Name the models to fit, as in method_list=["rf", "glm"].')
+    return specs

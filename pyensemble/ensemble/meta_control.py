@@ -1,0 +1,100 @@
+"""The meta-learner's resamples, which inherit the members' groups and time order."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from sklearn.model_selection import TimeSeriesSplit
+
+from pyensemble.arrays import IntArray
+from pyensemble.data.outcome import Outcome
+from pyensemble.errors import DataError
+from pyensemble.resampling.control import TrainControl, default_control
+from pyensemble.resampling.folds import draw_folds, largest_position, moved_onto
+from pyensemble.resampling.partitions import Partitions, group_codes
+from pyensemble.rng import RandomStream
+from pyensemble.tuning.fitted import Train
+
+_FEWEST_ROWS_PER_SLICE = 10
+
+
+def meta_control(
+    given: TrainControl | None, models: Mapping[str, Train], origins: IntArray, stream: RandomStream
+) -> TrainControl:
+    """The control for a Z whose row i predicts training row `origins[i]`."""
+    data = next(iter(models.values())).dataset
+    rows, copy_of = np.unique(origins, return_inverse=True)
+    outcome = Outcome(data.outcome.values[rows], data.outcome.classes)
+    groups, gap = _groups(given, models, rows), time_gap(models)
+    if given is None:
+        method = "cv" if gap is None else _forward_splitter(5, len(rows), gap)
+        given = default_control(
+            outcome.as_series(data.index[rows]), method, groups=groups, rng=stream
+        )
+    elif given.index is not None and _counts_training_rows(given, models, len(rows)):
+        given = moved_onto(given, rows, len(data))
+    elif gap is not None and _ignores_time(given, len(rows)):
+        given = replace(given, method=_forward_splitter(given.number, len(rows), gap))
+    control = replace(given, groups=groups)
+    if len(rows) == len(origins) or control.scheme == "none":
+        return control
+    return _keeping_copies_together(control, outcome, copy_of, stream)
+
+
+def time_gap(models: Mapping[str, Train]) -> int | None:
+    """The members' gap between training and test rows, if their resamples keep time order."""
+    gaps = [model.folds.time_gap for model in models.values()]
+    return max((gap for gap in gaps if gap is not None), default=None)
+
+
+def _groups(
+    given: TrainControl | None, models: Mapping[str, Train], rows: IntArray
+) -> IntArray | None:
+    datasets = [model.dataset for model in models.values()]
+    inherited = next((data.groups for data in datasets if data.groups is not None), None)
+    if given is None or given.groups is None:
+        return None if inherited is None else inherited[rows]
+    if any(given.groups is model.control.groups for model in models.values()):
+        return _groups(None, models, rows)
+    codes = group_codes(given.groups)
+    if len(codes) not in (len(rows), len(datasets[0])):
+        raise DataError(
+            f"groups has {len(codes)} values, but there are {len(datasets[0])} training rows."
+        )
+    return codes if len(codes) == len(rows) else codes[rows]
+
+
+def _counts_training_rows(control: TrainControl, models: Mapping[str, Train], n_z: int) -> bool:
+    """Whether `index` was made for the training table; in R it always counts the rows of Z."""
+    return largest_position(control) >= n_z or any(
+        len(model.folds) == len(control.index or ())
+        and all(map(np.array_equal, control.index or (), (f.train for f in model.folds.folds)))
+        for model in models.values()
+    )
+
+
+def _ignores_time(control: TrainControl, n_z: int) -> bool:
+    """True also of the members' own time slices where Z is too short to hold one."""
+    if control.index is not None or control.scheme in ("none", "splitter"):
+        return False
+    needed = (control.initial_window or 0) + control.gap + control.horizon
+    return control.scheme != "timeslice" or needed > n_z
+
+
+def _forward_splitter(wanted: int, n: int, gap: int) -> TimeSeriesSplit:
+    count = max(2, min(wanted, (n - gap) // _FEWEST_ROWS_PER_SLICE))
+    return TimeSeriesSplit(count, test_size=max(1, (n - gap) // (count + 1)), gap=gap)
+
+
+def _keeping_copies_together(
+    control: TrainControl, outcome: Outcome, copy_of: IntArray, stream: RandomStream
+) -> TrainControl:
+    """Resample the distinct rows, then give each one's place to all its copies."""
+    folds = draw_folds(control, None, outcome, control.groups, stream).folds
+    distinct = replace(
+        control,
+        index=Partitions({fold.name: fold.train for fold in folds}),
+        index_out=Partitions({fold.name: fold.held_out for fold in folds}),
+        groups=None if control.groups is None else control.groups[copy_of],
+    )
+    return moved_onto(distinct, copy_of, len(outcome.values))

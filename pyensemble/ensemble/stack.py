@@ -1,0 +1,279 @@
+"""A fitted stack: the members, and the meta-learner over their predictions."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arguments import choice, flag, fraction
+from pyensemble.arrays import FloatArray
+from pyensemble.data.outcome import Outcome
+from pyensemble.display import Block, Displayed
+from pyensemble.ensemble.lists import CaretList
+from pyensemble.ensemble.score_table import Summary, score_table
+from pyensemble.ensemble.z_matrix import Layout, lay_out, new_z, remaining_classes
+from pyensemble.errors import ArgumentError, DataError, listing
+from pyensemble.rng import RandomStream, Seed, as_stream
+from pyensemble.tuning.fitted import Train
+from pyensemble.tuning.new_rows import NewRows, labelled_frame, predict_in_chunks
+from pyensemble.tuning.permutation import shuffled_importance
+
+_OPTIMISM = (
+    "The ensemble's score reuses Z, whose members were tuned on the same rows, so it is "
+    "optimistic. For an honest one use a test set or cv_super_learner."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CaretStack(Displayed):
+    """What `caret_stack` and `caret_ensemble` return.
+
+    Attributes
+    ----------
+    models : CaretList
+        The members.
+    ens_model : Train
+        The meta-learner.
+    excluded_class_id : int or label
+        The class that Z leaves out.
+    original_features : tuple
+        The columns of the data that stand beside Z.
+    """
+
+    models: CaretList
+    ens_model: Train
+    excluded_class_id: Any = 1
+    original_features: tuple[Hashable, ...] = ()
+    on_new_data: bool = False
+
+    @property
+    def levels(self) -> tuple[Hashable, ...] | None:
+        """The classes, the event first; None for regression."""
+        return self.ens_model.levels
+
+    @property
+    def error(self) -> pd.DataFrame:
+        """The meta-learner's resampled scores."""
+        return self.ens_model.results
+
+    @property
+    def weights(self) -> pd.Series | pd.DataFrame | None:
+        """A combiner's weight for each member (greedy: by column and class); otherwise None."""
+        weights = getattr(self.ens_model.final_model, "weights_", None)
+        if weights is None or not self.ens_model.model_info.combines_members:
+            return None
+        if self.levels and np.ndim(weights) == 2:
+            return labelled_frame(weights, pd.Index(self._layout.names), self.levels)
+        names = list(self.models) if len(weights) == len(self.models) else self._layout.names
+        return pd.Series(np.ravel(weights), index=names, name="weight")
+
+    def predict(
+        self,
+        newdata: Any = None,
+        *,
+        type: str | None = None,
+        se: bool = False,
+        level: float = 0.95,
+        excluded_class_id: Any = 0,
+        return_class_only: bool = False,
+        rng: Seed = None,
+    ) -> Any:
+        """Predict new rows; without `newdata`, give the meta-learner's held-out predictions.
+
+        Parameters
+        ----------
+        newdata : DataFrame or array, optional
+        type : {"prob", "raw"}, optional
+            For classes, a frame of probabilities (the default) or a Series of labels.
+        se : bool
+            Add R's band, as columns `pred`, `lwr` and `upr`. It shows how much the members
+            *disagree*, weighted by their importance on these rows. It is no prediction interval
+            and covers far fewer outcomes than `level`; see `predict_interval`.
+        level : float
+        excluded_class_id : int or label
+            A class to leave out of the probabilities, counted from 1; 0 keeps all.
+        return_class_only : bool
+            The same as `type="raw"`.
+        rng : RandomStream or int, optional
+        """
+        labels, stream = self._wants_labels(type, return_class_only), as_stream(rng)
+        if flag("se", se) and labels:
+            raise ArgumentError("se=True gives a band around numbers, not around class labels.")
+        if se and newdata is not None:
+            z = self.meta_features(newdata, stream)
+            index, values = z.index, self.ens_model.predict_matrix(NewRows(z), stream)
+        else:
+            index, values = self._matrix(newdata, stream)
+        if labels:
+            codes = np.where(np.isnan(values).any(axis=1), -1, np.argmax(values, axis=1))
+            return Outcome(codes, self.levels).as_series(index, self.ens_model.dataset.outcome_name)
+        kept = remaining_classes(self.levels, excluded_class_id) if self.levels else [0]
+        names = [self.levels[k] for k in kept] if self.levels else ["pred"]
+        if se:
+            z = self.meta_features(None, stream) if newdata is None else z
+            band = NormalDist().inv_cdf(fraction("level", level)) * self._spread(z, stream)
+            rows = self._held_out()[0] if newdata is None else slice(None)
+            return _banded(values[:, kept], band[rows, None], index, names)
+        if self.levels:
+            return labelled_frame(values[:, kept], index, names)
+        return pd.Series(values[:, 0], index=index, name="pred")
+
+    def predict_interval(
+        self, newdata: Any, level: float = 0.9, *, rng: Seed = None
+    ) -> pd.DataFrame:
+        """Conformal prediction intervals for a regression, as columns `pred`, `lwr` and `upr`.
+
+        The half-width is a quantile of the stack's absolute held-out residuals. Coverage is close
+        to `level` on average over rows like the training rows, whatever the noise's distribution;
+        it is not promised for any one region of the predictors.
+        """
+        if self.levels is not None:
+            raise ArgumentError("predict_interval is for regression; classes have probabilities.")
+        level = fraction("level", level)
+        rows, predicted = self._held_out()
+        errors = np.sort(np.abs(self.ens_model.dataset.outcome.values[rows] - predicted[:, 0]))
+        rank = math.ceil(round((len(errors) + 1) * level, 9))
+        if rank > len(errors):
+            raise ArgumentError(
+                f"{len(errors)} held-out rows support a level of at most "
+                f"{len(errors) / (len(errors) + 1):.4g}. Lower level, or train on more rows."
+            )
+        index, values = self._matrix(newdata, as_stream(rng))
+        return _banded(values, errors[rank - 1], index, ["pred"])
+
+    def summary(self, *, rng: Seed = None) -> Summary:
+        """Members' and ensemble's scores, and importances, which draw random numbers as R's do."""
+        importance = self.member_importance(None, as_stream(rng)) if self._has_z else None
+        return Summary(self._title(), self._facts(), self.scores(), importance, _OPTIMISM)
+
+    def scores(self, metric: str | None = None) -> pd.DataFrame:
+        """The resampled score of the ensemble, then of each member."""
+        models = [("ensemble", self.ens_model), *self.models.items()]
+        return score_table(models, metric or self.ens_model.metric)
+
+    def meta_features(self, newdata: Any = None, rng: Seed = None) -> pd.DataFrame:
+        """What the meta-learner sees: Z and any original features; by default its training rows."""
+        if newdata is None:
+            frame = self.ens_model.dataset.frame()
+            return (
+                self.models.predict(excluded_class_id=self.excluded_class_id)
+                if frame is None
+                else frame
+            )
+        z = self.models.predict(newdata, excluded_class_id=self.excluded_class_id, rng=rng)
+        return (
+            with_columns(z, pd.DataFrame(newdata), self.original_features)
+            if self.original_features
+            else z
+        )
+
+    def member_importance(
+        self, newdata: Any, stream: RandomStream, normalize: bool = True
+    ) -> pd.Series:
+        """The permutation importance of the meta-learner's inputs; see `var_imp`."""
+        z = self.meta_features(newdata, stream)
+        return shuffled_importance(self.ens_model.predict_matrix, z, stream, normalize)
+
+    def predict_matrix(self, rows: NewRows, stream: RandomStream) -> FloatArray:
+        """A column per class, or the one column of a regression."""
+        z = new_z(self.models, self._layout, rows, stream, self._unused_members)
+        frame = pd.DataFrame(z, columns=self._z_columns, copy=False)
+        frame = with_columns(frame, rows.frame, self.original_features)
+        return self.ens_model.predict_matrix(NewRows(frame), stream)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return lay_out(self.models, self.excluded_class_id)
+
+    @cached_property
+    def _z_columns(self) -> pd.Index:
+        return pd.Index(self._layout.names)
+
+    @cached_property
+    def _unused_members(self) -> set[str]:
+        """The members to which a combiner gave no weight."""
+        meta = self.ens_model
+        used = getattr(meta.final_model, "used_columns_", None)
+        if used is None or meta.steps or len(used) != len(self._layout.names):
+            return set()
+        owners = [name for name, kept in self._layout.kept.items() for _ in kept]
+        return set(owners) - {name for name, is_used in zip(owners, used, strict=True) if is_used}
+
+    @property
+    def _has_z(self) -> bool:
+        return self.ens_model.dataset.x is not None or not (
+            self.on_new_data or self.original_features
+        )
+
+    def _matrix(self, newdata: Any, stream: RandomStream) -> tuple[pd.Index, FloatArray]:
+        if newdata is not None:
+            return predict_in_chunks(newdata, lambda rows: self.predict_matrix(rows, stream))
+        rows, values = self._held_out()
+        return self.ens_model.dataset.index[rows], values
+
+    def _held_out(self) -> tuple[Any, FloatArray]:
+        meta = self.ens_model
+        if not meta.held_out:
+            raise ArgumentError(
+                "The meta-learner was not resampled, so it has no held-out predictions. Stack "
+                'again with a control other than "none".'
+            )
+        return meta.held_out[meta.best].by_row()
+
+    def _spread(self, z: pd.DataFrame, stream: RandomStream) -> FloatArray:
+        """Each row's standard deviation over the members, weighted by their importance."""
+        importance = shuffled_importance(self.ens_model.predict_matrix, z, stream, True)
+        names = [name for name in self._layout.names if name in z]
+        values, weights = z[names].to_numpy(), importance[names].to_numpy()
+        weights = weights / weights.sum() if weights.any() else np.full(len(names), 1 / len(names))
+        variance = (values - (values @ weights)[:, None]) ** 2 @ weights
+        spread: FloatArray = np.sqrt(variance * len(names) / max(len(names) - 1, 1))
+        return spread
+
+    def _wants_labels(self, type: str | None, return_class_only: bool) -> bool:
+        kind = None if type is None else choice("type", type, ("raw", "prob"))
+        class_only = flag("return_class_only", return_class_only)
+        if self.levels is None and (class_only or kind == "prob"):
+            raise ArgumentError(
+                "This is a regression stack, so it has no classes or probabilities."
+            )
+        if class_only and kind == "prob":
+            raise ArgumentError('return_class_only=True contradicts type="prob". Pass one of them.')
+        return self.levels is not None and (class_only or kind == "raw")
+
+    def _title(self) -> str:
+        return f"Stack of {', '.join(self.models)}, combined by {self.ens_model.method}"
+
+    def _facts(self) -> str:
+        meta = self.ens_model
+        source = "new rows" if self.on_new_data else "rows of Z"
+        tune = "".join(f", {name} = {value}" for name, value in meta.best_tune.items())
+        line = f"Meta-learner: {len(meta.dataset)} {source}, {meta.folds.describe()}{tune}"
+        return f"{self.models.describe()}\n{line}"
+
+    def _blocks(self) -> Sequence[Block]:
+        weights = [] if self.weights is None else ["Weights:", self.weights]
+        return [self._title(), self._facts(), self.scores(), *weights, _OPTIMISM]
+
+
+def with_columns(z: pd.DataFrame, source: pd.DataFrame, names: Sequence[Hashable]) -> pd.DataFrame:
+    """Z with the named columns of `source`, which has the same rows, on its right."""
+    if not names:
+        return z
+    if absent := [name for name in names if name not in source]:
+        raise DataError(f"The data lacks {listing(absent)}, which the meta-learner uses.")
+    parts = [z.reset_index(drop=True), source[list(names)].reset_index(drop=True)]
+    return pd.concat(parts, axis=1).set_axis(z.index)
+
+
+def _banded(
+    values: FloatArray, half: Any, index: pd.Index, names: Sequence[Hashable]
+) -> pd.DataFrame:
+    suffixes = [""] if len(names) == 1 else [f"_{name}" for name in names]
+    columns = [f"{part}{suffix}" for part in ("pred", "lwr", "upr") for suffix in suffixes]
+    return labelled_frame(np.hstack([values, values - half, values + half]), index, columns)

@@ -1,0 +1,252 @@
+"""Fitting a meta-learner to the members' predictions: `caretStack` and `caretEnsemble`."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arguments import flag
+from pyensemble.arrays import IntArray
+from pyensemble.data.outcome import per_row
+from pyensemble.data.schema import as_frame
+from pyensemble.ensemble.lists import CaretList, as_caret_list
+from pyensemble.ensemble.meta_control import meta_control, time_gap
+from pyensemble.ensemble.stack import CaretStack, with_columns
+from pyensemble.ensemble.z_matrix import held_out_z, lay_out
+from pyensemble.errors import ArgumentError, DataError, listing, warn
+from pyensemble.methods.registry import ENSEMBLE_METHOD
+from pyensemble.methods.spec import ModelSpec, caret_model_spec
+from pyensemble.resampling.control import TrainControl
+from pyensemble.rng import RandomStream, Seed, as_stream
+from pyensemble.tuning.driver import Call, train_models
+from pyensemble.tuning.fitted import Train
+from pyensemble.tuning.new_rows import labelled_frame
+from pyensemble.tuning.request import check_control, read_requests
+from pyensemble.tuning.setup import Setup
+
+
+class _MetaRows(NamedTuple):
+    """What the meta-learner is fitted to."""
+
+    z: pd.DataFrame
+    y: pd.Series
+    weights: Any
+    control: TrainControl | None
+
+
+def caret_stack(
+    all_models: Any,
+    new_x: Any = None,
+    new_y: Any = None,
+    *,
+    method: Any = "rf",
+    metric: str | None = None,
+    tr_control: TrainControl | None = None,
+    excluded_class_id: Any = 1,
+    original_features: Any = None,
+    aggregate_resamples: bool = True,
+    weights: Any = None,
+    na_action: str = "pass",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    rng: Seed = None,
+    **train_args: Any,
+) -> CaretStack:
+    """Fit a meta-learner to the members' held-out predictions, as caretEnsemble's `caretStack`.
+
+    Parameters
+    ----------
+    all_models : CaretList
+        Or anything that `as_caret_list` takes. The outcome is the first member's.
+    new_x, new_y : optional
+        Stack on the members' predictions of these other rows instead.
+    method : str, ModelSpec or scikit-learn estimator
+        Any method of `train`, or a combiner: "mean", "majority_vote", "soft_vote", "greedy",
+        "nnls", "nnloglik", "convex", "auc" or "discrete".
+    metric : str, optional
+        As for `caret_list`.
+    tr_control : TrainControl, optional
+        By default 5-fold cross-validation. The members' groups and time order carry over.
+    excluded_class_id : int or label
+        The class left out of Z, counted from 1; 0 keeps all. Combiners always keep all.
+    original_features : list, optional
+        Columns of the data that the meta-learner sees beside Z.
+    aggregate_resamples : bool
+        If False, each held-out prediction is a row of its own; a row's repeats share a fold.
+    weights : array-like or False, optional
+        Case weights. By default the members' own; False for none.
+    na_action, n_jobs, progress, rng, **train_args
+        As for `train`.
+
+    Examples
+    --------
+    >>> pe.set_seed(1)
+    >>> iris = pe.datasets.load_iris()
+    >>> models = pe.caret_list("Sepal.Length ~ .", data=iris, method_list=["lm", "rpart"])
+    >>> pe.caret_stack(models, method="lm").predict(iris).shape
+    (150,)
+    """
+    models, stream = as_caret_list(all_models), as_stream(rng)
+    spec = caret_model_spec(method, **train_args)
+    excluded = 0 if spec.method.combines_members else excluded_class_id
+    z_names = lay_out(models, excluded).names
+    spec, extra = _with_inputs(spec, models, z_names, original_features)
+    control = check_control(tr_control)
+    if new_x is None and new_y is None:
+        aggregate = flag("aggregate_resamples", aggregate_resamples)
+        rows = _training_rows(models, excluded, extra, weights, control, aggregate, stream)
+    else:
+        rows = _new_rows(models, excluded, extra, new_x, new_y, stream)
+        rows = rows._replace(weights=weights, control=control)
+    shared = {"metric": metric}
+    setup = Setup(rows.z, rows.y, None, rows.weights, na_action, rows.control, shared, True)
+    name = spec.method.name
+    meta = train_models({name: spec}, setup, Call(stream, n_jobs, progress))[name]
+    if new_x is None:
+        _warn_if_time_is_ignored(models, meta)
+    return CaretStack(models, meta, excluded, tuple(extra), on_new_data=new_x is not None)
+
+
+def caret_ensemble(all_models: Any, *, excluded_class_id: Any = 0, **stack_args: Any) -> CaretStack:
+    """A greedily weighted average of the members, as caretEnsemble's `caretEnsemble`.
+
+    `stack_args` go to `caret_stack`. The combiner needs every class, so `excluded_class_id`
+    can only be 0.
+
+    Examples
+    --------
+    >>> pe.set_seed(1)
+    >>> iris = pe.datasets.load_iris()
+    >>> models = pe.caret_list("Sepal.Length ~ .", data=iris, method_list=["lm", "rpart"])
+    >>> float(pe.caret_ensemble(models).weights.sum().round(9))
+    1.0
+    """
+    if "method" in stack_args:
+        raise ArgumentError("caret_ensemble has no choice of method. Use caret_stack for that.")
+    if excluded_class_id != 0:
+        warn("The greedy combiner needs every class, so excluded_class_id is taken as 0.")
+    return caret_stack(all_models, method=ENSEMBLE_METHOD, **{"tune_length": 1} | stack_args)
+
+
+def _with_inputs(
+    spec: ModelSpec, models: CaretList, z_names: Sequence[str], original_features: Any
+) -> tuple[ModelSpec, list[Hashable]]:
+    """The spec with its predictors settled, and the data's columns that must stand beside Z."""
+    given = [original_features] if isinstance(original_features, str) else original_features
+    features = [] if given is None else list(dict.fromkeys(given))
+    if clashing := [name for name in features if name in z_names]:
+        raise ArgumentError(f"{listing(clashing)} names both a feature and a model. Rename one.")
+    carried = read_requests({"": spec}, {})[0].carried
+    extra = [*features, *(name for name in carried if name not in (*z_names, *features))]
+    hidden: dict[str, Any] = {}
+    if spec.method.combines_members:
+        if unusable := [name for name in features if name not in carried]:
+            raise ArgumentError(
+                f"{spec.method.name!r} only weighs the members, and cannot use {listing(unusable)}."
+                ' Stack with a method such as "glm" or "rf" to use original_features.'
+            )
+        hidden["members"], features = tuple(models), []
+    if len(extra) > len(features) and not {"columns", "formula"} & spec.arguments.keys():
+        hidden["columns"] = [*z_names, *features]
+    return caret_model_spec(spec, **hidden), extra
+
+
+def _training_rows(
+    models: CaretList,
+    excluded: Any,
+    extra: Sequence[Hashable],
+    weights: Any,
+    control: TrainControl | None,
+    aggregate: bool,
+    stream: RandomStream,
+) -> _MetaRows:
+    layout, data = lay_out(models, excluded), models[0].dataset
+    origins, values = held_out_z(models, layout, aggregate)
+    z = labelled_frame(values, data.index[origins], layout.names)
+    if extra:
+        z = with_columns(z, _training_columns(models, extra).iloc[origins], extra)
+    weights = _weights(models, weights, origins)
+    return _MetaRows(
+        z, data.observed().iloc[origins], weights, meta_control(control, models, origins, stream)
+    )
+
+
+def _training_columns(models: CaretList, names: Sequence[Hashable]) -> pd.DataFrame:
+    columns: dict[Hashable, Any] = {}
+    for data in dict.fromkeys(model.dataset for model in models.values()):
+        frame = data.frame()
+        columns |= {
+            name: frame[name].array for name in names if frame is not None and name in frame
+        }
+    if absent := [name for name in names if name not in columns]:
+        raise DataError(
+            f"No member kept a column {listing(absent)}. Use a column that some member is fitted "
+            "to (with return_data=True), or stack on new_x and new_y."
+        )
+    return pd.DataFrame(columns)
+
+
+def _weights(models: CaretList, given: Any, origins: IntArray) -> Any:
+    data = models[0].dataset
+    if given is None:
+        own = (model.dataset.weights for model in models.values())
+        given = next((weights for weights in own if weights is not None), False)
+    if given is False:
+        return None
+    if np.size(given) == len(origins) != len(data):
+        return given
+    return per_row(given, data.index, "weights").to_numpy()[origins]
+
+
+def _new_rows(
+    models: CaretList,
+    excluded: Any,
+    extra: Sequence[Hashable],
+    new_x: Any,
+    new_y: Any,
+    stream: RandomStream,
+) -> _MetaRows:
+    if new_x is None or new_y is None:
+        raise ArgumentError("Pass both new_x and new_y, or neither; name other arguments.")
+    frame = as_frame(new_x, "new_x")
+    y = per_row(new_y, frame.index, "new_y", isinstance(new_x, pd.DataFrame))
+    z = models.predict(frame, excluded_class_id=excluded, rng=stream)
+    _warn_if_leaking(models, frame)
+    return _MetaRows(with_columns(z, frame, extra), _in_members_order(y, models), None, None)
+
+
+def _in_members_order(y: pd.Series, models: CaretList) -> pd.Series:
+    """Z's class columns are in the members' order, so the same classes must be here too."""
+    labels = set(y.dropna())
+    for model in models.values():
+        if model.levels is not None and labels <= set(model.levels):
+            return y.astype(object).astype(pd.CategoricalDtype(list(model.levels)))
+    return y
+
+
+def _warn_if_leaking(models: CaretList, frame: pd.DataFrame) -> None:
+    for data in dict.fromkeys(model.dataset for model in models.values()):
+        if data.x is None or not set(data.schema.names) <= set(frame.columns):
+            continue
+        known, new = (
+            pd.util.hash_pandas_object(pd.DataFrame(x), index=False)
+            for x in (data.x, data.schema.encode(frame))
+        )
+        # Coarse data repeats rows by chance, so there only an exact copy counts.
+        seen = new.isin(known).mean() > 0.5 and known.nunique() > 0.9 * len(known)
+        if seen or new.equals(known):
+            warn(
+                "new_x holds rows that the members were trained on. That leaks: the stack will "
+                "favour whichever member overfits most. Leave new_x out to stack on Z."
+            )
+            return
+
+
+def _warn_if_time_is_ignored(models: CaretList, meta: Train) -> None:
+    in_time = time_gap(models) is not None and len(models[0].folds) > 1
+    if in_time and meta.folds.folds and meta.folds.time_gap is None:
+        warn(
+            "The members' resamples keep time order, but the meta-learner's do not, so its scores "
+            "use the future. Leave tr_control out, or give it time slices."
+        )

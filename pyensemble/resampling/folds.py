@@ -1,0 +1,237 @@
+"""The resamples of one training run: drawn or given, then checked against the data."""
+
+import copy
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arrays import IntArray
+from pyensemble.data.outcome import Outcome
+from pyensemble.errors import ArgumentError, warn
+from pyensemble.resampling import partitions
+from pyensemble.resampling.control import TrainControl
+from pyensemble.resampling.partitions import Partitions
+from pyensemble.rng import RandomStream
+
+
+class Fold(NamedTuple):
+    """One resample: the rows to fit to (repeats included) and the rows to predict."""
+
+    name: str
+    train: IntArray
+    held_out: IntArray
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """All of a run's resamples. `pooled` ones are scored together, as caret scores "LOOCV"."""
+
+    folds: tuple[Fold, ...]
+    n_rows: int
+    pooled: bool = False
+
+    def __len__(self) -> int:
+        return len(self.folds)
+
+    @cached_property
+    def time_gap(self) -> int | None:
+        """If every resample predicts only later rows, the fewest rows left between; else None."""
+        gaps = [int(f.held_out.min() - f.train.max()) - 1 for f in self.folds if f.train.size]
+        return min(gaps) if gaps and min(gaps) >= 0 else None
+
+    def same_as(self, other: "Folds") -> bool:
+        """Whether both hold out the same rows in the same order of resamples."""
+        return len(self) == len(other) and all(
+            np.array_equal(np.sort(a.held_out), np.sort(b.held_out))
+            for a, b in zip(self.folds, other.folds, strict=True)
+        )
+
+    def describe(self) -> str:
+        """What the resamples really are, whatever the control called them."""
+        count = len(self)
+        if not count:
+            return "none"
+        if self.time_gap is not None:
+            return f"{count} time slice{'s' * (count > 1)}"
+        if any(len(np.unique(fold.train)) < len(fold.train) for fold in self.folds):
+            return f"bootstrap ({count} resamples)"
+        times = np.bincount(np.concatenate([f.held_out for f in self.folds]), minlength=self.n_rows)
+        if times.min() < times.max() or count % times[0]:
+            return f"{count} train/test split{'s' * (count > 1)}"
+        if count == self.n_rows and times[0] == 1:
+            return "leave-one-out cross-validation"
+        repeats = f", repeated {times[0]} times" * bool(times[0] > 1)
+        return f"{count // times[0]}-fold cross-validation{repeats}"
+
+
+def draw_folds(
+    control: TrainControl,
+    x: pd.DataFrame | None,
+    outcome: Outcome,
+    groups: IntArray | None,
+    stream: RandomStream,
+) -> Folds:
+    """The control's resamples of these rows. Only a scikit-learn splitter looks at `x`."""
+    n = len(outcome.values)
+    y = outcome.as_series(pd.RangeIndex(n))
+    index, index_out = control.index, control.index_out
+    if control.scheme == "none":
+        return Folds((), n)
+    if index is not None:
+        refuse_positions_beyond(control, n)
+    elif control.scheme == "splitter":
+        index, index_out = _split(control, x, outcome, groups, stream)
+    elif control.scheme == "timeslice":
+        index, index_out = _time_slices(control, y)
+    else:
+        index = (
+            _draw(control, y, stream) if groups is None else _draw_groups(control, groups, stream)
+        )
+    held_out = index_out or [np.setdiff1d(np.arange(n), rows) for rows in index]
+    folds = [
+        Fold(name, rows, out) for (name, rows), out in zip(index.items(), held_out, strict=True)
+    ]
+    folds = _usable(folds, given=control.index is not None)
+    if control.index is not None or control.scheme == "splitter":
+        _warn_of_misuse(folds, n, groups, control.index_out is None and control.index is not None)
+    return Folds(tuple(folds), n, pooled=control.scheme == "LOOCV")
+
+
+def refuse_positions_beyond(control: TrainControl, n: int) -> None:
+    largest = largest_position(control)
+    if largest >= n:
+        cause = (
+            "Did they come from R? Positions count from 0 here, so subtract 1."
+            if largest == n
+            else "Were they made for other data, or are they index labels instead of positions?"
+        )
+        raise ArgumentError(f"index holds position {largest}, but there are {n} rows. {cause}")
+
+
+def largest_position(control: TrainControl) -> int:
+    """The largest row position that the control names; -1 if it names none."""
+    parts = [*(control.index or ()), *(control.index_out or ())]
+    return max((int(rows.max()) for rows in parts), default=-1)
+
+
+def moved_onto(control: TrainControl, origins: IntArray, n_original: int) -> TrainControl:
+    """The control for a table whose row i came from row `origins[i]`; `origins` is ascending.
+
+    Rows that are gone leave the resamples, and rows that were copied stay together.
+    """
+    if control.index is None:
+        return control
+    refuse_positions_beyond(control, n_original)
+    first = np.searchsorted(origins, np.arange(n_original + 1))
+
+    def moved(rows: IntArray) -> IntArray:
+        counts = first[rows + 1] - first[rows]
+        offsets = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        return np.repeat(first[rows], counts) + offsets
+
+    index = {name: moved(rows) for name, rows in control.index.items()}
+    if control.index_out is None:
+        return replace(control, index=Partitions(index))
+    held_out = dict(zip(index, map(moved, control.index_out), strict=True))
+    kept = [name for name in index if index[name].size and held_out[name].size]
+    return replace(
+        control,
+        index=Partitions({name: index[name] for name in kept}),
+        index_out=Partitions({name: held_out[name] for name in kept}),
+    )
+
+
+def _draw(control: TrainControl, y: pd.Series, stream: RandomStream) -> Partitions:
+    count = control.number
+    if control.scheme == "boot":
+        return partitions.create_resample(y, count, rng=stream)
+    if control.scheme == "LGOCV":
+        return partitions.create_data_partition(y, count, control.p, rng=stream)
+    if control.scheme == "repeatedcv":
+        return partitions.create_multi_folds(y, count, control.repeats, rng=stream)
+    k = len(y) if control.scheme == "LOOCV" else count
+    return partitions.create_folds(y, k, return_train=True, rng=stream)
+
+
+def _draw_groups(control: TrainControl, groups: IntArray, stream: RandomStream) -> Partitions:
+    """The same schemes with groups in the place of rows."""
+    codes = partitions.group_codes(groups)
+    n_groups, count = int(codes.max()) + 1, control.number
+    if control.scheme == "LOOCV":
+        return partitions.rows_by_fold(codes, train=True)
+    if control.scheme in ("cv", "repeatedcv"):
+        rounds = [
+            partitions.rows_by_fold(partitions.deal(n_groups, count, stream)[codes], train=True)
+            for _ in range(control.repeats if control.scheme == "repeatedcv" else 1)
+        ]
+        return rounds[0] if control.scheme == "cv" else partitions.repeated(rounds)
+    boot = control.scheme == "boot"
+    size = n_groups if boot else min(math.ceil(n_groups * control.p), n_groups - 1)
+    drawn = (stream.positions(n_groups, size, boot) for _ in range(count))
+    copies = (np.bincount(chosen, minlength=n_groups)[codes] for chosen in drawn)
+    return Partitions.numbered("Resample", (np.repeat(np.arange(len(codes)), c) for c in copies))
+
+
+def _time_slices(control: TrainControl, y: pd.Series) -> tuple[Partitions, Partitions]:
+    window = control.initial_window or 0
+    slices = partitions.create_time_slices(
+        y, window, control.horizon, control.fixed_window, control.skip, gap=control.gap
+    )
+    return slices["train"], slices["test"]
+
+
+def _split(
+    control: TrainControl,
+    x: pd.DataFrame | None,
+    outcome: Outcome,
+    groups: IntArray | None,
+    stream: RandomStream,
+) -> tuple[Partitions, Partitions]:
+    splitter = copy.copy(control.method)
+    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
+        splitter.random_state = stream.seed
+    table = np.empty((len(outcome.values), 0)) if x is None else x
+    try:
+        pairs = list(splitter.split(table, outcome.values, groups))
+    except ValueError as error:
+        hint = " Pass them as train_control(..., groups=...)." * ("groups" in str(error))
+        raise ArgumentError(f"{control.method} cannot split these rows: {error}{hint}") from error
+    train, test = ([np.asarray(pair[side], dtype=np.int64) for pair in pairs] for side in (0, 1))
+    return Partitions.numbered("Fold", train), Partitions.numbered("Fold", test)
+
+
+def _usable(folds: list[Fold], given: bool) -> list[Fold]:
+    usable = [fold for fold in folds if fold.train.size and fold.held_out.size]
+    empty = [fold.name for fold in folds if not (fold.train.size and fold.held_out.size)]
+    if not usable:
+        advice = "Check index and index_out." if given else "There are too few rows or groups."
+        raise ArgumentError(f"No resample has both training rows and held-out rows. {advice}")
+    if empty:
+        warn(f"Left out {', '.join(empty)}, for lack of training rows or held-out rows.")
+    return usable
+
+
+def _warn_of_misuse(folds: list[Fold], n: int, groups: IntArray | None, complements: bool) -> None:
+    share = np.mean([len(fold.train) for fold in folds]) / n
+    if complements and share < 0.4:
+        warn(
+            f"Each fit trains on only {share:.0%} of the rows. index takes training rows, and "
+            "create_folds returns held-out rows unless return_train=True."
+        )
+    leaky = _first_sharing(folds, np.arange(n))
+    if leaky:
+        warn(f"{leaky} holds out rows that it also trains on, so its scores are optimistic.")
+    elif groups is not None and (leaky := _first_sharing(folds, groups)):
+        warn(
+            f"{leaky} has rows of one group on both sides, so its scores are optimistic. Leave the "
+            'resamples to train_control("cv", groups=...), or use a group-aware splitter.'
+        )
+
+
+def _first_sharing(folds: Iterable[Fold], units: IntArray) -> str | None:
+    return next((f.name for f in folds if np.isin(units[f.held_out], units[f.train]).any()), None)

@@ -1,0 +1,278 @@
+"""caret's ways of splitting rows, drawing exactly as R does. Positions count from 0."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arguments import flag, number, whole_number
+from pyensemble.arrays import IntArray
+from pyensemble.data.outcome import Outcome, as_series, read_outcome
+from pyensemble.errors import ArgumentError, DataError
+from pyensemble.resampling.strata import in_label_order, strata
+from pyensemble.rng import RandomStream, Seed, as_stream
+
+MOST_RESAMPLES = 100_000
+
+
+class Partitions(list[IntArray]):
+    """Arrays of row positions, like R's named list.
+
+    It is a list that also answers to names: `folds[0]`, `folds["Fold1"]`, `folds.items()`.
+
+    Attributes
+    ----------
+    names : list of str
+    groups : array or None
+        For `group_k_fold`, each row's group, so that a meta-learner can keep them whole too.
+    """
+
+    def __init__(self, parts: Mapping[str, IntArray], groups: IntArray | None = None) -> None:
+        super().__init__(parts.values())
+        self.names = list(parts)
+        self.groups = groups
+
+    @classmethod
+    def numbered(cls, prefix: str, parts: Iterable[IntArray]) -> Self:
+        """Name the parts as caret does: Fold01, Fold02, ..."""
+        parts = list(parts)
+        width = len(str(len(parts)))
+        return cls({f"{prefix}{i:0{width}}": part for i, part in enumerate(parts, 1)})
+
+    def __getitem__(self, key: Any) -> Any:
+        return dict(self.items())[key] if isinstance(key, str) else super().__getitem__(key)
+
+    def keys(self) -> list[str]:
+        return list(self.names)
+
+    def values(self) -> list[IntArray]:
+        return list(self)
+
+    def items(self) -> list[tuple[str, IntArray]]:
+        return list(zip(self.names, self, strict=True))
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"{name}: {np.array2string(rows, threshold=12)} ({len(rows)} rows)"
+            for name, rows in self.items()
+        )
+
+
+def create_data_partition(
+    y: Any, times: int = 1, p: float = 0.5, list: bool = True, groups: int = 5, *, rng: Seed = None
+) -> Any:
+    """Stratified samples of the rows, as caret's `createDataPartition`.
+
+    Parameters
+    ----------
+    y : array-like
+        The outcome. Numbers are stratified by quantile.
+    times : int
+        The number of samples.
+    p : float
+        The share of each stratum to take, rounded up.
+    list : bool
+        If False, return one array (`times=1`) or an array with a column per sample.
+    groups : int
+        The number of quantiles at which a numeric outcome is cut.
+    rng : RandomStream or int, optional
+
+    Returns
+    -------
+    Partitions or ndarray
+        Sorted row positions, for `df.iloc[rows]`. R's `df[-rows, ]` is
+        `df.iloc[np.setdiff1d(range(len(df)), rows)]`.
+
+    Examples
+    --------
+    >>> pe.set_seed(1)
+    >>> len(pe.create_data_partition(pe.datasets.load_sonar()["Class"], p=0.75, list=False))
+    157
+    """
+    outcome, stream = _outcome(y), as_stream(rng)
+    p = number("p", p, 0, 1)
+    layers = strata(outcome, min(whole_number("groups", groups, 2), len(outcome.values))).values()
+    samples = [
+        np.sort(np.concatenate([_share_of(rows, p, stream) for rows in layers]))
+        for _ in range(_count("times", times))
+    ]
+    if flag("list", list):
+        return Partitions.numbered("Resample", samples)
+    return samples[0] if len(samples) == 1 else np.column_stack(samples)
+
+
+def create_folds(
+    y: Any, k: int = 10, list: bool = True, return_train: bool = False, *, rng: Seed = None
+) -> Any:
+    """Stratified folds, as caret's `createFolds`.
+
+    Parameters
+    ----------
+    y : array-like
+    k : int
+    list : bool
+        If False, return each row's fold number, from 1 to k as in R.
+    return_train : bool
+        Return each fold's training rows instead of its held-out rows. `index=` needs these.
+    rng : RandomStream or int, optional
+
+    Examples
+    --------
+    >>> pe.set_seed(1)
+    >>> pe.create_folds(list("aabbaabb"), k=2).keys()
+    ['Fold1', 'Fold2']
+    """
+    fold_of_row = _fold_numbers(_outcome(y), whole_number("k", k, 2), as_stream(rng))
+    if not flag("list", list):
+        return fold_of_row + 1
+    return rows_by_fold(fold_of_row, flag("return_train", return_train))
+
+
+def create_multi_folds(y: Any, k: int = 10, times: int = 5, *, rng: Seed = None) -> Partitions:
+    """The training rows of repeated cross-validation, as caret's `createMultiFolds`."""
+    stream = as_stream(rng)
+    times = _count("times", times)
+    _count("k × times", whole_number("k", k, 2) * times)
+    return repeated(create_folds(y, k, return_train=True, rng=stream) for _ in range(times))
+
+
+def create_resample(y: Any, times: int = 10, list: bool = True, *, rng: Seed = None) -> Any:
+    """Sorted bootstrap samples of the rows, as caret's `createResample`."""
+    n, stream = _length(y), as_stream(rng)
+    samples = [np.sort(stream.positions(n, n, True)) for _ in range(_count("times", times))]
+    return Partitions.numbered("Resample", samples) if list else np.column_stack(samples)
+
+
+def create_time_slices(
+    y: Any,
+    initial_window: int,
+    horizon: int = 1,
+    fixed_window: bool = True,
+    skip: int = 0,
+    *,
+    gap: int = 0,
+) -> dict[str, Partitions]:
+    """Rolling-origin slices of rows that are in time order, as caret's `createTimeSlices`.
+
+    Parameters
+    ----------
+    y : array-like
+        Only its length matters.
+    initial_window, horizon : int
+        The number of rows in the first training set, and in every test set.
+    fixed_window : bool
+        If False, every training set starts at the first row.
+    skip : int
+        The number of origins passed over between slices.
+    gap : int
+        The number of rows left out between a training set and its test set.
+
+    Returns
+    -------
+    dict
+        "train" and "test", for `index=` and `index_out=`.
+
+    Examples
+    --------
+    >>> pe.create_time_slices(range(6), initial_window=3, gap=1)["test"]
+    Testing3: [4] (1 rows)
+    Testing4: [5] (1 rows)
+    """
+    n, window = _length(y), whole_number("initial_window", initial_window)
+    horizon, gap = whole_number("horizon", horizon), whole_number("gap", gap, 0)
+    fixed = flag("fixed_window", fixed_window)
+    ends = range(window, n - horizon - gap + 1, whole_number("skip", skip, 0) + 1)
+    if not ends:
+        raise ArgumentError(
+            f"initial_window ({window}), gap ({gap}) and horizon ({horizon}) together exceed the "
+            f"{n} rows. Shorten them."
+        )
+    _count("The number of time slices", len(ends))
+    names = {end: f"{end:0{len(str(ends[-1]))}}" for end in ends}
+    rows = np.arange(n)
+    return {
+        "train": Partitions({f"Training{names[e]}": rows[(e - window) * fixed : e] for e in ends}),
+        "test": Partitions({f"Testing{names[e]}": rows[e + gap :][:horizon] for e in ends}),
+    }
+
+
+def group_k_fold(groups: Any, k: int | None = None, *, rng: Seed = None) -> Partitions:
+    """The training rows of folds that keep groups whole, as caret's `groupKFold`.
+
+    As in R, each group draws its fold independently, so there can be fewer than `k` folds.
+    `train_control("cv", groups=...)` gives exactly `k` of even size.
+    """
+    codes = group_codes(groups)
+    n_groups = int(codes.max()) + 1
+    k = n_groups if k is None else whole_number("k (at most the number of groups)", k, 2, n_groups)
+    folds = rows_by_fold(as_stream(rng).positions(k, n_groups, True)[codes], train=True)
+    folds.groups = codes
+    return folds
+
+
+def group_codes(groups: Any) -> IntArray:
+    """Groups numbered in order of appearance."""
+    codes: IntArray = pd.factorize(as_series(groups, "groups"))[0].astype(np.int64)
+    if (codes < 0).any():
+        raise DataError(f"groups has {(codes < 0).sum()} missing values. Give every row a group.")
+    if codes.max(initial=0) < 1:
+        raise DataError("groups has only one group, so nothing could be held out.")
+    return codes
+
+
+def rows_by_fold(fold_of_row: IntArray, train: bool) -> Partitions:
+    """Each non-empty fold's rows, or with `train` all the other rows."""
+    folds = np.unique(fold_of_row)
+    _count("The number of folds", len(folds))
+    return Partitions.numbered("Fold", (np.flatnonzero((fold_of_row == f) != train) for f in folds))
+
+
+def repeated(rounds: Iterable[Partitions]) -> Partitions:
+    """Several rounds of folds as one list, named Fold1.Rep1 and so on."""
+    rounds = list(rounds)
+    width = len(str(len(rounds)))
+    return Partitions(
+        {
+            f"{name}.Rep{repeat:0{width}}": rows
+            for repeat, folds in enumerate(rounds, 1)
+            for name, rows in folds.items()
+        }
+    )
+
+
+def deal(count: int, k: int, stream: RandomStream) -> IntArray:
+    """Fold numbers for `count` items, as even as they can be, in random order."""
+    spare = stream.positions(k, count % k)
+    if count < k:
+        return spare
+    return np.concatenate([np.tile(np.arange(k), count // k), spare])[stream.positions(count)]
+
+
+def _fold_numbers(outcome: Outcome, k: int, stream: RandomStream) -> IntArray:
+    n = len(outcome.values)
+    fold_of_row = np.arange(n)
+    if k < n:
+        for rows in in_label_order(strata(outcome, min(max(n // k, 2), 5))):
+            fold_of_row[rows] = deal(len(rows), k, stream)
+    return fold_of_row
+
+
+def _share_of(rows: IntArray, p: float, stream: RandomStream) -> IntArray:
+    return rows if len(rows) == 1 else rows[stream.positions(len(rows), math.ceil(len(rows) * p))]
+
+
+def _outcome(y: Any) -> Outcome:
+    _length(y)
+    return read_outcome(y)
+
+
+def _length(y: Any) -> int:
+    if np.ndim(y) == 0 or len(y) < 2:
+        raise DataError(f"y must hold one value for each of at least two rows, not {y!r}.")
+    return len(y)
+
+
+def _count(name: str, value: Any) -> int:
+    return whole_number(name, value, 1, MOST_RESAMPLES)

@@ -1,0 +1,69 @@
+"""What a model is tuned for: the scores to compute, the one that decides, and its direction."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyensemble.data.design import Design
+from pyensemble.errors import ArgumentError, did_you_mean, listing
+from pyensemble.metrics import summaries
+from pyensemble.metrics.summaries import HeldOut
+from pyensemble.resampling.control import TrainControl
+from pyensemble.tuning.request import Request
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`extra` is a second summary, present when the control's own lacks the metric asked for."""
+
+    metric: str
+    maximize: bool
+    class_probs: bool
+    summary: Callable[..., Any]
+    extra: Callable[..., Any] | None = None
+
+    def scores(self, held_out: HeldOut, method_name: str) -> dict[str, float]:
+        scores = summaries.score(self.summary, held_out, method_name)
+        if self.extra:
+            scores[self.metric] = summaries.score(self.extra, held_out, method_name)[self.metric]
+        return scores
+
+
+def choose_goal(request: Request, control: TrainControl, design: Design, usual: str) -> Goal:
+    """The goal of a request. Unless it names a metric, that is `usual` or the summary's first."""
+    summary, is_class = control.summary_function, design.classes is not None
+    class_probs = is_class and (control.class_probs or summaries.needs_probabilities(summary))
+    names = summaries.metric_names(summary, design.task, class_probs) or tuple(
+        summaries.score(summary, _trial_predictions(design, class_probs), request.method.name)
+    )
+    metric = request.metric or (usual if usual in names else names[0])
+    extra = None if metric in names else summaries.summary_with(metric, design.task)
+    if metric not in names and extra is None:
+        raise ArgumentError(
+            f"metric={metric!r} is not computed for this {design.task} outcome; the control's "
+            f"summary gives {listing(names, 20)}.{did_you_mean(metric, names)}"
+        )
+    if extra and is_class and not class_probs:
+        class_probs = summaries.needs_probabilities(extra) or metric not in (
+            summaries.metric_names(extra, design.task, False) or ()
+        )
+    maximize = summaries.maximizes(metric) if request.maximize is None else request.maximize
+    if maximize is None:
+        raise ArgumentError(
+            f"It is not known whether a higher {metric!r} is better. Pass maximize=True if it is, "
+            "or maximize=False if it is a loss."
+        )
+    return Goal(metric, maximize, class_probs, summary, extra)
+
+
+def _trial_predictions(design: Design, class_probs: bool) -> HeldOut:
+    """Made-up predictions, only to learn the names that a user's own summary returns."""
+    predicted = design.y.copy()
+    predicted[::3] = np.roll(design.y, len(design.y) // 2)[::3]
+    probabilities = None
+    if class_probs:
+        probabilities = 0.5 * np.eye(design.n_classes)[predicted] + 0.5 / design.n_classes
+    rows = np.arange(len(predicted))
+    return HeldOut(design.y, predicted, probabilities, design.classes, design.weights, rows)

@@ -1,0 +1,116 @@
+"""Everything that `train` draws before it fits, in caret's order, as a table of seeded tasks."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pyensemble.arrays import IntArray
+from pyensemble.errors import ArgumentError, collected_warnings
+from pyensemble.methods.grids import refuse_huge_grid
+from pyensemble.methods.record import Candidate, Context, FitGroup
+from pyensemble.methods.user_grid import distinct
+from pyensemble.resampling.folds import Folds, draw_folds
+from pyensemble.rng import RandomStream
+from pyensemble.tuning.fitting import adapt
+from pyensemble.tuning.job import Job
+
+MOST_FITS = 999_999
+_LARGEST_SEED = 1_000_000
+
+
+class Task(NamedTuple):
+    """One fit: a group of candidates on one resample."""
+
+    fold: int
+    group: int
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """`seeds` has a row per resample and a column per group."""
+
+    folds: Folds
+    grid: list[Candidate]
+    groups: list[FitGroup]
+    seeds: IntArray
+    final_seed: int | None
+
+    def tasks(self, fold: int) -> list[Task]:
+        return [Task(fold, group, int(seed)) for group, seed in enumerate(self.seeds[fold])]
+
+
+def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
+    """Draw the resamples (unless `folds` are shared), the grid and the seeds."""
+    # caret takes this draw even when it has no use for it.
+    side_stream = stream.spawn(stream.integer())
+    if folds is None:
+        data = job.dataset
+        x = data.frame() if job.control.scheme == "splitter" else None
+        folds = draw_folds(job.control, x, data.outcome, data.groups, side_stream)
+    grid = job.request.grid or _default_grid(job, stream)
+    groups = job.procedure.method.fit_groups(grid)
+    if not folds.folds:
+        return _plan_without_resampling(job, stream, folds, grid, groups)
+    return Plan(folds, grid, groups, *_seeds(job, stream, len(folds), len(groups)))
+
+
+def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
+    method, control = job.procedure.method, job.control
+    length = job.request.tune_length or (1 if control.scheme == "none" else 3)
+    random = control.search == "random"
+    if not method.parameters:
+        return [{}]
+    with collected_warnings():  # The fits themselves will give these again.
+        _, design = adapt(job.procedure, job.design)
+    context = Context(stream, job.procedure.arguments, job.goal.class_probs)
+    grid = ((method.random_grid if random else None) or method.grid)(design, length, context)
+    refuse_huge_grid(len(grid))
+    return distinct(grid[:length] if random else grid)
+
+
+def _seeds(job: Job, stream: RandomStream, n_folds: int, n_groups: int) -> tuple[IntArray, int]:
+    given, count = job.control.seeds, n_folds * n_groups
+    if count > MOST_FITS:
+        raise ArgumentError(
+            f"Model {job.request.name!r} would need {count:,} fits; the limit is {MOST_FITS:,}. "
+            "Use fewer resamples or a smaller grid."
+        )
+    if given is None:
+        drawn = stream.positions(_LARGEST_SEED, count + 1) + 1
+        return drawn[:-1].reshape(n_folds, n_groups), int(drawn[-1])
+    if len(given) <= n_folds or min(map(len, given[:n_folds])) < n_groups or not len(given[-1]):
+        raise ArgumentError(
+            f"For model {job.request.name!r}, seeds must be a list of {n_folds + 1} entries: "
+            f"{n_folds} with at least {n_groups} integers each, then one integer."
+        )
+    return np.array([row[:n_groups] for row in given[:n_folds]]), int(given[-1][0])
+
+
+def _plan_without_resampling(
+    job: Job, stream: RandomStream, folds: Folds, grid: list[Candidate], groups: list[FitGroup]
+) -> Plan:
+    if len(grid) > 1:
+        raise ArgumentError(
+            f'Under method="none" nothing chooses among the {len(grid)} candidates of '
+            f"{job.request.name!r}. Pass a tune_grid with one row."
+        )
+    _skip_trial_summary(job, stream)
+    given = job.control.seeds
+    return Plan(
+        folds, grid, groups, np.empty((0, 1), np.int64), (given and int(given[-1][0])) or None
+    )
+
+
+def _skip_trial_summary(job: Job, stream: RandomStream) -> None:
+    """caret tries its summary on ten random rows; only here does no reseeding hide those draws."""
+    n = len(job.design.y)
+    size = min(10, n)
+    stream.positions(n, size)
+    stream.positions(n, size)
+    if job.goal.class_probs:
+        stream.runif(size * job.design.n_classes)
+    if job.design.weights is not None:
+        stream.positions(n, size)
+    stream.positions(n, size)
