@@ -1,0 +1,74 @@
+"""A single network: R's nnet."""
+
+from pyensemble.arrays import FloatArray
+from pyensemble.data.design import Design
+from pyensemble.learners.base import Classifier
+from pyensemble.learners.network.base import (
+    HiddenLayer,
+    NumericOutput,
+    likelihood_cases,
+    likelihood_output,
+    likelihood_probabilities,
+)
+from pyensemble.learners.network.network import Cases
+
+
+class NNetClassifier(HiddenLayer, Classifier):
+    """A network with one layer of logistic hidden units, fitted by maximum likelihood.
+
+    Parameters
+    ----------
+    size : int
+        The number of hidden units; it can be 0 with `skip`.
+    decay : float
+        The penalty on the sum of squared weights, biases included.
+    skip : bool
+        Whether the inputs also connect straight to the outputs.
+    rang : float
+        The starting weights are uniform between `-rang` and `rang`.
+    maxit : int
+        The most iterations to take.
+    abstol, reltol : float
+        Stop when the loss falls below `abstol`, or improves by less than this share of itself.
+    max_n_wts : int
+        Larger networks are refused, since the optimiser holds a square matrix of this size.
+    random_state : int or RandomStream, optional
+
+    Attributes
+    ----------
+    network_ : its `weights` in R's order, the `loss` reached, and whether it `converged`.
+
+    Examples
+    --------
+    >>> from pyensemble.learners.network import NNetClassifier
+    >>> x, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "other", "other", "same"]
+    >>> NNetClassifier(size=4, random_state=1).fit(x, y).predict(x).tolist()
+    ['same', 'other', 'other', 'same']
+    """
+
+    def _output(self, design: Design) -> int:
+        return likelihood_output(design)
+
+    def _cases(self, design: Design) -> Cases:
+        return likelihood_cases(design)
+
+    def probabilities(self, x: FloatArray) -> FloatArray:
+        return likelihood_probabilities(self.outputs(x))
+
+
+class NNetRegressor(NumericOutput):
+    """A network with one layer of logistic hidden units, fitted by least squares.
+
+    Parameters
+    ----------
+    linout : bool
+        Whether the output is linear. As in R it is logistic by default, and so between 0 and 1.
+    entropy : bool
+        Whether to fit a logistic output by cross-entropy instead.
+    size, decay, skip, rang, maxit, abstol, reltol, max_n_wts, random_state
+        As in `NNetClassifier`.
+
+    Attributes
+    ----------
+    network_ : as in `NNetClassifier`.
+    """

@@ -1,0 +1,18 @@
+# Whole train() runs of the support vector machines.
+
+random_search <- list(method = "cv", number = 3, search = "random")
+votes <- list(method = "boot", number = 3, classProbs = FALSE)
+
+list(
+  radial_sonar = train_run("sonar", "svmRadial"),
+  radial_iris = train_run("iris", "svmRadial", control = random_search, seed = 2),
+  radial_glass = train_run("glass", "svmRadial", control = votes, tuneLength = 2),
+  radial_boston = train_run("boston", "svmRadial", epsilon = 0.2, tuneLength = 2),
+  radial_factors = train_run("mixed_regression", "svmRadial", formula = "y ~ smooth + tied + colour + size"),
+  linear_pima = train_run("pima", "svmLinear", tol = 1e-4),
+  linear_factors = train_run("mixed_multiclass", "svmLinear", formula = "y ~ ."),
+  linear_cars = train_run("cars", "svmLinear", control = random_search),
+  polynomial_pima = train_run("pima", "svmPoly", tuneLength = 2),
+  polynomial_vehicle = train_run("vehicle", "svmPoly", control = c(votes, search = "random")),
+  polynomial_cars = train_run("cars", "svmPoly")
+)
