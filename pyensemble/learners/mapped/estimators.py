@@ -26,6 +26,7 @@ from pyensemble.rng import as_stream
 
 
 class _Mapped(BaseEstimator):
+    takes_factors = True
     classes_: NDArray[Any]
 
     def __init__(

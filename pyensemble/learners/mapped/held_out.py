@@ -132,7 +132,7 @@ def _out_of_fold(model: Any, data: _Scored, cv: Any) -> tuple[Stored, Stored]:
     for seen, held in folds:
         weights = None if data.weights is None else data.weights[seen]
         copy = clone(model).set_params(fallback="global")
-        # Subsets shrink in a fold; that is part of the estimate, and no news about the fitted model.
+        # Subsets shrink in a fold; that is part of the estimate, not news about the fitted model.
         with collected_warnings():
             copy.fit(table.take(seen, axis=0), data.y[seen], weights)
             parts.append(_predictions(copy, copy._rows(table.take(held, axis=0)), classes))
