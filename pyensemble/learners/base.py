@@ -45,7 +45,7 @@ class Learner(BaseEstimator):
         self.n_features_in_ = len(design.columns)
         self.schema_: Schema | None = None
         if design.classes is not None:
-            self.classes_ = _label_array(design.classes)
+            self.classes_ = self.levels_ = _label_array(design.classes)
         self._fit(design, rng)
         return self
 
@@ -70,6 +70,8 @@ class Learner(BaseEstimator):
         design = Design(x, columns, outcome if classes else outcome.astype(float), classes, weights)
         self.fit_design(design, as_stream(getattr(self, "random_state", 0)))
         self.schema_, self.n_features_in_ = schema, n_given
+        if classes:
+            self.classes_ = np.sort(self.levels_)
         return self
 
     def _matrix(self, X: Any) -> FloatArray:
@@ -119,20 +121,25 @@ class Regressor(RegressorMixin, Learner):
 
 
 class Classifier(ClassifierMixin, Learner):
-    """A learner of classes. `classes_` follows a Categorical's order, and is otherwise sorted."""
+    """A learner of classes.
+
+    It is fitted with the classes in `levels_` order, a Categorical's own, which can decide R's
+    numbers. After `fit`, `classes_` is sorted, because scikit-learn's scorers assume that.
+    """
 
     def probabilities(self, x: FloatArray) -> FloatArray:
-        """One column per class, for rows encoded like the training design's."""
+        """One column for each of `levels_`, for rows encoded like the training design's."""
         raise NotImplementedError
 
     def predict_proba(self, X: Any) -> FloatArray:
         """Predict class probabilities, in the order of `classes_`."""
-        return self.probabilities(self._matrix(X))
+        probabilities = self.probabilities(self._matrix(X))
+        return probabilities[:, pd.Index(self.levels_).get_indexer(self.classes_)]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the most probable class; the first one where several tie."""
-        best = self.predict_proba(X).argmax(axis=1)
-        labels: NDArray[Any] = self.classes_[best]
+        best = self.probabilities(self._matrix(X)).argmax(axis=1)
+        labels: NDArray[Any] = self.levels_[best]
         return labels
 
 

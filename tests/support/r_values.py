@@ -50,6 +50,11 @@ def predictors(frame):
     return frame.drop(columns="y")
 
 
+def in_level_order(model, rows):
+    """A learner's probabilities with their columns in R's order, not scikit-learn's sorted one."""
+    return pd.DataFrame(model.predict_proba(rows), columns=model.classes_)[model.levels_].to_numpy()
+
+
 def _decode(node):
     match node.get("__type__"):
         case None:

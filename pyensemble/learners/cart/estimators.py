@@ -151,5 +151,5 @@ class RpartClassifier(Classifier, Rpart):
         """Predict the class of least expected loss; the first one where several tie."""
         x = self._matrix(X)
         best = self.tree_.nodes.value[self.tree_.destinations(x)]
-        labels: NDArray[Any] = self.classes_[best.astype(np.int64)]
+        labels: NDArray[Any] = self.levels_[best.astype(np.int64)]
         return labels

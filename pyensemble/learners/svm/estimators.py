@@ -238,7 +238,7 @@ class SVMClassifier(_SVM, Classifier):
         return self._by_block(x, lambda decisions: couple(decisions, sigmoids, n_classes, misorder))
 
     def positions(self, x: FloatArray) -> IntArray:
-        """Where each row's predicted class stands in `classes_`."""
+        """Where each row's predicted class stands in `levels_`."""
         if self.sigmoids_ is None:
             return self._by_block(x, self._most_voted)
         return np.argmax(self.probabilities(x), axis=1)
@@ -252,7 +252,7 @@ class SVMClassifier(_SVM, Classifier):
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the class; the first one where several tie."""
         best = self.positions(self._matrix(X))
-        labels: NDArray[Any] = self.classes_[best]
+        labels: NDArray[Any] = self.levels_[best]
         return labels
 
     @available_if(lambda self: self.prob_model)
