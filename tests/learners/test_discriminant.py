@@ -8,7 +8,7 @@ from pyensemble.errors import ArgumentError, DataError, collected_warnings
 from pyensemble.learners.discriminant import LDAClassifier, QDAClassifier
 from pyensemble.learners.ties import max_col
 from pyensemble.rng import RandomStream
-from tests.support.r_values import case_data, case_split, predictors
+from tests.support.r_values import case_data, case_split, in_level_order, predictors
 
 IRIS = case_split("iris")
 
@@ -16,7 +16,7 @@ IRIS = case_split("iris")
 def posterior(model, training, test):
     with collected_warnings() as messages:
         model.fit(predictors(training), training["y"])
-    return model.predict_proba(predictors(test)), messages
+    return in_level_order(model, predictors(test)), messages
 
 
 def with_sum(frame):

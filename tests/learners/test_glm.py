@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from pyensemble.errors import ArgumentError, DataError, FitError, collected_warnings
 from pyensemble.learners.baseline import NullClassifier, NullRegressor
 from pyensemble.learners.glm import GLMClassifier, GLMRegressor, LMRegressor
-from tests.support.r_values import case_data, case_split, predictors, run_names
+from tests.support.r_values import case_data, case_split, in_level_order, predictors, run_names
 
 OUTCOMES = {
     "same": lambda y: y,
@@ -21,6 +21,7 @@ WARNINGS = {
     "lm_collinear": "'flat', 'sum', 'zero'",
     "lm_wide": "combination of earlier columns",
     "unfinished": "did not converge in 2 iterations",
+    "halved_steps": "did not converge in 25 iterations",
     **dict.fromkeys(SEPARATED, "separate the classes"),
 }
 
@@ -48,7 +49,7 @@ def replay(call):
         warnings.simplefilter("error")
         model.fit(predictors(training), training["y"], np.resize(call["weights"], len(training)))
         x = predictors(test)
-        return model, model.predict_proba(x)[:, 1] if classes else model.predict(x), messages
+        return model, in_level_order(model, x)[:, 1] if classes else model.predict(x), messages
 
 
 @pytest.mark.parametrize("name", run_names("glm"))

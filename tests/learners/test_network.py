@@ -10,7 +10,7 @@ from pyensemble.errors import ArgumentError, DataError, FitError, collected_warn
 from pyensemble.learners import network
 from pyensemble.methods.registry import get_method
 from pyensemble.rng import RandomStream
-from tests.support.r_values import case_split, predictors, run_names
+from tests.support.r_values import case_split, in_level_order, predictors, run_names
 
 CONVERGED = ["converged", "components", "two_components", "component_regression", "multinom"]
 
@@ -23,7 +23,8 @@ def assert_matches(record, tolerance):
     with collected_warnings():
         model.fit(predictors(train), train.y, sample_weight=record["weights"])
     assert rng.runif(1)[0] == record["next_draw"]
-    predicted = getattr(model, "predict_proba", model.predict)(predictors(test))
+    rows = predictors(test)
+    predicted = in_level_order(model, rows) if hasattr(model, "levels_") else model.predict(rows)
     if predicted.ndim > record["predicted"].ndim:
         predicted = predicted[:, 1]
     assert_allclose(predicted, record["predicted"], rtol=0, atol=tolerance)

@@ -10,7 +10,7 @@ from pyensemble.learners.svm import SVMClassifier, SVMRegressor
 from pyensemble.learners.svm.calibration import couple
 from pyensemble.methods.registry import get_method
 from pyensemble.rng import RandomStream
-from tests.support.r_values import case_split, predictors, run_names
+from tests.support.r_values import case_split, in_level_order, predictors, run_names
 
 STATED_TOLERANCE = get_method("svmRadial").parity.tolerance
 
@@ -36,7 +36,9 @@ def assert_matches(record, tolerance):
     assert rng.runif(1)[0] == record["next_draw"]
     assert ["'same'" in message for message in warned] == [True] * record["constant"]
     if has_probabilities:
-        assert_allclose(model.predict_proba(rows), record["probabilities"], rtol=0, atol=tolerance)
+        assert_allclose(
+            in_level_order(model, rows), record["probabilities"], rtol=0, atol=tolerance
+        )
     elif isinstance(model, SVMClassifier):
         assert list(model.predict(rows)) == list(record["predicted"])
     else:
@@ -72,7 +74,7 @@ def test_many_classes_agree_with_kernlabs_pairs_better_than_kernlab_does(r_case,
     of_first = record["within_pairs"]
     ours, theirs = (
         np.square((1 - of_first) * p[:, first] - of_first * p[:, second]).sum(axis=1)
-        for p in (model.predict_proba(rows), record["probabilities"])
+        for p in (in_level_order(model, rows), record["probabilities"])
     )
     assert (ours <= theirs).all()
     assert ours.mean() < theirs.mean() / 2

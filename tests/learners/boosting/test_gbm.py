@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import pyensemble as pe
 from pyensemble.compiled import Cancelled, cancelled_by
 from pyensemble.learners.boosting import GBMClassifier, GBMRegressor, estimators
-from tests.support.r_values import case_data, load_case, predictors
+from tests.support.r_values import case_data, in_level_order, load_case, predictors
 
 FITS = list(load_case("gbm")["direct"])
 SMALL = {"n_trees": 30, "n_minobsinnode": 1, "bag_fraction": 0.9, "random_state": 0}
@@ -29,8 +29,8 @@ def replay(record, stream):
 def responses(model, new_rows):
     if isinstance(model, GBMRegressor):
         return model.predict(new_rows)
-    probabilities = model.predict_proba(new_rows)
-    return probabilities[:, 0] if model.distribution_ == "bernoulli" else probabilities.ravel("F")
+    probabilities = in_level_order(model, new_rows)
+    return probabilities.ravel("F") if model.distribution_ == "multinomial" else probabilities[:, 0]
 
 
 @pytest.mark.identical
