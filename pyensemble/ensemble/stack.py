@@ -18,6 +18,7 @@ from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import Layout, lay_out, new_z, remaining_classes
 from pyensemble.errors import ArgumentError, DataError, listing
+from pyensemble.methods.registry import ENSEMBLE_METHOD
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.tuning.fitted import Train
 from pyensemble.tuning.new_rows import NewRows, labelled_frame, predict_in_chunks
@@ -199,6 +200,9 @@ class CaretStack(Displayed):
         """The members to which a combiner gave no weight."""
         meta = self.ens_model
         used = getattr(meta.final_model, "used_columns_", None)
+        # caretEnsemble asks every member of its own combiner, and some of them draw when asked.
+        if meta.method == ENSEMBLE_METHOD:
+            return set()
         if used is None or meta.steps or len(used) != len(self._layout.names):
             return set()
         owners = [name for name, kept in self._layout.kept.items() for _ in kept]

@@ -46,6 +46,11 @@ class Adapter:
             x = expand_factors(x, self.columns)
         return np.ascontiguousarray(np.hstack([x, features[:, split:]]) if self.n_carried else x)
 
+    def learner_columns(self, features: tuple[Column, ...]) -> tuple[Column, ...]:
+        """The columns that `transform` returns."""
+        predictors = expanded_columns(self.columns) if self.expands else self.columns
+        return (*predictors, *features[len(features) - self.n_carried :])
+
     def restore(self, prediction: Prediction) -> Prediction:
         """A learner's prediction in terms of all the outcome's classes."""
         values, probabilities = prediction
@@ -119,7 +124,7 @@ def adapt(procedure: Procedure, design: Design) -> tuple[Adapter, Design]:
     adapter = Adapter(
         preprocessing, columns, not method.takes_factors, len(carried), design.n_classes, present
     )
-    seen = (*(expanded_columns(columns) if adapter.expands else columns), *carried)
+    seen = adapter.learner_columns(design.columns)
     adapted = replace(design, x=adapter.transform(design.x), columns=seen)
     if present is not None:
         classes = tuple((design.classes or ())[k] for k in present)

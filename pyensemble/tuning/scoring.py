@@ -68,11 +68,15 @@ def best_candidate(job: Job, plan: Plan, scores: Scores) -> int:
     goal, name = job.goal, job.request.name
     deciding = scores.values[:, :, scores.metrics.index(goal.metric)]
     if np.isnan(deciding).all():
-        raise FitError(
-            f"Model {name!r} has no {goal.metric} in any resample: the held-out rows are too few "
-            "or of one class, or the predictions are constant or missing. Hold out more rows, or "
-            "choose another metric."
+        problem = (
+            f"{goal.metric} is undefined in every resample: the held-out rows are too few or of "
+            "one class, or the predictions are constant or missing. Hold out more rows, or choose "
+            "another metric."
         )
+        if len(plan.grid) > 1:
+            raise FitError(f"Model {name!r} cannot be tuned. {problem}")
+        warn(problem)
+        return 0
     order = _simplest_first(plan.grid, job.procedure.method)
     table = results_table(plan.grid, scores, plan.folds.pooled).iloc[order].reset_index(drop=True)
     rule = job.control.selection_function

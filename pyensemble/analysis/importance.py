@@ -1,0 +1,149 @@
+"""Which predictors, or which members, matter to a fitted model."""
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arguments import flag
+from pyensemble.arrays import FloatArray
+from pyensemble.data.design import Design
+from pyensemble.data.schema import as_frame
+from pyensemble.ensemble.stack import CaretStack
+from pyensemble.errors import ArgumentError
+from pyensemble.rng import Seed, as_stream
+from pyensemble.tuning.fitted import Train
+from pyensemble.tuning.new_rows import labelled_frame
+from pyensemble.tuning.permutation import shuffled_importance
+
+_DISTINCT_SHARE_TO_SMOOTH = 0.2
+
+
+def var_imp(
+    model: Any, newdata: Any = None, *, scale: bool = True, normalize: bool = True, rng: Seed = None
+) -> Any:
+    """Variable importance, as caret's and caretEnsemble's `varImp`.
+
+    Parameters
+    ----------
+    model : Train or CaretStack
+    newdata : DataFrame, optional
+        For a stack, the rows to measure on; by default those of Z.
+    scale : bool
+        For a single model, rescale to run from 0 to 100.
+    normalize : bool
+        For a stack, rescale to sum to 1.
+    rng : RandomStream or int, optional
+
+    Returns
+    -------
+    DataFrame or Series
+        For a single model, a row per predictor, the most important first, with the column
+        `Overall` or one per class. A method without a measure of its own gets caret's filter,
+        which ignores the model: each predictor's AUC, or the R² of a local quadratic smooth.
+        For a stack, the permutation importance of each column of Z.
+
+    Examples
+    --------
+    >>> model = pe.train("Species ~ .", data=pe.datasets.load_iris(), method="rpart", rng=1)
+    >>> pe.var_imp(model).index[0]
+    'Petal.Width'
+    """
+    if isinstance(model, CaretStack):
+        return model.member_importance(newdata, as_stream(rng), flag("normalize", normalize))
+    _require_model(model, "var_imp")
+    if newdata is not None:
+        raise ArgumentError("For a single model on new rows, use permutation_importance.")
+    table = _importance_table(model)
+    if flag("scale", scale):
+        table -= np.nanmin(table)
+        table *= 100 / (np.nanmax(table) or 1)
+    return table.iloc[np.argsort(-table.max(axis=1).to_numpy(), kind="stable")]
+
+
+def permutation_importance(
+    model: Any, newdata: Any, normalize: bool = True, *, rng: Seed = None
+) -> pd.Series:
+    """How far predictions move when each column is shuffled, as `permutationImportance`.
+
+    It needs no outcome, so it measures what the model relies on, not what predicts well.
+
+    Parameters
+    ----------
+    model : Train or CaretStack
+    newdata : DataFrame
+    normalize : bool
+        Rescale to sum to 1. Otherwise 1 is the effect of shuffling all columns together.
+    rng : RandomStream or int, optional
+    """
+    if not isinstance(model, CaretStack):
+        _require_model(model, "permutation_importance")
+    frame, stream = as_frame(newdata, "newdata"), as_stream(rng)
+    if len(frame) < 2:
+        raise ArgumentError("Shuffling needs at least two rows of newdata.")
+    return shuffled_importance(model.predict_matrix, frame, stream, flag("normalize", normalize))
+
+
+def _require_model(model: Any, function: str) -> None:
+    if not isinstance(model, Train):
+        raise ArgumentError(
+            f"{function} takes one fitted model or stack, not a {type(model).__name__}. For a "
+            'member of a list, pass models["rf"].'
+        )
+
+
+def _importance_table(model: Train) -> pd.DataFrame:
+    design, own = _final_design(model), model.model_info.importance
+    values = own(model.fit.model, model.best_tune, design) if own else None
+    if values is None:
+        if model.dataset.x is None:
+            raise ArgumentError(
+                f"{model.method} has no importance measure of its own, and the model did not keep "
+                "its training rows. Use permutation_importance(model, newdata)."
+            )
+        values = _class_filter(design) if design.classes else _regression_filter(design)
+    values = np.reshape(values, (len(values), -1)).astype(np.float64)
+    names = pd.Index([column.name for column in design.columns][: len(values)], tupleize_cols=False)
+    return labelled_frame(
+        values, names, ["Overall"] if values.shape[1] == 1 else design.classes or ()
+    )
+
+
+def _final_design(model: Train) -> Design:
+    """The rows as the final model saw them; no rows if they were not kept."""
+    data, adapter, features = model.dataset, model.fit.adapter, model.features
+    columns = adapter.learner_columns(features.columns)
+    design = Design(np.empty((0, len(columns))), columns, data.outcome.values[:0], model.levels)
+    if data.x is None:
+        return design
+    x = adapter.transform(features.matrix(features.schema.encode(data.frame())))
+    return replace(design, x=x, y=data.outcome.values, weights=data.weights)
+
+
+def _class_filter(design: Design) -> FloatArray:
+    """For each class, a predictor's best AUC against any other class."""
+    best = np.zeros((design.x.shape[1], design.n_classes))
+    for pair in itertools.combinations(range(design.n_classes), 2):
+        rows = np.isin(design.y, pair)
+        ranks = pd.DataFrame(design.x[rows]).rank()
+        first = ranks[design.y[rows] == pair[0]]
+        auc = (first.mean() - (first.count() + 1) / 2) / (ranks.count() - first.count())
+        best[:, pair] = np.fmax(best[:, pair], np.maximum(auc, 1 - auc).to_numpy()[:, None])
+    return best
+
+
+def _regression_filter(design: Design) -> FloatArray:
+    return np.array([_explained(x[~np.isnan(x)], design.y[~np.isnan(x)]) for x in design.x.T])
+
+
+def _explained(x: FloatArray, y: FloatArray) -> float:
+    from pyensemble.analysis.loess import loess
+
+    n_distinct = len(np.unique(x))
+    if n_distinct < 2 or np.ptp(y) == 0:
+        return 0.0
+    if n_distinct < _DISTINCT_SHARE_TO_SMOOTH * len(x):
+        return float(np.corrcoef(x, y)[0, 1] ** 2)
+    return max(float(1 - np.mean((y - loess(x, y)) ** 2) / np.var(y)), 0.0)
