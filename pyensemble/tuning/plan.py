@@ -107,8 +107,8 @@ def _skip_trial_summary(job: Job, stream: RandomStream) -> None:
     """caret tries its summary on ten random rows; only here does no reseeding hide those draws."""
     n = len(job.design.y)
     size = min(10, n)
-    stream.positions(n, size)
-    stream.positions(n, size)
+    for _ in ("predicted", "observed"):
+        stream.positions(size if job.design.classes else n, size)
     if job.goal.class_probs:
         stream.runif(size * job.design.n_classes)
     if job.design.weights is not None:

@@ -84,7 +84,7 @@ def assert_same_tuning(model, record, tolerance):
     best = in_our_names(record["best_tune"], model)
     for name, value in model.best_tune.items():
         assert_same_values([value], best[name], 1e-9, f"the best {name}")
-    if record["call"]["control"]["method"] == "none":
+    if record["call"]["control"].get("method") == "none":
         return
     ours = model.pred.sort_values(["Resample", "row_index"])
     theirs = record["held_out"]
