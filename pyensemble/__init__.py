@@ -30,6 +30,9 @@ _EXPORTS = {
     "ensemble.lists": "CaretList caret_list as_caret_list",
     "ensemble.stacking": "caret_stack caret_ensemble",
     "ensemble.stack": "CaretStack",
+    "ensemble.super_learner": "SuperLearnerClassifier SuperLearnerRegressor",
+    "analysis.nested_cv": "cv_super_learner",
+    "analysis.importance": "var_imp permutation_importance",
     "analysis.comparison": "Resamples resamples model_cor prediction_cor extract_metric",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from pyensemble.arrays import FloatArray
+from pyensemble.data.contrasts import level_text
 from pyensemble.data.design import Column
 from pyensemble.data.formula import values
 from pyensemble.data.formula.functions import FUNCTIONS, as_factor
 from pyensemble.data.formula.syntax import Node, deparse
 from pyensemble.data.formula.values import Value
-from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
+from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing, warn
 
 _KEYWORDS = {
     "TRUE": values.logical(True),
@@ -105,6 +106,23 @@ class Variable:
         except (ArgumentError, DataError) as error:
             message = f"Cannot compute {deparse(self.node)} in the formula: {error}"
             raise type(error)(message) from None
+
+    def warn_of_unknown_levels(self) -> None:
+        """A comparison with a misspelt level is false in every row, and R says nothing."""
+        for node in self.node.walk():
+            if node.kind != "chain" or node.labels not in (("==",), ("!=",), ("%in%",)):
+                continue
+            for side, other in (node.parts, node.parts[::-1]):
+                column = self.columns.get(side.text) if side.kind == "name" else None
+                if column is None or column.levels is None:
+                    continue
+                levels = [level_text(level) for level in column.levels]
+                for item in other.parts if (other.kind, other.text) == ("call", "c") else [other]:
+                    if item.kind == "text" and item.text not in levels:
+                        warn(
+                            f"In {deparse(node)}, {item.text!r} is none of the levels "
+                            f"{listing(levels)}.{did_you_mean(item.text, levels)}"
+                        )
 
     def _column(self, name: str, x: FloatArray) -> Value:
         return values.column_value(x[:, self.positions[name]], self.columns[name])

@@ -131,6 +131,7 @@ def _bound(nodes: Sequence[Node], columns: tuple[Column, ...]) -> list[Variable]
     for node in nodes:
         own = {name: position[name] for name in columns_read(node, position)}
         variables.append(Variable(node, own, {name: columns[j] for name, j in own.items()}))
+        variables[-1].warn_of_unknown_levels()
     return variables
 
 

@@ -32,7 +32,7 @@ def recurrence(x: FloatArray, degree: int) -> tuple[FloatArray, FloatArray]:
 
 
 def orthogonal(x: FloatArray, centres: FloatArray, norms: FloatArray) -> FloatArray:
-    """The polynomials of degree 0 (a column of ones) and upwards, by their three-term recurrence."""
+    """The polynomials of degree 0 (a column of ones) and up, by their three-term recurrence."""
     basis = np.ones((len(x), len(norms)))
     for d, centre in enumerate(centres):
         basis[:, d + 1] = (x - centre) * basis[:, d]

@@ -82,12 +82,13 @@ def fit_terms(
     intercept: bool,
     contrasts: bool = True,
 ) -> Terms:
-    """Lay out the model matrix. Without `contrasts`, every factor keeps all its levels."""
+    """Lay out the model matrix. Without `contrasts`, unordered factors keep all their levels."""
     layout = _Layout(variables, x)
+    always_full = {v for v, f in layout.factors.items() if not (contrasts or f.ordered)}
     columns: list[Column] = []
     sources: list[list[int]] = []
     for term, full in zip(terms, _codings(terms, layout.factors, intercept), strict=True):
-        parts = [layout.place(v, v in full or not contrasts) for v in term]
+        parts = [layout.place(v, v in full or v in always_full) for v in term]
         if len(columns) + math.prod(map(len, parts)) > MOST_COLUMNS:
             raise DataError(
                 f"The formula makes more than {MOST_COLUMNS:,} columns, which is the limit. Use "

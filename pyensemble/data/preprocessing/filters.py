@@ -40,7 +40,7 @@ def constant(x: FloatArray) -> BoolArray:
 
 
 def correlations(x: FloatArray) -> FloatArray:
-    """Over the rows where both columns are present; 0 where either is constant there."""
+    """Over the rows where both columns are present; NaN where either is constant there."""
     present = ~np.isnan(x)
     centred = np.where(present & ~constant(x), x - column_means(x), 0)
     products = centred.T @ centred
@@ -52,9 +52,7 @@ def correlations(x: FloatArray) -> FloatArray:
             products, squares = products - sums * sums.T / counts, raw - sums**2 / counts
             squares[squares <= 1e-13 * raw] = np.nan
         r: FloatArray = products / (np.sqrt(squares) * np.sqrt(squares.T))
-    r = np.clip(np.nan_to_num(r, posinf=0, neginf=0), -1, 1)
-    np.fill_diagonal(r, 1)
-    return r
+    return np.clip(r, -1, 1)
 
 
 def redundant(correlation: FloatArray, cutoff: float, exact: bool) -> IntArray:
@@ -66,7 +64,7 @@ def redundant(correlation: FloatArray, cutoff: float, exact: bool) -> IntArray:
 
 
 def _remove_at_once(size: FloatArray, cutoff: float) -> IntArray:
-    typical = size.mean(axis=0).round(_DECIMALS)
+    typical = _typical(size, axis=0)
     later, earlier = np.nonzero(np.triu(size > cutoff, 1).T)
     later_goes = typical[later] > typical[earlier]
     losers = np.concatenate([later[later_goes], earlier[~later_goes]])
@@ -74,15 +72,21 @@ def _remove_at_once(size: FloatArray, cutoff: float) -> IntArray:
 
 
 def _remove_one_by_one(size: FloatArray, cutoff: float) -> IntArray:
-    np.fill_diagonal(size, 0)
-    order = np.argsort(-size.mean(axis=0).round(_DECIMALS), kind="stable")
+    np.fill_diagonal(size, np.nan)
+    order = np.argsort(-_typical(size, axis=0), kind="stable")
     size = size[np.ix_(order, order)]
     kept = np.ones(len(size), dtype=bool)
     for i, j in np.argwhere(np.triu(size > cutoff, 1)):
         if kept[i] and kept[j]:
             # caret weighs the first against the average of all but the second, not the second.
-            totals = size @ kept * kept
-            others = (totals.sum() - totals[j]) / (kept.sum() - 1)
-            kept[i if round(totals[i] - others, _DECIMALS) > 0 else j] = False
+            loser = i if _typical(size[i]) > _typical(np.delete(size, j, axis=0)) else j
+            kept[loser] = False
+            size[loser] = size[:, loser] = np.nan
     removed: IntArray = order[~kept]
     return removed
+
+
+def _typical(size: FloatArray, axis: int | None = None) -> FloatArray:
+    """The mean of the correlations that are defined; 0 if none is."""
+    counts = np.maximum((~np.isnan(size)).sum(axis=axis), 1)
+    return np.asarray(np.round(np.nansum(size, axis=axis) / counts, _DECIMALS))

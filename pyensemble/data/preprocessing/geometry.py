@@ -6,6 +6,7 @@ import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data.preprocessing.filters import constant
+from pyensemble.errors import DataError
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,14 @@ class SpatialSign:
 
 def principal_axes(x: FloatArray, thresh: float, n_components: int | None) -> FloatArray:
     """The leading axes of the standardised columns: enough for `thresh`, and at least two."""
-    centred = np.where(constant(x), 0, x - x.mean(axis=0))
-    scales = np.sqrt((centred**2).sum(axis=0) / (len(x) - 1))
+    means = (x.sum(axis=0, dtype=np.longdouble) / len(x)).astype(float)
+    centred = np.where(constant(x), 0, x - means)
+    scales = np.sqrt((centred**2).sum(axis=0, dtype=np.longdouble).astype(float) / (len(x) - 1))
+    if not scales.any():
+        raise DataError("pca has nothing to rotate, since every numeric predictor is constant.")
+    standardised = centred / np.where(scales > 0, scales, 1)
     # The signs are LAPACK's: R's prcomp calls the same routine, dgesdd, on the same matrix.
-    _, singular, axes = np.linalg.svd(
-        centred / np.where(scales > 0, scales, 1), full_matrices=False
-    )
+    _, singular, axes = np.linalg.svd(standardised, full_matrices=False)
     if n_components is None:
         explained = np.cumsum(singular**2 / np.sum(singular**2))
         n_components = max(2, 1 + int(np.sum(explained <= thresh)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data.preprocessing.moments import column_means
+from pyensemble.data.preprocessing.neighbours import nearest
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,10 @@ class MedianImpute:
 
 @dataclass(frozen=True)
 class KnnImpute:
-    """`donors` are the complete training rows, in the columns at `positions`, already scaled."""
+    """`donors` are the complete training rows, in the columns at `positions`, already scaled.
+
+    A row without any number is equally near to all donors, and gets their mean.
+    """
 
     positions: IntArray
     donors: FloatArray
@@ -37,13 +41,7 @@ class KnnImpute:
             wanted = self.donors[:, holes]
             if not holes.all():
                 queries = x[np.ix_(rows, self.positions[~holes])]
-                wanted = wanted[nearest(self.donors[:, ~holes], queries, self.k).T]
+                wanted = wanted[nearest(self.donors[:, ~holes], queries, self.k, wanted).T]
             means = column_means(wanted.reshape(len(wanted), -1))
             x[np.ix_(rows, self.positions[holes])] = means.reshape(-1, holes.sum())
         return x
-
-
-def nearest(points, queries, k):
-    from scipy.spatial.distance import cdist
-
-    return np.argsort(cdist(queries, points, "sqeuclidean"), axis=1, kind="stable")[:, :k]

@@ -1,20 +1,23 @@
 """Box-Cox and Yeo-Johnson transformations, estimated as caret estimates them."""
 
+import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.preprocessing.brent import minimise
 
 # Built as R's seq() builds it: whether -0.2 or 0.8 lies within `fudge` hangs on the last bit.
 _BOX_COX_GRID = -2 + np.arange(41) * 0.1
-_YEO_JOHNSON_LIMIT = 5
+_YEO_JOHNSON_LIMIT = 3
 _NEGLIGIBLE = 0.001
 
 
 @dataclass(frozen=True)
 class BoxCox:
-    """A lambda within `fudge` of 0 takes the logarithm, and one within `fudge` of 1 does nothing."""
+    """A lambda within `fudge` of 0 takes the logarithm; one within `fudge` of 1 does nothing."""
 
     positions: IntArray
     lambdas: FloatArray
@@ -56,20 +59,24 @@ def box_cox_lambda(values: FloatArray) -> float:
 
 
 def yeo_johnson_lambda(values: FloatArray) -> float:
-    """The likeliest power from -5 to 5; NaN if the search ends at either limit."""
-    from scipy.optimize import fminbound
-
+    """The likeliest power from -3 to 3; NaN if the search ends at either limit."""
+    n = len(values)
     above, below = 1 + values[values >= 0], 1 - values[values < 0]
-    log_slope = np.log(above).sum() - np.log(below).sum()
+    log_slope = float(np.sum(np.sign(values) * np.log(np.abs(values) + 1), dtype=np.longdouble))
 
     def loss(power: float) -> float:
-        moved = np.concatenate([_shifted_power(above, power), -_shifted_power(below, 2 - power)])
-        moved -= moved.sum() / len(moved)
-        value = 0.5 * len(moved) * np.log(moved @ moved / len(moved)) - (power - 1) * log_slope
-        return float(value if np.isfinite(value) else np.finfo(np.float64).max)
+        # The likelihood can be so flat that rounding steers the search, so this rounds as R does.
+        moved = _shifted_power(above, power)
+        if len(below):
+            moved = np.concatenate([moved, -_shifted_power(below, 2 - power)])
+        wide = moved.astype(np.longdouble)
+        wide -= float(wide.sum() / n)
+        variance = float(wide @ wide / (n - 1)) * (n - 1) / n
+        if not 0 < variance < math.inf:
+            return sys.float_info.max
+        return 0.5 * n * math.log(variance) - (power - 1) * log_slope
 
-    # This is Brent's search, as R's optimize() is; with R's tolerance it stops where R's does.
-    best = float(fminbound(loss, -_YEO_JOHNSON_LIMIT, _YEO_JOHNSON_LIMIT, xtol=1e-4, disp=0))
+    best = minimise(loss, -_YEO_JOHNSON_LIMIT, _YEO_JOHNSON_LIMIT, tolerance=1e-4)
     return best if _YEO_JOHNSON_LIMIT - abs(best) > _NEGLIGIBLE else np.nan
 
 

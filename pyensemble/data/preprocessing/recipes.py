@@ -137,9 +137,10 @@ class _Estimation:
             self.steps.append(geometry.SpatialSign(self._numeric))
 
     def _numbers(self) -> FloatArray:
-        """The numeric columns after all steps so far; the last step is never applied in vain."""
+        """The numeric columns after the steps so far. Like caret, this leaves out imputation."""
         for step in self.steps[self._applied :]:
-            self._x = step.apply(self._x)
+            if not isinstance(step, imputation.MedianImpute | imputation.KnnImpute):
+                self._x = step.apply(self._x)
         self._applied = len(self.steps)
         return self._x.take(self._numeric, axis=1)
 
@@ -158,7 +159,8 @@ class _Estimation:
         if center:
             centres[self._numeric] = np.nan_to_num(column_means(x))
         if scale:
-            sds = column_sds(x)
+            # caret measures the spread after centring, which can change its last bit.
+            sds = column_sds(x - centres[self._numeric])
             self._warn_of_constants(~(sds > 0), "scale")
             scales[self._numeric] = np.where(sds > 0, sds, 1)
         return geometry.Standardize(centres, scales)
@@ -184,7 +186,7 @@ class _Estimation:
         return imputation.KnnImpute(self._numeric, donors, k)
 
     def _components(self, keep_all: bool) -> Step:
-        x = self._complete_rows("pca", 2, "Add 'medianImpute', or give it more rows.")
+        x = self._complete_rows("pca", 2, "Fill the gaps first, or give it more rows.")
         rotation = geometry.principal_axes(x, self._options.thresh, self._options.pca_comp)
         everything = np.arange(len(self.columns))
         kept = everything if keep_all else np.setdiff1d(everything, self._numeric)
@@ -235,7 +237,7 @@ def recipe(steps: str | Sequence[str], options: Mapping[str, Any] | None = None)
         arguments.choice("A preprocessing step", step, STEPS)
     if "range" in asked and {"center", "scale", "BoxCox"} & set(asked):
         raise ArgumentError(
-            "'range' cannot be combined with 'center', 'scale' or 'BoxCox'. Choose one or the other."
+            "'range' cannot be combined with 'center', 'scale' or 'BoxCox'. Leave one side out."
         )
     if "medianImpute" in asked and "knnImpute" in asked:
         raise ArgumentError("Choose either 'medianImpute' or 'knnImpute', not both.")

@@ -1,0 +1,75 @@
+# model.matrix as train() uses it: learned from the first 16 rows, then replayed on the last 4.
+
+library(caret)
+
+frame <- case_data("mixed_regression")[1:20, ]
+frame <- data.frame(
+  a = frame$smooth, Sepal.Length = frame$tied + 4, k = rep_len(c(1L, 10L, 2L, 5L), 20),
+  g = frame$colour, o = frame$size, l = frame$binary == 1,
+  unused = factor(rep_len(c("p", "r"), 20), c("p", "q", "r")), y = frame$y + 5
+)
+odd <- setNames(frame[c(1:5, 8)], c("sale price", "âge", "3", "g h", "if", "y"))
+holes <- frame
+holes[c(2, 17), "a"] <- NA
+holes[c(3, 18), "g"] <- NA
+holes[c(4, 19), "l"] <- NA
+tables <- list(plain = frame, odd = odd, holes = holes)
+
+formulas <- list(
+  plain = c(
+    "y ~ .", "y ~ . - a - g", "y ~ . - 1", "y ~ 0 + a + l + g", "y ~ -1 + o + 1", "y ~ k + a + k",
+    "y ~ g:a + a", "y ~ g:l", "y ~ g:o - 1", "y ~ a * g * l", "y ~ g * o - g", "y ~ g/a",
+    "y ~ (g + l)/(a + k)", "y ~ a %in% g", "y ~ (a + k) %in% (g + l)", "y ~ (a + g + l)^2",
+    "y ~ (a + k + g + l)^3 - a:k", "y ~ .^2", "y ~ l:a + . - unused", "y ~ a:k + a:g",
+    "y ~ unused * a + factor(unused) + as.factor(unused)", "y ~ I(k^2) + I(k**3) + I(2^k)",
+    "y ~ I(-a^2) + I(2^-a) + I((a+1)*k/2-1) + I(a*1e5+0.0001) + I(k+2L) + I(pi*a)",
+    "y ~ I(k%%3) + I(-k%/%3) + I(a%%0.5)", "y ~ I(a>0) + I(a>0&k<=2|!l) + (k != 5)",
+    "y ~ I(g=='red') + I(o>='L') + I(g %in% c('red','blue')) + I(k %in% 1:2) + I(l+1)",
+    "y ~ factor(k) * a", "y ~ as.factor(k) + as.numeric(g) + as.integer(a) + as.numeric(l)",
+    "y ~ ordered(k) + factor(o, ordered=FALSE) + as.ordered(g) + factor(l)",
+    "y ~ factor(k, levels=c(10,5,2,1), labels=c('w','x','y','z')) + relevel(g, ref='blue')",
+    "y ~ as.numeric(as.character(factor(k)))", "y ~ poly(a, 3)", "y ~ poly(a, 1) + poly(k, degree=2)",
+    "y ~ poly(a, 3, raw=TRUE) + poly(k, 2, raw=T)", "y ~ poly(a, 2) * g", "y ~ poly(a, k, degree=2)",
+    "y ~ scale(a) + scale(k, scale=FALSE) + scale(k, center=FALSE) + scale(a, center=1, scale=2)",
+    "y ~ ifelse(a>0, log(a), 0) + ifelse(l, 'Yes', 'no') + ifelse(g=='red', TRUE, l)",
+    "y ~ log(Sepal.Length) + log1p(k) + sqrt(k) + exp(a) + abs(a) + log(k, 3) + log(k, base=10)",
+    "y ~ log2(k) + log10(k) + expm1(a) + sign(a) + floor(a) + ceiling(a) + trunc(a) + plogis(a)",
+    "y ~ sin(a) + cos(a) + tan(a) + atan(a) + tanh(a) + asinh(a) + qlogis(k/11) + asin(k/11)",
+    "y ~ round(k/2) + round(k*0.15, 1) + round(k*5, -1) + pmin(a, 0) + pmax(a, k-3, 0)",
+    "y ~ cut(a, c(-Inf, 0, 0.5, Inf)) + cut(k, 3) + cut(k, c(1, 5, 10), include.lowest=TRUE)",
+    "y ~ cut(k, c(1, 5, 10), right=FALSE, include.lowest=TRUE) + cut(k, 2, labels=FALSE)",
+    "log(y) ~ .", "sqrt(y + k) ~ .", "y/k ~ a", "factor(k) ~ a + g", "I(y > 7) ~ a", "scale(y) ~ a",
+    "ifelse(y > 7, 'high', 'Low') ~ a", "y ~ y + a", "~ a + g"
+  ),
+  odd = c("y ~ .", "y ~ `sale price` * `g h` + log(âge) + I(`3`^2) + `if`", "`3` ~ . - `g h`"),
+  holes = c(
+    "y ~ . + a:g", "y ~ g - 1", "y ~ I(a > 0 & l) + I(a > 0 | l) + I(g == 'red') + I(g %in% 'red')",
+    "y ~ is.na(a) + ifelse(is.na(a), 0, a) + scale(a) + pmax(a, 0) + factor(g)"
+  )
+)
+
+run <- function(text, table) {
+  rows <- tables[[table]]
+  learned <- model.frame(as.formula(text), rows[1:16, ], na.action = na.pass)
+  terms <- attr(learned, "terms")
+  replayed <- model.frame(terms, rows[17:20, ], na.action = na.pass, xlev = .getXlevels(terms, learned))
+  matrix <- rbind(model.matrix(terms, learned)[1:5, , drop = FALSE], model.matrix(terms, replayed))
+  outcome <- if (!startsWith(text, "y ~") && !startsWith(text, "~")) drop(model.response(learned))
+  list(table = table, formula = text, names = I(colnames(matrix)), values = matrix, outcome = outcome)
+}
+
+runs <- unlist(lapply(names(formulas), function(t) lapply(formulas[[t]], run, t)), recursive = FALSE)
+
+dummies <- function(text, full_rank) {
+  matrix <- predict(caret::dummyVars(text, holes, fullRank = full_rank), holes)
+  list(formula = text, full_rank = full_rank, names = colnames(matrix), values = matrix[1:5, ])
+}
+
+list(
+  tables = tables,
+  runs = setNames(runs, vapply(runs, function(r) paste0(r$table, ": ", r$formula), "")),
+  dummies = list(
+    dummies("y ~ .", FALSE), dummies("y ~ .", TRUE), dummies("~ g * a + g:o + factor(k)", FALSE)
+  ),
+  summaries = model.matrix(~ I(a - mean(a)) + I(a / sd(a)) + I(k > median(k)) + I(a / (max(a) - min(a))), frame)
+)
