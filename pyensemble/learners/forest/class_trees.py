@@ -1,0 +1,200 @@
+"""Growing randomForest's classification trees, with the same draws in the same order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.learners.forest.class_splits import Search, best_split
+from pyensemble.learners.forest.drawing import Bag, draw_bag, elect
+from pyensemble.learners.forest.native import Positions, kernel, positions, step
+from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, goes_right
+from pyensemble.rng.twister import State, skip
+
+GROWN, ONE_CLASS, NO_SPLIT = 0, 1, 2
+_MOST_REDRAWS = 30
+
+
+class Growth(NamedTuple):
+    """The tree being grown. Node i holds the distinct rows `members[spans[i, 0]:spans[i, 1]]`."""
+
+    labels: Positions
+    class_weights: FloatArray
+    nodesize: int
+    row_weights: FloatArray
+    members: Positions
+    spans: IntArray
+    totals: FloatArray
+    no_cutoff: FloatArray
+    gains: FloatArray
+
+
+class Ballot(NamedTuple):
+    """Out-of-bag votes so far, and the draws that electing each row's class would now take."""
+
+    votes: FloatArray
+    cutoff: FloatArray
+    draws: Positions
+
+
+def new_growth(
+    labels: IntArray, class_weights: FloatArray, nodesize: int, most_nodes: int, n_columns: int
+) -> Growth:
+    n, k = len(labels), len(class_weights)
+    return Growth(
+        labels.astype(np.uint32),
+        class_weights,
+        nodesize,
+        row_weights=np.zeros(n),
+        members=positions(n),
+        spans=np.zeros((most_nodes, 2), dtype=np.int64),
+        totals=np.zeros((most_nodes, k)),
+        no_cutoff=np.ones(k),
+        gains=np.zeros(n_columns),
+    )
+
+
+@kernel
+def grow_class_trees(
+    trees: Trees,
+    growth: Growth,
+    search: Search,
+    bag: Bag,
+    ballot: Ballot,
+    walk: Walk,
+    n_unelected: int,
+    most_attempts: int,
+    state: State,
+) -> int:
+    """Fill `trees`, and return `GROWN` or the reason for giving up.
+
+    After each tree R elects every row's class from its votes so far. Only the last election is
+    kept, so those after the first `n_unelected` trees merely have their draws skipped.
+    """
+    tree = attempts = redraws = 0
+    while tree < trees.starts.size - 1:
+        n_left_out = draw_bag(bag, state)
+        if _plant_root(growth, bag) < 2 and bag.sizes.size == 1:
+            redraws += 1
+            if redraws > _MOST_REDRAWS:
+                return ONE_CLASS
+            continue
+        root, redraws = trees.starts[tree], 0
+        n_nodes = _grow_tree(trees, root, growth, search, state)
+        if n_nodes == 1:
+            attempts += 1
+            if attempts > most_attempts:
+                return NO_SPLIT
+            continue
+        find_leaves(trees, root, search.x, bag.left_out[:n_left_out], walk)
+        for i in range(n_left_out):
+            _cast_vote(ballot, bag.left_out[i], int(trees.value[root + walk.nodes[i]]))
+        if tree < n_unelected:
+            n_draws = 0
+            for row in range(ballot.draws.size):
+                n_draws += ballot.draws[row]
+            skip(state, n_draws)
+        tree, attempts = tree + 1, 0
+        trees.starts[tree] = root + n_nodes
+    return GROWN
+
+
+@step
+def _plant_root(growth: Growth, bag: Bag) -> int:
+    """Put the bag's rows in the root, and return the number of classes among them."""
+    totals = growth.totals[0]
+    for k in range(totals.size):
+        totals[k] = 0.0
+    size = 0
+    for row in range(bag.hits.size):
+        growth.row_weights[row], growth.members[np.uint64(size)] = 0.0, row
+        size += bag.hits[row] != 0
+    # Repeated addition rounds differently from multiplying by the number of hits.
+    for i in range(bag.drawn.size):
+        label = growth.labels[bag.drawn[i]]
+        growth.row_weights[bag.drawn[i]] += growth.class_weights[label]
+        totals[label] += growth.class_weights[label]
+    growth.spans[0, 0], growth.spans[0, 1] = 0, size
+    return _count_classes(totals)
+
+
+@step
+def _count_classes(totals: FloatArray) -> int:
+    count = 0
+    for k in range(totals.size):
+        count += totals[k] > 0
+    return count
+
+
+@step
+def _grow_tree(trees: Trees, root: int, growth: Growth, search: Search, state: State) -> int:
+    """Split nodes breadth first, then label the leaves; returns the number of nodes."""
+    node, n_nodes = 0, 1
+    while node < n_nodes:
+        at, totals = root + node, growth.totals[node]
+        start, end = growth.spans[node, 0], growth.spans[node, 1]
+        trees.child[at] = trees.column[at] = 0
+        divisible = node == 0 or (end - start > growth.nodesize and _count_classes(totals) > 1)
+        node += 1
+        if not divisible or n_nodes + 2 > len(growth.spans):
+            continue
+        members = growth.members[start:end]
+        for i in range(members.size):
+            search.node.weights[i] = growth.row_weights[members[i]]
+            search.node.labels[i] = growth.labels[members[i]]
+        column, split, gain = best_split(search, members, totals, state)
+        if column >= 0:
+            n_left, trees.value[at] = _divide(search, members, column, split)
+            trees.child[at], trees.column[at] = n_nodes, column
+            growth.gains[column] += gain
+            _add_node(growth, n_nodes, start, start + n_left)
+            _add_node(growth, n_nodes + 1, start + n_left, end)
+            n_nodes += 2
+    for node in range(n_nodes):
+        if trees.child[root + node] == 0:
+            trees.value[root + node] = elect(growth.totals[node], 1.0, growth.no_cutoff, state)
+    return n_nodes
+
+
+@step
+def _divide(search: Search, members: Positions, column: int, split: int) -> tuple[int, float]:
+    """Put the left child's members first; returns their number and the node's value."""
+    ordered, values = search.node.best_order, search.x[:, column]
+    if search.n_levels[column] == 0:
+        for i in range(members.size):
+            members[i] = ordered[i]
+        return split, (values[ordered[split - 1]] + values[ordered[split]]) / 2
+    n_left = n_right = 0
+    for i in range(members.size):
+        row = members[i]
+        right = goes_right(values[row], float(split), search.n_levels[column])
+        members[n_left] = ordered[n_right] = row
+        n_left, n_right = n_left + (not right), n_right + right
+    for i in range(n_right):
+        members[n_left + i] = ordered[i]
+    return n_left, float(split)
+
+
+@step
+def _add_node(growth: Growth, node: int, start: int, end: int) -> None:
+    growth.spans[node, 0], growth.spans[node, 1] = start, end
+    totals, members = growth.totals[node], growth.members[start:end]
+    for k in range(totals.size):
+        totals[k] = 0.0
+    for i in range(members.size):
+        totals[growth.labels[members[i]]] += growth.row_weights[members[i]]
+
+
+@step
+def _cast_vote(ballot: Ballot, row: int, label: int) -> None:
+    votes = ballot.votes[row]
+    votes[label] += 1
+    total = best = 0.0
+    for k in range(votes.size):
+        total += votes[k]
+    n_draws = 0
+    for k in range(votes.size):
+        score = votes[k] / total / ballot.cutoff[k]
+        n_draws += score >= best
+        best = score if score > best else best
+    ballot.draws[row] = n_draws

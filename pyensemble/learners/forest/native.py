@@ -1,0 +1,59 @@
+"""How the forests' kernels are compiled, and the processor instructions that they rely on.
+
+These kernels allocate nothing: Python hands them every array. That lets numba drop its reference
+counting, which otherwise costs more than searching a small node. Positions are stored unsigned,
+which spares numba's test for negative indices.
+"""
+
+from typing import Any, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from pyensemble import compiled
+from pyensemble.compiled import _OPTIONS, Function
+
+Positions = NDArray[np.uint32]
+
+LANES = 32
+
+
+def positions(*shape: int) -> Positions:
+    return np.zeros(shape, dtype=np.uint32)
+
+
+def kernel(function: Function) -> Function:
+    """As `compiled.kernel`, for a function that allocates nothing."""
+    return compiled.kernel(function, _nrt=False)
+
+
+def step(function: Function) -> Function:
+    """As `compiled.step`, but merged into its caller, so that passing many arrays is free."""
+    options = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
+@intrinsic
+def count_bits(typing_context: Any, word: Any) -> Any:
+    """The number of bits set in a 64-bit integer."""
+    return numba.int64(numba.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def lanes_below(typing_context: Any, keys: Any, start: Any, key: Any) -> Any:
+    """Bit j tells whether `keys[start + j] < key`, for `LANES` keys compared at once."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = ir.VectorType(ir.IntType(32), LANES)
+        data = context.make_array(signature.args[0])(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), lanes.as_pointer())
+        zeros = ir.Constant(lanes, None)
+        single = builder.insert_element(zeros, values[2], ir.IntType(32)(0))
+        repeated = builder.shuffle_vector(single, zeros, zeros)
+        below = builder.icmp_signed("<", builder.load(address, align=4), repeated)
+        return builder.zext(builder.bitcast(below, ir.IntType(LANES)), ir.IntType(64))
+
+    return numba.int64(keys, numba.int64, numba.uint32), generate
