@@ -17,6 +17,7 @@ _EXPORTS = {
     "resampling.control": "TrainControl train_control default_control default_metric",
     "metrics.summaries": "default_summary two_class_summary multi_class_summary mn_log_loss "
     "pr_summary post_resample",
+    "metrics.ranking": "col_auc roc_curve",
     "learners.mapped": "MappedRegressor MappedClassifier ColumnBins PredictedClass TreeLeaves",
     "methods.mapping": "mapped",
     "analysis.five_by_two": "paired_5x2cv",

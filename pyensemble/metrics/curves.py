@@ -3,11 +3,12 @@
 `events` marks the rows of the event class, and a higher score speaks for the event.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.arrays import BoolArray, FloatArray
 from pyensemble.metrics.sums import r_sum, ratio
 
 
@@ -23,8 +24,8 @@ class _Counts(NamedTuple):
     """How many events and other rows score at least each threshold; the first is +inf."""
 
     thresholds: FloatArray
-    events: IntArray
-    others: IntArray
+    events: NDArray[Any]
+    others: NDArray[Any]
 
 
 def roc_curve(scores: FloatArray, events: BoolArray) -> RocCurve:
@@ -44,11 +45,11 @@ def roc_area(scores: FloatArray, events: BoolArray) -> float:
     return r_sum(np.diff(sensitivity) * ((specificity[1:] + specificity[:-1]) / 2))
 
 
-def rank_area(scores: FloatArray, events: BoolArray) -> float:
-    """The same area from whole counts of ordered pairs, so that it is rounded only once."""
+def rank_area(scores: FloatArray, events: BoolArray, weights: FloatArray | None = None) -> float:
+    """The same area from (weighted) counts of ordered pairs, so that it is rounded only once."""
     if not _has_both(events):
         return np.nan
-    _, hits, alarms = _counts(scores, events)
+    _, hits, alarms = _counts(scores, events, weights)
     twice_ordered = np.diff(alarms) @ (hits[1:] + hits[:-1])
     return float(twice_ordered / (2 * hits[-1] * alarms[-1]))
 
@@ -66,13 +67,14 @@ def _has_both(events: BoolArray) -> bool:
     return 0 < np.count_nonzero(events) < len(events)
 
 
-def _counts(scores: FloatArray, events: BoolArray) -> _Counts:
+def _counts(scores: FloatArray, events: BoolArray, weights: FloatArray | None = None) -> _Counts:
     order = np.argsort(-scores)
     descending = scores[order]
     last_of_tie = np.flatnonzero(np.append(descending[1:] != descending[:-1], True))
-    hits = np.cumsum(events[order])[last_of_tie]
+    each = 1 if weights is None else weights[order]
+    hits, alarms = np.cumsum(each * events[order]), np.cumsum(each * ~events[order])
     return _Counts(
         np.concatenate(([np.inf], descending[last_of_tie])),
-        np.concatenate(([0], hits)),
-        np.concatenate(([0], last_of_tie + 1 - hits)),
+        np.concatenate(([0], hits[last_of_tie])),
+        np.concatenate(([0], alarms[last_of_tie])),
     )

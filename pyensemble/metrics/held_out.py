@@ -11,7 +11,7 @@ from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import as_series, per_row
 from pyensemble.data.schema import as_floats, kind_of
-from pyensemble.errors import DataError, listing
+from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
 
 
 class HeldOut(NamedTuple):
@@ -97,6 +97,16 @@ def read_numbers(values: pd.Series, what: str) -> FloatArray:
             'class probabilities from a model, use predict(..., type="prob").'
         )
     return as_floats(values)
+
+
+def class_position(positive: Any, classes: tuple[Hashable, ...]) -> int:
+    """Where the user's `positive` stands among the classes."""
+    if not pd.api.types.is_scalar(positive) or pd.isna(positive) or positive not in classes:
+        raise ArgumentError(
+            f"positive must be one of the classes ({listing(classes)}), not {positive!r:.80}."
+            f"{did_you_mean(positive, classes)}"
+        )
+    return classes.index(positive)
 
 
 def _shared_levels(pred: pd.Series, obs: pd.Series) -> tuple[Hashable, ...]:

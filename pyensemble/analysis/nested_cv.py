@@ -1,0 +1,132 @@
+"""An honest estimate of a SuperLearner's error: cross-validation of the whole procedure."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone, is_classifier
+
+from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.factors import codes_of, levels_of
+from pyensemble.data.outcome import Outcome, per_row, read_outcome, read_weights
+from pyensemble.data.schema import as_frame, kind_of
+from pyensemble.ensemble.risks import squared_errors
+from pyensemble.ensemble.super_learner import SuperLearner, control_from_cv
+from pyensemble.errors import ArgumentError
+from pyensemble.methods.spec import unique_names
+from pyensemble.resampling.folds import draw_folds
+from pyensemble.resampling.partitions import group_codes
+from pyensemble.rng import RandomStream, as_stream
+from pyensemble.tuning.new_rows import NewRows
+
+
+def cv_super_learner(
+    estimator: SuperLearner,
+    x: Any,
+    y: Any,
+    *,
+    cv: Any = 10,
+    groups: Any = None,
+    sample_weight: Any = None,
+) -> pd.DataFrame:
+    """Nested cross-validation of a SuperLearner, as R's `CV.SuperLearner`.
+
+    Tuning, stacking and the choice of the best member are all repeated inside each outer fold, so
+    that no row has any part in its own prediction.
+
+    Parameters
+    ----------
+    estimator : SuperLearnerClassifier or SuperLearnerRegressor
+        Its `cv` gives the inner folds and its `random_state` seeds the whole run.
+    x, y : the predictors and the outcome
+    cv : int, splitter, list of (train, test) pairs or TrainControl
+        The outer folds.
+    groups, sample_weight : array-like, optional
+        Used in both loops. Standard errors then treat each group as one observation.
+
+    Returns
+    -------
+    DataFrame
+        Rows "ensemble", "discrete" (each fold's best member by inner risk) and the members.
+        Columns `risk` (mean squared error, or Brier score), its standard error `se`, and the
+        `min` and `max` over the folds.
+
+    Examples
+    --------
+    >>> iris = pe.datasets.load_iris()
+    >>> model = pe.SuperLearnerRegressor(["lm", "null"], cv=3, random_state=1)
+    >>> pe.cv_super_learner(model, iris.iloc[:, 1:], iris["Sepal.Length"], cv=3).index.tolist()
+    ['ensemble', 'discrete', 'lm', 'null']
+    """
+    if not isinstance(estimator, SuperLearner):
+        raise ArgumentError(
+            "cv_super_learner takes a SuperLearnerClassifier or SuperLearnerRegressor, not a "
+            f"{type(estimator).__name__}: it has to refit the whole procedure in each fold."
+        )
+    frame, stream = as_frame(x, "x"), as_stream(estimator.random_state)
+
+    def column(values: Any, what: str) -> pd.Series:
+        return per_row(values, frame.index, what, isinstance(x, pd.DataFrame))
+
+    y = column(y, "y")
+    is_coded = is_classifier(estimator) and kind_of(y, "y") == "numbers"
+    outcome = read_outcome(y.astype("category") if is_coded else y)
+    weights = None if sample_weight is None else read_weights(column(sample_weight, "weights"))
+    codes = None if groups is None else group_codes(column(groups, "groups"))
+    # Levels are fixed on all rows, or a rare one would be unseen by the fold that holds it out.
+    frame = _with_declared_levels(frame)
+    losses = []
+    for fold in draw_folds(control_from_cv(cv, None), frame, outcome, codes, stream).folds:
+        extras = [None if values is None else values[fold.train] for values in (weights, codes)]
+        fitted = clone(estimator).set_params(random_state=stream)
+        fitted.fit(frame.iloc[fold.train], y.iloc[fold.train], *extras)
+        observed = Outcome(outcome.values[fold.held_out], outcome.classes)
+        table = _losses(fitted, NewRows(frame.iloc[fold.held_out]), observed, stream)
+        losses.append(table.set_axis(fold.held_out))
+    return _risk_table(losses, np.ones(len(y)) if weights is None else weights, codes)
+
+
+def _with_declared_levels(frame: pd.DataFrame) -> pd.DataFrame:
+    frame = frame.copy(deep=False)
+    for j, (name, values) in enumerate(frame.items()):
+        if values.dtype.kind == "O" and kind_of(values, str(name)) == "labels":
+            ordered = bool(getattr(values.dtype, "ordered", False))
+            frame.isetitem(j, pd.Categorical(values, levels_of(values, str(name)), ordered))
+    return frame
+
+
+def _losses(
+    fitted: SuperLearner, rows: NewRows, observed: Outcome, stream: RandomStream
+) -> pd.DataFrame:
+    stack = fitted.stack_
+
+    def loss(model: Any) -> FloatArray:
+        predicted = model.predict_matrix(rows, stream)
+        if observed.classes is not None:
+            padded = np.zeros((len(rows), len(observed.classes)))
+            padded[:, codes_of(pd.Series(model.levels), observed.classes)] = predicted
+            predicted = padded
+        return squared_errors(predicted, observed)
+
+    members = {name: loss(model) for name, model in stack.models.items()}
+    columns = [loss(stack), members[fitted.cv_risk_.idxmin()], *members.values()]
+    return pd.DataFrame(
+        np.column_stack(columns), columns=unique_names(["ensemble", "discrete", *members])
+    )
+
+
+def _risk_table(
+    losses: list[pd.DataFrame], weights: FloatArray, groups: IntArray | None
+) -> pd.DataFrame:
+    def mean(table: pd.DataFrame) -> pd.Series:
+        return (
+            table.mul(weights[table.index], axis=0).sum(skipna=False) / weights[table.index].sum()
+        )
+
+    by_fold = pd.DataFrame([mean(table) for table in losses])
+    by_row = pd.concat(losses).groupby(level=0).mean()
+    risk, rows = mean(by_row), by_row.index.to_numpy()
+    shares = (by_row - risk).mul(weights[rows] / weights[rows].sum(), axis=0)
+    units = shares.groupby(rows if groups is None else groups[rows]).sum()
+    error = np.sqrt((units**2).sum() * len(units) / max(len(units) - 1, 1))
+    return pd.DataFrame({"risk": risk, "se": error, "min": by_fold.min(), "max": by_fold.max()})

@@ -1,0 +1,251 @@
+"""Stacks as scikit-learn estimators. They only delegate to `caret_list` and `caret_stack`."""
+
+from contextlib import suppress
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from pyensemble.arrays import FloatArray
+from pyensemble.data.factors import codes_of
+from pyensemble.data.outcome import per_row
+from pyensemble.data.schema import kind_of
+from pyensemble.ensemble.lists import caret_list
+from pyensemble.ensemble.risks import member_risks
+from pyensemble.ensemble.stacking import caret_stack
+from pyensemble.errors import DataError, PyensembleError
+from pyensemble.methods.spec import tune_check
+from pyensemble.resampling.control import TrainControl, train_control
+from pyensemble.rng import as_stream
+
+_SHARED_DOC = """
+
+    Parameters
+    ----------
+    learners : list
+        Method names and specs, which are tuned as in `caret_list`; estimators, which are fitted as
+        given; or (name, learner) pairs, whose settings `set_params` reaches as `name__setting`.
+    meta : str, ModelSpec or estimator
+        "nnls", "nnloglik", "convex", "auc", "discrete", or any other method of `caret_stack`.
+    cv : int, splitter, list of (train, test) pairs or TrainControl
+        A number means `train_control("cv", number)`. Repeated, grouped and time-series splitters
+        all work.
+    n_jobs : int, optional
+    random_state : int, optional
+        Acts like `set_seed` before `caret_list`. None reads the stream that `set_seed` seeds.
+
+    Attributes
+    ----------
+    stack_ : CaretStack
+    z_ : DataFrame
+        The held-out predictions: a column per learner (for two classes, the probability of
+        `classes_[1]`), or one per learner and class.
+    weights_ : Series or None
+        Each learner's weight, if `meta` is a combiner.
+    cv_risk_ : Series
+        Each learner's cross-validated mean squared error; for classes, the Brier score.
+    """
+
+
+def control_from_cv(cv: Any, groups: Any) -> TrainControl:
+    """The control that a scikit-learn style `cv` argument stands for."""
+    if isinstance(cv, TrainControl):
+        return cv if groups is None else replace(cv, groups=groups)
+    if isinstance(cv, Integral):
+        return train_control("cv", int(cv), groups=groups)
+    if hasattr(cv, "split") or not np.iterable(cv):
+        return train_control(cv, groups=groups)
+    training, held_out = zip(*cv, strict=True)
+    return train_control("cv", index=training, index_out=held_out, groups=groups)
+
+
+class SuperLearner(TransformerMixin, BaseEstimator):
+    """What `SuperLearnerClassifier` and `SuperLearnerRegressor` share."""
+
+    def __init__(
+        self,
+        learners: Any,
+        *,
+        meta: Any = "nnls",
+        cv: Any = 10,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.learners = learners
+        self.meta = meta
+        self.cv = cv
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Cross-validate the learners, refit them to all rows, and fit the meta-learner to Z."""
+        table, outcome = self._training_data(X, y)
+        shared = {"n_jobs": self.n_jobs, "rng": as_stream(self.random_state)}
+        models = caret_list(
+            table,
+            outcome,
+            tr_control=control_from_cv(self.cv, groups),
+            tune_list=self.learners,
+            weights=sample_weight if hasattr(sample_weight, "iloc") else _array(sample_weight),
+            **shared,
+        )
+        self.stack_ = caret_stack(models, method=self.meta, **shared)
+        self._seed = self.stack_.ens_model.final_seed or 0
+        self.z_ = models.predict(excluded_class_id=self._excluded())
+        self.weights_ = self.stack_.weights
+        self.cv_risk_ = member_risks(models)
+        return self
+
+    def transform(self, X: Any) -> FloatArray:
+        """The learners' predictions, in the columns of `z_`."""
+        table = self._new_data(X)
+        z = self.stack_.models.predict(table, excluded_class_id=self._excluded(), rng=self._seed)
+        return np.array(z)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """The columns of `z_` and of `transform`."""
+        check_is_fitted(self)
+        return np.array(self.z_.columns, dtype=object)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The settings, including with `deep` those of named estimators among the learners."""
+        settings: dict[str, Any] = super().get_params(deep)
+        for name, learner in self._named_estimators().items() if deep else ():
+            settings[name] = learner
+            settings |= {f"{name}__{key}": value for key, value in learner.get_params().items()}
+        return settings
+
+    def set_params(self, **params: Any) -> Self:
+        """Change settings; a named learner can be replaced under its name."""
+        self.learners = params.pop("learners", self.learners)
+        if replaced := params.keys() & self._named_estimators().keys():
+            self.learners = [
+                (entry[0], params.pop(entry[0]))
+                if _is_pair(entry) and entry[0] in replaced
+                else entry
+                for entry in self.learners
+            ]
+        super().set_params(**params)
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        with suppress(PyensembleError):  # fit will explain what is wrong with the learners.
+            specs = tune_check(self.learners).values()
+            tags.input_tags.allow_nan = all(
+                spec.method.takes_missing or "Impute" in str(spec.arguments.get("pre_process"))
+                for spec in specs
+            )
+        return tags
+
+    def _named_estimators(self) -> dict[str, Any]:
+        entries = self.learners if isinstance(self.learners, list | tuple) else ()
+        return dict(e for e in entries if _is_pair(e) and hasattr(e[1], "get_params"))
+
+    def _training_data(self, X: Any, y: Any) -> tuple[Any, pd.Series]:
+        is_frame = isinstance(X, pd.DataFrame)
+        validate_data(self, X, y, skip_check_array=True)
+        table = X if is_frame else validate_data(self, X, ensure_min_samples=2, **self._rules())
+        if not isinstance(y, pd.Series | pd.Categorical):
+            y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        index = X.index if is_frame else pd.RangeIndex(len(table))
+        return table, self._outcome(per_row(y, index, "y", is_frame))
+
+    def _new_data(self, X: Any) -> pd.DataFrame:
+        """Frames are matched by name if the training table had names, and otherwise by position."""
+        check_is_fitted(self)
+        names = getattr(self, "feature_names_in_", None)
+        if isinstance(X, pd.DataFrame) and (names is not None or X.columns.dtype.kind == "i"):
+            return X
+        return pd.DataFrame(validate_data(self, X, reset=False, **self._rules()), columns=names)
+
+    def _rules(self) -> dict[str, Any]:
+        allowed = self.__sklearn_tags__().input_tags.allow_nan
+        return {"dtype": np.float64, "ensure_all_finite": "allow-nan" if allowed else True}
+
+    def _predicted(self, X: Any) -> Any:
+        # A fixed seed for R's random tie-breaks, so that predicting is repeatable.
+        table = self._new_data(X)
+        return self.stack_.predict(table, rng=self._seed)
+
+    def _outcome(self, y: pd.Series) -> pd.Series:
+        raise NotImplementedError
+
+    def _excluded(self) -> int:
+        return 0
+
+
+class SuperLearnerRegressor(RegressorMixin, SuperLearner):
+    __doc__ = f"""A cross-validated combination of regression learners.{_SHARED_DOC}
+    Examples
+    --------
+    >>> iris = pe.datasets.load_iris()
+    >>> model = pe.SuperLearnerRegressor(["lm", "rpart"], cv=5, random_state=1)
+    >>> model.fit(iris.iloc[:, 1:], iris["Sepal.Length"]).z_.shape
+    (150, 2)
+    """
+
+    def predict(self, X: Any) -> FloatArray:
+        """Predict the outcome."""
+        return np.array(self._predicted(X))
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> pd.DataFrame:
+        """Conformal intervals, as columns `pred`, `lwr` and `upr`; see `CaretStack`."""
+        table = self._new_data(X)
+        return self.stack_.predict_interval(table, level, rng=self._seed)
+
+    def _outcome(self, y: pd.Series) -> pd.Series:
+        if kind_of(y, "y") == "labels":
+            raise DataError("y holds labels. Use SuperLearnerClassifier, or pd.to_numeric(y).")
+        return y.astype(np.float64)
+
+
+class SuperLearnerClassifier(ClassifierMixin, SuperLearner):
+    __doc__ = f"""A cross-validated combination of classifiers. `classes_` is sorted.{_SHARED_DOC}
+    Examples
+    --------
+    >>> iris = pe.datasets.load_iris()
+    >>> model = pe.SuperLearnerClassifier(["lda", "rpart"], cv=5, random_state=1)
+    >>> model.fit(iris.iloc[:, :4], iris["Species"]).weights_.index.tolist()
+    ['lda', 'rpart']
+    """
+
+    def predict_proba(self, X: Any) -> FloatArray:
+        """Predict class probabilities, in the order of `classes_`."""
+        return np.array(self._predicted(X))[:, self._positions()]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Predict the most probable class."""
+        probabilities = np.array(self._predicted(X))
+        if np.isnan(probabilities).any():
+            raise DataError("Some rows have no prediction. Fill in their missing values.")
+        labels: NDArray[Any] = self.classes_[np.argsort(self._positions())]
+        return labels[probabilities.argmax(axis=1)]
+
+    def _outcome(self, y: pd.Series) -> pd.Series:
+        known = np.asarray(y.dropna())
+        check_classification_targets(known)
+        self.classes_ = np.unique(known)
+        return y.astype("category") if kind_of(y, "y") == "numbers" else y
+
+    def _positions(self) -> NDArray[Any]:
+        """Where each of `classes_` stands among the stack's levels, which keep R's order."""
+        return codes_of(pd.Series(self.classes_), self.stack_.levels or ())
+
+    def _excluded(self) -> int:
+        return int(self._positions()[0]) + 1 if len(self.classes_) == 2 else 0
+
+
+def _is_pair(entry: Any) -> bool:
+    return isinstance(entry, tuple) and len(entry) == 2
+
+
+def _array(values: Any) -> NDArray[Any] | None:
+    return None if values is None else np.asarray(values)
