@@ -6,6 +6,9 @@
 import argparse
 from pathlib import Path
 
+from pyensemble.errors import collected_warnings
+from r_compat.session import call, sourced
+
 CASES = Path(__file__).parent / "cases"
 
 
@@ -16,11 +19,9 @@ def case_names() -> list[str]:
 
 def run_case(name: str) -> str:
     """Run one script in R and return its value as JSON, stamped with the packages' versions."""
-    from rpy2 import robjects
-
-    scope = robjects.r["new.env"]()
-    robjects.r["sys.source"](str(CASES / "_encode.R"), scope)
-    return str(scope["run_case"](str(CASES), name)[0])
+    # The cases provoke R's warnings on purpose.
+    with collected_warnings():
+        return str(call(sourced(CASES / "_encode.R")["run_case"], str(CASES), name)[0])
 
 
 def main() -> None:
