@@ -1,5 +1,6 @@
-"""How kernels are compiled, and how long runs of them stay interruptible."""
+"""How kernels are compiled, and how runs of native code stay repeatable and interruptible."""
 
+import functools
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,6 +9,9 @@ from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 import numba
+from threadpoolctl import threadpool_limits
+
+from pyensemble.errors import warn
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -16,18 +20,55 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SLICE_SECONDS = 0.2
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk.
 
     numba notices changes to the kernel's own file only, so after editing a `step` in another file
     delete the `__pycache__` folder beside the kernel.
     """
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    try:
+        # Beside the source if that is writable, and otherwise in the user's cache folder.
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
+    except RuntimeError:
+        _warn_uncached()
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+@functools.cache
+def _warn_uncached() -> None:
+    warn(
+        "Neither the installation nor the home folder is writable, so every run compiles the "
+        "kernels anew. Set NUMBA_CACHE_DIR to a writable folder."
+    )
 
 
 def step(function: Function) -> Function:
     """Compile a function that only kernels call. Having no Python wrapper, it compiles faster."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+class _ThreadLimit:
+    """The limit is the whole process's, so it lasts until its last user leaves."""
+
+    lock = threading.Lock()
+    users = 0
+    limits: Any = None
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """Hold linear algebra to one thread, since it rounds differently for each number of them."""
+    with _ThreadLimit.lock:
+        if not _ThreadLimit.users:
+            _ThreadLimit.limits = threadpool_limits(1)
+        _ThreadLimit.users += 1
+    try:
+        yield
+    finally:
+        with _ThreadLimit.lock:
+            _ThreadLimit.users -= 1
+            if not _ThreadLimit.users:
+                _ThreadLimit.limits.restore_original_limits()
 
 
 class Cancelled(BaseException):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -147,13 +148,14 @@ def caret_list(
     n_jobs: int | None = None,
     progress: bool | None = None,
     rng: Seed = None,
+    cache_dir: str | Path | None = None,
     **train_args: Any,
 ) -> CaretList:
     """Fit several models under shared resamples, as caretEnsemble's `caretList`.
 
     Parameters
     ----------
-    x, y, data, weights, na_action, n_jobs, progress, rng
+    x, y, data, weights, na_action, n_jobs, progress, rng, cache_dir
         As for `train`.
     tr_control : TrainControl, optional
         By default `default_control(y)`. Class probabilities and held-out predictions are always
@@ -181,7 +183,8 @@ def caret_list(
     specs = _specs(tune_list, method_list)
     arguments = {"metric": metric, **train_args}
     setup = Setup(x, y, data, weights, na_action, tr_control, arguments, for_stacking=True)
-    call = Call(as_stream(rng), n_jobs, progress, flag("continue_on_fail", continue_on_fail))
+    carry_on = flag("continue_on_fail", continue_on_fail)
+    call = Call(as_stream(rng), n_jobs, progress, cache_dir, carry_on)
     fitted = train_models(specs, setup, call)
     if not fitted:
         raise FitError("Every model failed.\n" + "\n".join(call.failures.values()))

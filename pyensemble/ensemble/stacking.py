@@ -1,6 +1,7 @@
 """Fitting a meta-learner to the members' predictions: `caretStack` and `caretEnsemble`."""
 
 from collections.abc import Hashable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,6 +52,7 @@ def caret_stack(
     n_jobs: int | None = None,
     progress: bool | None = None,
     rng: Seed = None,
+    cache_dir: str | Path | None = None,
     **train_args: Any,
 ) -> CaretStack:
     """Fit a meta-learner to the members' held-out predictions, as caretEnsemble's `caretStack`.
@@ -76,7 +78,7 @@ def caret_stack(
         If False, each held-out prediction is a row of its own; a row's repeats share a fold.
     weights : array-like or False, optional
         Case weights. By default the members' own; False for none.
-    na_action, n_jobs, progress, rng, **train_args
+    na_action, n_jobs, progress, rng, cache_dir, **train_args
         As for `train`.
 
     Examples
@@ -102,7 +104,7 @@ def caret_stack(
     shared = {"metric": metric}
     setup = Setup(rows.z, rows.y, None, rows.weights, na_action, rows.control, shared, True)
     name = spec.method.name
-    meta = train_models({name: spec}, setup, Call(stream, n_jobs, progress))[name]
+    meta = train_models({name: spec}, setup, Call(stream, n_jobs, progress, cache_dir))[name]
     if new_x is None:
         _warn_if_time_is_ignored(models, meta)
     return CaretStack(models, meta, excluded, tuple(extra), on_new_data=new_x is not None)

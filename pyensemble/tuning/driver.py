@@ -3,21 +3,22 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from pyensemble.arguments import flag
+from pyensemble.compiled import single_threaded
 from pyensemble.errors import PyensembleError, collected_warnings, warn
 from pyensemble.methods.spec import ModelSpec, caret_model_spec
 from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.resampling.folds import Folds
 from pyensemble.rng import RandomStream, Seed, as_stream
+from pyensemble.tuning.cache import cache_folder
 from pyensemble.tuning.fitted import Train
 from pyensemble.tuning.job import Job, check_job
 from pyensemble.tuning.plan import Plan, make_plan
 from pyensemble.tuning.progress import Progress
-from pyensemble.tuning.run import count_workers
+from pyensemble.tuning.run import Pool
 from pyensemble.tuning.setup import Setup, make_jobs
 from pyensemble.tuning.tune import Resources, tune
 
@@ -41,6 +42,7 @@ def train(
     n_jobs: int | None = None,
     progress: bool | None = None,
     rng: Seed = None,
+    cache_dir: str | Path | None = None,
     **method_args: Any,
 ) -> Train:
     """Tune a model by resampling and fit the best candidate to all rows, as caret's `train`.
@@ -79,6 +81,9 @@ def train(
         By default a bar shows in terminals and notebooks once the work has taken two seconds.
     rng : RandomStream or int, optional
         Used in place of the stream that `set_seed` seeds.
+    cache_dir : path, optional
+        A folder that keeps every finished fit, so that the same call after the same seed resumes
+        where it stopped. Its entries are pickles: use a folder that only you can write to.
     **method_args
         The method's own arguments, such as `ntree`.
 
@@ -98,7 +103,7 @@ def train(
     }
     given = {name: value for name, value in own.items() if value is not None} | method_args
     setup = Setup(x, y, data, weights, na_action, tr_control or train_control(), {"metric": metric})
-    call = Call(as_stream(rng), n_jobs, progress)
+    call = Call(as_stream(rng), n_jobs, progress, cache_dir)
     specs = {spec.method.name: caret_model_spec(spec, **given)}
     return train_models(specs, setup, call)[spec.method.name]
 
@@ -110,13 +115,14 @@ class Call:
     stream: RandomStream
     n_jobs: int | None = None
     progress: bool | None = None
+    cache_dir: str | Path | None = None
     continue_on_fail: bool = False
     failures: dict[str, str] = field(default_factory=dict)
 
 
 def train_models(specs: Mapping[str, ModelSpec], setup: Setup, call: Call) -> dict[str, Train]:
     """Check every model, then fit them in order: each one's seeds follow from the one before."""
-    workers = count_workers(call.n_jobs)
+    pool = Pool(call.n_jobs)
     jobs = make_jobs(specs, setup, call.stream)
     for job in jobs:
         with _failing_softly(job, call):
@@ -125,12 +131,11 @@ def train_models(specs: Mapping[str, ModelSpec], setup: Setup, call: Call) -> di
     progress = Progress(True if shown is None and jobs[0].control.verbose_iter else shown)
     planner = _Planner(call.stream)
     fitted: dict[str, Train] = {}
-    # Threaded linear algebra rounds differently for each number of threads.
-    with threadpool_limits(1):
+    resources = Resources(pool, progress, cache_folder(call.cache_dir))
+    with pool, single_threaded():
         for number, job in enumerate(jobs, 1):
             name = job.request.name
             label = name if len(jobs) == 1 else f"{name} ({number}/{len(jobs)})"
-            resources = Resources(workers if job.control.allow_parallel else 1, progress)
             if name not in call.failures:
                 with _warnings_named(name), progress.model(label), _failing_softly(job, call):
                     fitted[name] = tune(job, planner.plan(job), call.stream, resources)

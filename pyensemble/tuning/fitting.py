@@ -9,7 +9,7 @@ import numpy as np
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Column, Design
-from pyensemble.data.preprocessing import Preprocessing
+from pyensemble.data.preprocessing import Preprocessing, Recipe
 from pyensemble.errors import DataError, listing, warn
 from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted
 from pyensemble.rng import RandomStream
@@ -130,6 +130,16 @@ def adapt(procedure: Procedure, design: Design) -> tuple[Adapter, Design]:
         classes = tuple((design.classes or ())[k] for k in present)
         adapted = replace(adapted, y=np.searchsorted(present, design.y), classes=classes)
     return adapter, adapted
+
+
+def grid_design(procedure: Procedure, design: Design) -> Design:
+    """The rows that a default grid is made from.
+
+    caret preprocesses them only for methods with several parameters, and heeds only two options.
+    """
+    recipe = procedure.recipe if len(procedure.method.parameters) > 1 else None
+    recipe = recipe and Recipe(recipe.steps, thresh=recipe.thresh, k=recipe.k)
+    return adapt(replace(procedure, recipe=recipe), design)[1]
 
 
 def fit_candidate(

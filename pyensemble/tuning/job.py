@@ -1,6 +1,6 @@
 """A request joined to its data, and refused there if it can never work."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -62,13 +62,14 @@ def make_job(
     design = Design(x, features.columns, *dataset.outcome, dataset.weights)
     goal = choose_goal(request, control, design, usual_metric)
     steps = request.pre_process
-    has_steps = steps is not None and len(steps) > 0
+    has_steps = steps is not None and (not isinstance(steps, Sized) or len(steps) > 0)
+    asked = recipe(steps, control.pre_proc_options) if has_steps else None
     if control.sampling and design.classes is None:
         raise ArgumentError(f"sampling={control.sampling!r} balances classes, but y is numeric.")
     procedure = Procedure(
         request.method,
         request.arguments,
-        recipe(steps, control.pre_proc_options) if has_steps else None,
+        asked.after_formula() if asked and features.terms else asked,
         control.sampling,
         goal.class_probs,
         sample_kind,

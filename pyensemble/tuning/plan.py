@@ -12,7 +12,7 @@ from pyensemble.methods.record import Candidate, Context, FitGroup
 from pyensemble.methods.user_grid import distinct
 from pyensemble.resampling.folds import Folds, draw_folds
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitting import adapt
+from pyensemble.tuning.fitting import grid_design
 from pyensemble.tuning.job import Job
 
 MOST_FITS = 999_999
@@ -63,7 +63,7 @@ def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
     if not method.parameters:
         return [{}]
     with collected_warnings():  # The fits themselves will give these again.
-        _, design = adapt(job.procedure, job.design)
+        design = grid_design(job.procedure, job.design)
     context = Context(stream, job.procedure.arguments, job.goal.class_probs)
     grid = ((method.random_grid if random else None) or method.grid)(design, length, context)
     refuse_huge_grid(len(grid))

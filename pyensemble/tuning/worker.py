@@ -1,10 +1,10 @@
 """The work that is sent to the pool: fits of one resample, which return predictions only."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from pyensemble.compiled import cancelled_by, checkpoint
+from pyensemble.compiled import cancelled_by, checkpoint, single_threaded
 from pyensemble.data.design import Design
 from pyensemble.errors import collected_warnings
 from pyensemble.methods.record import Candidate, Context, Prediction, Wanted
@@ -12,7 +12,7 @@ from pyensemble.resampling.folds import Fold
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitting import fit_candidate
 from pyensemble.tuning.job import Procedure
-from pyensemble.tuning.plan import Task
+from pyensemble.tuning.plan import Plan, Task
 
 
 class Assignment(NamedTuple):
@@ -29,6 +29,13 @@ class Batch(NamedTuple):
     fold: Fold
     assignments: Sequence[Assignment]
 
+    def without(self, tasks: Collection[Task]) -> "Batch":
+        return Batch(self.fold, [one for one in self.assignments if one.task not in tasks])
+
+    def singles(self) -> list["Batch"]:
+        """A batch for each fit. Grids end with their costliest candidates, so those come first."""
+        return [Batch(self.fold, [one]) for one in reversed(self.assignments)]
+
 
 class Result(NamedTuple):
     """A task's held-out predictions, one for each of its candidates, or why there are none."""
@@ -40,11 +47,20 @@ class Result(NamedTuple):
     error: Exception | None = None
 
 
+def batches_of(plan: Plan) -> list[Batch]:
+    """A batch for each resample."""
+    groups = [(group.fitted, [plan.grid[row] for row in group.rows]) for group in plan.groups]
+    return [
+        Batch(fold, [Assignment(task, *groups[task.group]) for task in plan.tasks(number)])
+        for number, fold in enumerate(plan.folds.folds)
+    ]
+
+
 def run_batch(
     procedure: Procedure, design: Design, batch: Batch, stop: threading.Event | None = None
 ) -> list[Result]:
     """All of a batch's results. Exceptions are left behind, since not all can be pickled."""
-    with cancelled_by(stop):
+    with cancelled_by(stop), single_threaded():
         return [result._replace(error=None) for result in results_of(procedure, design, batch)]
 
 
