@@ -105,7 +105,7 @@ class LDAClassifier(_Discriminant):
             )
         triangle = upper_triangle(deviations[:, varying] / (scales * np.sqrt(degrees)))
         _, spreads, axes = np.linalg.svd(triangle, full_matrices=False)
-        rank = max(np.count_nonzero(spreads > tolerance), 1)
+        rank = max(int(np.sum(spreads > tolerance)), 1)
         warn_of_dropped(design.columns, varying, " within the classes")
         if rank < len(scales):
             # How much of each column lies in the directions that are ignored.
@@ -165,7 +165,7 @@ class QDAClassifier(_Discriminant):
         kept = self._usable_columns(design, triangles, tolerance)
         warn_of_dropped(design.columns, kept, " within some class")
         self.dropped_ = ~kept
-        identity = np.eye(np.count_nonzero(kept))
+        identity = np.eye(int(kept.sum()))
         self.scaling_ = np.tile(identity, (design.n_classes, 1, 1))
         for k, triangle in triangles.items():
             root = upper_triangle(triangle[:, kept]) / np.sqrt(self.counts_[k] - 1)
@@ -176,7 +176,7 @@ class QDAClassifier(_Discriminant):
     ) -> BoolArray:
         pooled = upper_triangle(np.vstack(list(triangles.values())))
         kept = independent_columns(pooled, tolerance)
-        needed = np.count_nonzero(kept)
+        needed = int(kept.sum())
         for k, triangle in triangles.items():
             independent = independent_columns(triangle[:, kept], tolerance)
             if self.counts_[k] <= needed or not independent.all():

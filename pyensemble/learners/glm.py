@@ -278,7 +278,8 @@ def _aic(family: Family, y: FloatArray, weights: FloatArray, scored: Scored) -> 
         ways = -np.log1p(trials) - special.betaln(successes + 1, trials - successes + 1)
         return float(-2 * np.sum(logs + ways))
     if family.name == "poisson":
-        return float(-2 * likelihood(y, scored.mean, freq_weights=weights))
+        counts = np.allclose(y, y.round(), rtol=1e-7, atol=1e-7)
+        return float(-2 * likelihood(y, scored.mean, freq_weights=weights)) if counts else np.inf
     if family.name == "gaussian":
         scale = scored.deviance / len(y)
         return float(2 - 2 * likelihood(y, scored.mean, var_weights=weights, scale=scale))

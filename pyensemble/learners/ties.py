@@ -15,7 +15,7 @@ def max_col(scores: FloatArray, rng: RandomStream) -> IntArray:
     if a later score beats both. A row with NaN draws nothing and gets -1, the code for missing.
     """
     scores = np.asarray(scores, dtype=np.float64)
-    missing = np.isnan(scores).any(axis=1)
+    missing = np.asarray(np.isnan(scores).any(axis=1))
     margin = _RELATIVE_TOLERANCE * np.abs(scores).max(axis=1, where=np.isfinite(scores), initial=0)
     # How many scores share the lead once this one has joined them; 0 where it trails.
     sharing = np.zeros(scores.shape, dtype=np.int64)

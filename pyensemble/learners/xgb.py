@@ -11,7 +11,7 @@ import numpy as np
 from pyensemble.arguments import choice, number, whole_number
 from pyensemble.arrays import FloatArray
 from pyensemble.compiled import checkpoint
-from pyensemble.data.design import Design, Task
+from pyensemble.data.design import Column, Design, Task
 from pyensemble.errors import ArgumentError, DataError, FitError, MissingDependencyError, listing
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.rng import RandomStream, Seed
@@ -57,13 +57,13 @@ def checked_parameters(given: Mapping[str, Any], task: Task) -> dict[str, Any]:
     return checked
 
 
-def refuse_huge_values(x: FloatArray, names: Sequence[object]) -> None:
+def _refuse_huge_values(x: FloatArray, columns: Sequence[Column]) -> None:
     """xgboost holds numbers in single precision, where these would become infinite."""
-    huge = np.flatnonzero((np.abs(x) > _LARGEST_SINGLE).any(axis=0))
+    huge = np.flatnonzero(((x > _LARGEST_SINGLE) | (x < -_LARGEST_SINGLE)).any(axis=0))
     if huge.size:
         raise DataError(
             f"xgboost cannot hold values beyond {_LARGEST_SINGLE:.1e}, which occur in "
-            f"{listing(names[j] for j in huge)}. Rescale them."
+            f"{listing(columns[j].name for j in huge.tolist())}. Rescale them."
         )
 
 
@@ -79,11 +79,21 @@ class _MatrixCache(threading.local):
 def _training_matrix(design: Design, binning: tuple[Any, ...]) -> Any:
     cache = design.shared(("xgboost", binning), _MatrixCache)
     if cache.matrix is None:
-        refuse_huge_values(design.x, [column.name for column in design.columns])
+        _refuse_huge_values(design.x, design.columns)
         # Of two classes, the first is the one that is coded 1.
         labels = design.y == 0 if design.task == "binary" else design.y
         cache.matrix = import_xgboost().DMatrix(design.x, labels, weight=design.weights, nthread=1)
     return cache.matrix
+
+
+def _run_rounds(booster: Any, matrix: Any, nrounds: int) -> None:
+    # Every update would compare feature names, of which the matrix has none. On small data that
+    # takes about as long as the round itself, and it holds the GIL.
+    booster._assign_dmatrix_features = lambda matrix: None
+    for iteration in range(nrounds):
+        checkpoint()
+        booster.update(matrix, iteration)
+    del booster._assign_dmatrix_features
 
 
 class _XGBTree(Weighted):
@@ -137,13 +147,11 @@ class _XGBTree(Weighted):
         try:
             matrix = _training_matrix(design, (self.tree_method, self.max_bin))
             booster = xgboost.Booster(parameters, [matrix])
-            for iteration in range(self.nrounds_):
-                checkpoint()
-                booster.update(matrix, iteration)
+            _run_rounds(booster, matrix, self.nrounds_)
         except xgboost.core.XGBoostError as error:
             raise FitError(f"xgboost refused the fit: {str(error).splitlines()[0]}") from error
         self.booster_bytes_ = np.frombuffer(booster.save_raw("ubj"), np.uint8)
-        self._booster = booster.reset()  # Lets go of what it cached about the training rows.
+        self._booster = booster
 
     def _booster_parameters(self, design: Design) -> dict[str, Any]:
         given = {k: v for k, v in self.get_params().items() if k not in ("nrounds", "random_state")}
@@ -167,6 +175,7 @@ class _XGBTree(Weighted):
     def staged_outputs(self, x: FloatArray, nrounds: Sequence[int]) -> list[FloatArray]:
         """xgboost's predictions after each number of rounds."""
         stops = [whole_number("nrounds", count, 1, self.nrounds_) for count in nrounds]
+        _refuse_huge_values(x, self.columns_)
         predict = partial(self.get_booster().inplace_predict, x, validate_features=False)
         return [predict(iteration_range=(0, stop)).astype(np.float64) for stop in stops]
 

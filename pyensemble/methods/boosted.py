@@ -86,8 +86,9 @@ METHODS = [
         runs_in="threads",
         parity=Parity(
             "identical",
-            note="For the gaussian, bernoulli and multinomial losses. One exception: a "
-            "classifier's tree that finds no split, whose value in R varies under the same seed.",
+            note="For the gaussian, bernoulli, adaboost and multinomial losses. R itself varies in "
+            "two cases, which can differ: a classifier's tree that finds no split, and an ordered "
+            "factor in a formula, whose contrasts' last bits depend on the processor.",
         ),
     )
 ]

@@ -75,7 +75,12 @@ METHODS = [
         importance=_absolute_statistics,
         takes_weights=True,
         runs_in="threads",
-        parity=Parity("numerical", 1e-6),
+        parity=Parity(
+            "numerical",
+            1e-6,
+            note="Within 1e-9 unless the classes are separated. A separated fit can differ by a "
+            "few times 1e-6, as R's does from itself when the rows are reordered.",
+        ),
     ),
     Method(
         name="lm",

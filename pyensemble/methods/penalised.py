@@ -85,6 +85,11 @@ METHODS = [
         importance=_importance,
         takes_weights=True,
         runs_in="threads",
-        parity=Parity("identical"),
+        parity=Parity(
+            "numerical",
+            1e-8,
+            note="Gaussian and binomial fits are within 1e-9. A multinomial path with limits on "
+            "its coefficients can end at another penalty than R's, and differ there by 0.03.",
+        ),
     )
 ]

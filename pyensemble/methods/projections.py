@@ -133,6 +133,9 @@ METHODS = [
         takes_factors=True,
         takes_empty_classes=True,
         runs_in="threads",
-        parity=Parity("identical"),
+        parity=Parity(
+            "identical",
+            note="As in R, the softmax leaves some probability to a class without training rows.",
+        ),
     ),
 ]

@@ -8,7 +8,7 @@ direct <- function(data, ..., size = NULL, weights = NULL, distribution = NULL, 
   if (is.null(distribution)) {
     distribution <- c("gaussian", "", "bernoulli", "multinomial")[min(nlevels(y), 3) + 1]
   }
-  if (distribution == "bernoulli") y <- as.numeric(y == levels(y)[1])
+  if (distribution %in% c("bernoulli", "adaboost")) y <- as.numeric(y == levels(y)[1])
   arguments <- modifyList(list(n.trees = 60, shrinkage = 0.1, distribution = distribution), list(...))
   set.seed(4)
   model <- do.call(gbm::gbm.fit, c(
@@ -55,6 +55,7 @@ list(
     zero_weights = direct("mixed_multiclass", interaction.depth = 2, weights = 0:3),
     unused_levels = direct("mixed_regression", size = 16, interaction.depth = 2, n.minobsinnode = 2),
     two_class_multinomial = direct("pima", interaction.depth = 2, distribution = "multinomial"),
+    adaboost = direct("holes_binary", interaction.depth = 3, distribution = "adaboost", weights = 1:3),
     outliers = direct("boston", interaction.depth = 5, change = with_offset),
     adjacent_doubles = direct("mixed_binary",
       interaction.depth = 3, n.minobsinnode = 2, weights = 1:3, change = with_adjacent_doubles
@@ -68,10 +69,12 @@ list(
     random_search = run("boston",
       tuneLength = 2, control = list(method = "cv", number = 3, search = "random")
     ),
+    adaboost = run("pima", tuneLength = 2, distribution = "adaboost"),
     multiclass = run("iris", tuneLength = 2),
     factors_and_missing = run("holes_multiclass", tuneLength = 2, bag.fraction = 0.8),
     weighted_formula = run("mixed_regression",
-      tuneLength = 2, formula = "y ~ .", weighted = TRUE, distribution = "gaussian", keep.data = FALSE
+      tuneLength = 2, formula = "y ~ . - size", weighted = TRUE, distribution = "gaussian",
+      keep.data = FALSE
     ),
     weighted_binary = run("holes_binary", tuneLength = 2, weighted = TRUE)
   )

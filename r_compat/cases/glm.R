@@ -62,6 +62,8 @@ list(
   quasipoisson = fit("servo", "quasipoisson"),
   gamma = fit("boston", "Gamma", weights = 1:3),
   gamma_log = fit("servo", "Gamma(link='log')"),
+  halved_steps = fit("servo", "Gamma(identity)", rows = 120L),
+  fractional_counts = fit("cars", "poisson"),
   inverse_gaussian = fit("cars", "inverse.gaussian", weights = 1:3),
   collinear = fit("pima", "binomial", collinear = TRUE),
   unfinished = fit("pima", "binomial", maxit = 2),

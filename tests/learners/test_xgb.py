@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import is_classifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pyensemble as pe
@@ -13,6 +14,9 @@ from pyensemble.learners.xgb import XGBTreeClassifier, XGBTreeRegressor
 from tests.support.r_values import case_split, load_case, predictors
 
 DATA_SETS = list(load_case("xgbtree")["direct"])
+WEIGHTS_ARE_NOT_REPEATS = {
+    "check_sample_weight_equivalence_on_dense_data": "As in R, xgboost treats the two differently."
+}
 X = np.arange(60.0)[:, None]
 
 
@@ -48,9 +52,7 @@ def test_another_seed_agrees_with_r_statistically(r_case, name):
 
 @parametrize_with_checks(
     [XGBTreeClassifier(8, random_state=0), XGBTreeRegressor(8, random_state=0)],
-    expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": "As in R, weights are not repeats."
-    },
+    expected_failed_checks=lambda model: WEIGHTS_ARE_NOT_REPEATS if is_classifier(model) else {},
 )
 def test_scikit_learn_contract(estimator, check):
     check(estimator)

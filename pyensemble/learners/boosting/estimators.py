@@ -12,6 +12,7 @@ from pyensemble.errors import ArgumentError, DataError, FitError, listing
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.boosting.iterations import boost
 from pyensemble.learners.boosting.layout import (
+    ADABOOST,
     BERNOULLI,
     GAUSSIAN,
     LEAF,
@@ -24,10 +25,15 @@ from pyensemble.learners.boosting.scoring import add_trees, exponentiate
 from pyensemble.learners.boosting.training import prepare, recoded, starting_score
 from pyensemble.rng import RandomStream, Seed
 
-_LOSSES = {"gaussian": GAUSSIAN, "bernoulli": BERNOULLI, "multinomial": MULTINOMIAL}
+_LOSSES = {
+    "gaussian": GAUSSIAN,
+    "bernoulli": BERNOULLI,
+    "multinomial": MULTINOMIAL,
+    "adaboost": ADABOOST,
+}
 _DISTRIBUTIONS: dict[Task, tuple[str, ...]] = {
     "regression": ("gaussian",),
-    "binary": ("bernoulli", "multinomial"),
+    "binary": ("bernoulli", "adaboost", "multinomial"),
     "multiclass": ("multinomial",),
 }
 _MOST_SPLITS = 49
@@ -177,8 +183,8 @@ class GBMClassifier(Classifier, _GBM):
     """Stochastic gradient boosting of class probabilities, identical to R's `gbm`.
 
     The parameters are those of `GBMRegressor`, except that `distribution` is "bernoulli" (the
-    default for two classes) or "multinomial". As in caret, the bernoulli loss codes the first
-    class as 1.
+    default for two classes), "adaboost" or "multinomial". As in caret, the first two code the
+    first class as 1.
 
     Examples
     --------
@@ -195,8 +201,9 @@ class GBMClassifier(Classifier, _GBM):
     def staged_probabilities(self, x: FloatArray, n_trees: Sequence[int]) -> FloatArray:
         """Class probabilities after each number of trees, as (stages, rows, classes)."""
         scores = self.staged_scores(x, n_trees)
-        if self.distribution_ == "bernoulli":
-            first = 1 / (1 + _exp(-scores))
+        if self.distribution_ != "multinomial":
+            log_odds = 2 * scores if self.distribution_ == "adaboost" else scores
+            first = 1 / (1 + _exp(-log_odds))
             return np.concatenate([first, 1 - first], axis=2)
         # Shifting changes the last bits, so it is kept for rows that would otherwise overflow.
         highest = scores.max(axis=2, keepdims=True)

@@ -29,7 +29,8 @@ def grow(
     """Fill in a tree's splits and every row's leaf, and return the number of nodes."""
     nodes = work.nodes
     largest = _plant_root(nodes[0], residuals, data.weights, work) * rules.unit_weights
-    searched, n_nodes = 0, np.int64(1)  # A literal would have every step compiled twice.
+    # Were n_nodes to start as a literal, numba would compile the steps that take it twice.
+    searched, n_nodes = 0, nodes[:1].size
     for split in range(rules.n_splits):
         for new in range(searched, n_nodes):
             node = nodes[new]

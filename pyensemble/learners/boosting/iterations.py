@@ -8,6 +8,7 @@ from pyensemble.arrays import FloatArray
 from pyensemble.compiled import kernel, step
 from pyensemble.learners.boosting.growth import grow
 from pyensemble.learners.boosting.layout import (
+    ADABOOST,
     BERNOULLI,
     GAUSSIAN,
     LEAF,
@@ -75,6 +76,10 @@ def _take_residuals(
             residuals[0, row] = targets[0, row] - scores[0, row]
         elif loss == BERNOULLI:
             residuals[0, row] = targets[0, row] - 1 / (1 + math.exp(-scores[0, row]))
+        elif loss == ADABOOST:
+            # The gradient itself rather than its negative, which reverses how levels rank.
+            sign = 1 - 2 * targets[0, row]
+            residuals[0, row] = sign * math.exp(sign * scores[0, row])
         else:
             # The weight cancels in theory, but not in the last bit.
             total = 0.0
@@ -101,6 +106,8 @@ def _value_leaves(
         leaf.numerator += work.pulls[row]
         if loss == BERNOULLI:
             leaf.denominator += w * (y - z) * (1 - y + z)
+        elif loss == ADABOOST:
+            leaf.denominator -= w * abs(z)
         else:
             leaf.denominator += w * abs(z) * (1 - abs(z))
     for i in range(values.size):

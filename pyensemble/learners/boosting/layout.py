@@ -10,7 +10,7 @@ from pyensemble.arrays import FloatArray, IntArray
 Rows = NDArray[np.uint32]  # Unsigned, so that numba need not check for negative positions.
 Node = Any  # One record of `NODE`; its fields read as attributes inside kernels.
 
-GAUSSIAN, BERNOULLI, MULTINOMIAL = 0, 1, 2
+GAUSSIAN, BERNOULLI, MULTINOMIAL, ADABOOST = range(4)
 LEFT, RIGHT, MISSING = 0, 1, 2
 LEAF = -1
 

@@ -18,7 +18,7 @@ def add_trees(
     for tree in range(start * n_outputs, stop * n_outputs):
         output = tree % n_outputs
         for row in range(x.shape[0]):
-            node = 0
+            node = np.int64(0)
             while trees.column[tree, node] != LEAF:
                 column = trees.column[tree, node]
                 value, first = x[row, column], np.int64(trees.first_child[tree, node])

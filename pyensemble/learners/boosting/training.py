@@ -46,9 +46,12 @@ def starting_score(data: Training, loss: int) -> float:
     total, weight = np.cumsum([data.weights * data.targets[0], data.weights], axis=1)[:, -1]
     if loss == GAUSSIAN:
         return float(total / weight)
-    if not 0 < total < weight:
+    others = np.cumsum(data.weights * (1 - data.targets[0]))[-1]
+    if total == 0 or others == 0:
         raise DataError("gbm needs rows of both classes, with positive weights; it has one class.")
-    return math.log(total / (weight - total))
+    return (
+        math.log(total / (weight - total)) if loss == BERNOULLI else 0.5 * math.log(total / others)
+    )
 
 
 def _used_levels(design: Design) -> tuple[IntArray, Recodings]:
@@ -77,7 +80,7 @@ def _targets(design: Design, loss: int) -> FloatArray | BoolArray:
     if loss == GAUSSIAN:
         return design.y[None]
     # For two classes, the first is the one that is coded 1.
-    modelled = np.arange(1 if loss == BERNOULLI else design.n_classes)
+    modelled = np.arange(design.n_classes if loss == MULTINOMIAL else 1)
     return np.equal.outer(modelled, design.y)
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from pyensemble.arrays import FloatArray
 from pyensemble.compiled import step
 from pyensemble.learners.cart.impurity import cut_by_impurity, group_by_impurity
@@ -139,7 +141,7 @@ def choose_surrogates(
     for column in range(rows.n_levels.size):
         if column == primary:
             continue
-        x, n, n_levels = rows.x[column], 0, rows.n_levels[column]
+        x, n, n_levels = rows.x[column], np.int64(0), rows.n_levels[column]
         for row in rows.order[column, span.start : span.stop]:
             if row >= 0:
                 trial.x[n], trial.y[n], trial.weights[n] = x[row], sides[row], rows.weights[row]

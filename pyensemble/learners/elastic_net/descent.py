@@ -78,7 +78,7 @@ class Solutions(NamedTuple):
 
 @kernel
 def follow_path(problem: Problem, work: Work, out: Solutions, start: int, stop: int) -> None:
-    """Solve for penalties `start` to `stop`, unless the fit stops improving or runs out of passes."""
+    """Solve for penalties `start` to `stop`, until the fit stalls or runs out of passes."""
     for m in range(start, stop):
         penalty = out.lambdas[m]
         bar = problem.alpha * (2 * penalty - (out.lambdas[m - 1] if m else 0.0))
@@ -103,7 +103,8 @@ def _solve(problem: Problem, work: Work, penalty: float) -> bool:
     """Take Newton steps until they are small. False if every probability has reached 0 or 1."""
     lasso, ridge = penalty * problem.alpha, penalty * (1 - problem.alpha)
     if problem.family == GAUSSIAN:
-        _descend(problem, work, np.int64(0), lasso, ridge, 0.0)
+        # A literal 0 would make numba compile the descent a second time.
+        _descend(problem, work, len(problem.y) - 1, lasso, ridge, 0.0)
         return True
     while not work.counts[EXHAUSTED]:
         moved, curved = False, False
@@ -261,6 +262,7 @@ def _update_means(problem: Problem, work: Work, k: int) -> None:
         for other in range(len(odds)):
             rest += odds[other, i] if other != k else 0.0
         own = math.exp(max(-_LARGEST_SCORE, min(_LARGEST_SCORE, score)))
+        # R holds each class's odds against the rest within bounds, which shifts the fit by 1e-7.
         odds[k, i] = max(rest * _LEAST_ODDS, min(rest / _LEAST_ODDS, own))
         share = 1 / (rest + odds[k, i])
         for other in range(len(odds)):

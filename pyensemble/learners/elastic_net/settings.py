@@ -70,7 +70,7 @@ def _per_column(name: str, given: Mapping[str, Any], design: Design, sign: int) 
     ):
         if set(value.keys()) != set(names):
             raise ArgumentError(f"{name} must name exactly the columns {listing(names)}.")
-        value = [value[column] for column in names]
+        value = [value.get(column) for column in names]
     values = np.ravel(value)
     if values.dtype.kind not in "fiu" or not (sign * values >= 0).all():
         bound = "least" if sign > 0 else "most"
