@@ -8,6 +8,9 @@ import numpy as np
 
 from pyensemble.arrays import FloatArray
 from pyensemble.data.design import Column
+from pyensemble.errors import DataError
+
+MOST_ORDERED_LEVELS = 95
 
 
 def level_text(level: Hashable) -> str:
@@ -30,6 +33,11 @@ def contrast_values(codes: FloatArray, column: Column) -> FloatArray:
     n_levels = len(column.levels or ())
     missing = np.isnan(codes)
     positions = np.where(missing, 0, codes).astype(np.int64)
+    if column.ordered and n_levels > MOST_ORDERED_LEVELS:
+        raise DataError(
+            f"Ordered factor {column.name!r} has {n_levels} levels; as in R, polynomial contrasts "
+            f"stop at {MOST_ORDERED_LEVELS}. Use its codes (.cat.codes) or .cat.as_unordered()."
+        )
     if column.ordered:
         values = _orthogonal_polynomials(n_levels)[positions]
     else:
