@@ -35,6 +35,7 @@ _EXPORTS = {
     "analysis.nested_cv": "cv_super_learner",
     "analysis.importance": "var_imp permutation_importance",
     "analysis.comparison": "Resamples resamples model_cor prediction_cor extract_metric",
+    "storage.files": "save load",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 _PACKAGES = ("datasets", "learners", "plots")

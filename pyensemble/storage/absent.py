@@ -1,0 +1,35 @@
+"""What stands in a loaded model for code of the user's that predicting does not need."""
+
+from typing import Any, NoReturn
+
+from pyensemble.errors import StorageError
+
+
+class Absent:
+    """A function or splitter that was not restored. It prints as that did, and fails when used.
+
+    Attributes
+    ----------
+    text : how the original printed.
+    needs : the names that loading would have had to trust; none if it could not be saved.
+    """
+
+    def __init__(self, name: str | None, text: str, needs: tuple[str, ...] = ()) -> None:
+        self.text = text
+        self.needs = needs
+        if name is not None:
+            self.__name__ = name
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        reload = (
+            f"Load the model with trusted={list(self.needs)}, or pass" if self.needs else "Pass"
+        )
+        raise StorageError(
+            f"{getattr(self, '__name__', self.text)} is your own code, which the saved model does "
+            f"not hold. {reload} a new control that has it."
+        )
+
+    split = get_n_splits = __call__

@@ -1,0 +1,166 @@
+"""Every class and function of ours that a file may name, under a tag that never changes.
+
+Files hold the tags alone. When a class moves or is renamed, change its address here; when its
+fields change, see `migrations`. Only classes that are plain data belong here.
+"""
+
+import importlib
+from typing import Any
+
+CLASSES = {
+    # Models
+    "train": "tuning.fitted:Train",
+    "train.fit": "tuning.fitting:Fit",
+    "train.adapter": "tuning.fitting:Adapter",
+    "train.scores": "tuning.scoring:Scores",
+    "train.held_out": "tuning.held_out:HeldOutPredictions",
+    "train.wrapped": "methods.estimators:Wrapped",
+    "caret_list": "ensemble.lists:CaretList",
+    "caret_stack": "ensemble.stack:CaretStack",
+    "super_learner.classifier": "ensemble.super_learner:SuperLearnerClassifier",
+    "super_learner.regressor": "ensemble.super_learner:SuperLearnerRegressor",
+    "model_spec": "methods.spec:ModelSpec",
+    # Resampling
+    "control": "resampling.control:TrainControl",
+    "partitions": "resampling.partitions:Partitions",
+    "folds": "resampling.folds:Folds",
+    "fold": "resampling.folds:Fold",
+    "random_stream": "rng.stream:RandomStream",
+    # Data
+    "dataset": "data.dataset:Dataset",
+    "outcome": "data.outcome:Outcome",
+    "schema": "data.schema:Schema",
+    "column": "data.design:Column",
+    "features": "data.features:Features",
+    "formula.terms": "data.formula.terms:Terms",
+    "formula.block": "data.formula.terms:Block",
+    "formula.variable": "data.formula.evaluation:Variable",
+    "formula.node": "data.formula.syntax:Node",
+    "dummy_vars": "data.formula.matrices:DummyVars",
+    "pre_process": "data.preprocessing.standalone:PreProcess",
+    "preprocessing": "data.preprocessing.fitted:Preprocessing",
+    "preprocessing.standardize": "data.preprocessing.geometry:Standardize",
+    "preprocessing.range": "data.preprocessing.geometry:Range",
+    "preprocessing.components": "data.preprocessing.geometry:Components",
+    "preprocessing.spatial_sign": "data.preprocessing.geometry:SpatialSign",
+    "preprocessing.median_impute": "data.preprocessing.imputation:MedianImpute",
+    "preprocessing.knn_impute": "data.preprocessing.imputation:KnnImpute",
+    "preprocessing.box_cox": "data.preprocessing.power:BoxCox",
+    "preprocessing.yeo_johnson": "data.preprocessing.power:YeoJohnson",
+    # Mapped ensembles
+    "mapped.classifier": "learners.mapped.estimators:MappedClassifier",
+    "mapped.regressor": "learners.mapped.estimators:MappedRegressor",
+    "mapped.column_bins": "learners.mapped.mappings:ColumnBins",
+    "mapped.predicted_class": "learners.mapped.mappings:PredictedClass",
+    "mapped.tree_leaves": "learners.mapped.mappings:TreeLeaves",
+    "mapped.value_key": "learners.mapped.keys:ValueKey",
+    "mapped.bin_key": "learners.mapped.keys:BinKey",
+    "mapped.function_key": "learners.mapped.keys:FunctionKey",
+    "mapped.model_key": "learners.mapped.keys:ModelKey",
+    "mapped.member": "learners.mapped.members:Member",
+    "mapped.reader": "learners.mapped.reading:Reader",
+    "mapped.router": "learners.mapped.routing:Router",
+    "mapped.subset": "learners.mapped.routing:Subset",
+    "mapped.view": "learners.mapped.views:View",
+    "mapped.subset_models": "methods.subset_models:SubsetModels",
+    "mapped.part": "methods.subset_models:Part",
+    # Trees
+    "random_forest.classifier": "learners.forest.random_forest:RandomForestClassifier",
+    "random_forest.regressor": "learners.forest.random_forest:RandomForestRegressor",
+    "forest.trees": "learners.forest.trees:Trees",
+    "gbm.classifier": "learners.boosting.estimators:GBMClassifier",
+    "gbm.regressor": "learners.boosting.estimators:GBMRegressor",
+    "gbm.trees": "learners.boosting.layout:Trees",
+    "xgb_tree.classifier": "learners.xgb:XGBTreeClassifier",
+    "xgb_tree.regressor": "learners.xgb:XGBTreeRegressor",
+    "rpart.classifier": "learners.cart.estimators:RpartClassifier",
+    "rpart.regressor": "learners.cart.estimators:RpartRegressor",
+    "tree_bag.classifier": "learners.cart.bagging:TreeBagClassifier",
+    "tree_bag.regressor": "learners.cart.bagging:TreeBagRegressor",
+    "cart.tree": "learners.cart.tree:Tree",
+    "cart.nodes": "learners.cart.structures:Nodes",
+    "cart.rules": "learners.cart.structures:Rules",
+    # Linear models
+    "null.classifier": "learners.baseline:NullClassifier",
+    "null.regressor": "learners.baseline:NullRegressor",
+    "lm.regressor": "learners.glm:LMRegressor",
+    "glm.classifier": "learners.glm:GLMClassifier",
+    "glm.regressor": "learners.glm:GLMRegressor",
+    "glm.family": "learners.families:Family",
+    "elastic_net.classifier": "learners.elastic_net.estimators:ElasticNetClassifier",
+    "elastic_net.regressor": "learners.elastic_net.estimators:ElasticNetRegressor",
+    "elastic_net.path": "learners.elastic_net.path:Path",
+    "lda.classifier": "learners.discriminant:LDAClassifier",
+    "qda.classifier": "learners.discriminant:QDAClassifier",
+    "pls.classifier": "learners.pls:PLSClassifier",
+    "pls.regressor": "learners.pls:PLSRegressor",
+    # Neighbours, densities, kernels and networks
+    "knn.classifier": "learners.neighbours:KnnClassifier",
+    "knn.regressor": "learners.neighbours:KnnRegressor",
+    "nb.classifier": "learners.bayes:NbClassifier",
+    "naive_bayes.classifier": "learners.bayes:NaiveBayesClassifier",
+    "naive_bayes.likelihoods": "learners.bayes:Likelihoods",
+    "svm.classifier": "learners.svm.estimators:SVMClassifier",
+    "svm.regressor": "learners.svm.estimators:SVMRegressor",
+    "svm.kernel": "learners.svm.kernels:Kernel",
+    "svm.scaling": "learners.svm.scaling:Scaling",
+    "svm.machine": "learners.svm.solver:Machine",
+    "nnet.classifier": "learners.network.single:NNetClassifier",
+    "nnet.regressor": "learners.network.single:NNetRegressor",
+    "av_nnet.classifier": "learners.network.averaged:AvNNetClassifier",
+    "av_nnet.regressor": "learners.network.averaged:AvNNetRegressor",
+    "pca_nnet.classifier": "learners.network.components:PCANNetClassifier",
+    "pca_nnet.regressor": "learners.network.components:PCANNetRegressor",
+    "multinom.classifier": "learners.network.multinom:MultinomClassifier",
+    "network": "learners.network.network:Network",
+    "network.architecture": "learners.network.objective:Architecture",
+    # Combiners
+    "greedy.classifier": "learners.combiners.greedy:GreedyClassifier",
+    "greedy.regressor": "learners.combiners.greedy:GreedyRegressor",
+    "mean.regressor": "learners.combiners.averages:MeanRegressor",
+    "soft_vote.classifier": "learners.combiners.averages:SoftVoteClassifier",
+    "majority_vote.classifier": "learners.combiners.averages:MajorityVoteClassifier",
+    "nnls.classifier": "learners.combiners.least_squares:NNLSClassifier",
+    "nnls.regressor": "learners.combiners.least_squares:NNLSRegressor",
+    "convex.classifier": "learners.combiners.least_squares:ConvexClassifier",
+    "convex.regressor": "learners.combiners.least_squares:ConvexRegressor",
+    "discrete.classifier": "learners.combiners.least_squares:DiscreteClassifier",
+    "discrete.regressor": "learners.combiners.least_squares:DiscreteRegressor",
+    "nnloglik.classifier": "learners.combiners.searched:NNLogLikClassifier",
+    "auc.classifier": "learners.combiners.searched:AUCClassifier",
+}
+
+FUNCTIONS = {
+    "summary.default": "metrics.summaries:default_summary",
+    "summary.two_class": "metrics.summaries:two_class_summary",
+    "summary.multi_class": "metrics.summaries:multi_class_summary",
+    "summary.log_loss": "metrics.summaries:mn_log_loss",
+    "summary.precision_recall": "metrics.summaries:pr_summary",
+}
+
+# By the name in `Method.made_from`. Each is called with the arguments given there.
+FACTORIES = {
+    "estimator": "methods.estimators:estimator_method",
+    "mapped": "methods.mapping:mapped_method",
+}
+
+# Fields that may hold the user's code, without which the model still predicts.
+NOT_FOR_PREDICTING = {
+    "control": ("method", "summary_function", "selection_function"),
+    "super_learner.classifier": ("cv",),
+    "super_learner.regressor": ("cv",),
+}
+
+ADDRESSES = {**CLASSES, **FUNCTIONS}
+_TAGS = {f"pyensemble.{address}": tag for tag, address in ADDRESSES.items()}
+
+
+def tag_of(named: Any) -> str | None:
+    """The tag of a class or function, if it is listed."""
+    return _TAGS.get(f"{named.__module__}:{named.__qualname__}")
+
+
+def find(address: str) -> Any:
+    """The class or function at one of the addresses above."""
+    module, _, name = address.partition(":")
+    return getattr(importlib.import_module(f"pyensemble.{module}"), name)

@@ -1,0 +1,84 @@
+"""Method records hold functions, so a file holds only what it takes to find or make them again."""
+
+from dataclasses import replace
+from functools import partial
+from types import MethodType
+from typing import Any
+
+from pyensemble.errors import StorageError
+from pyensemble.methods.record import Method
+from pyensemble.methods.registry import BUILT_IN, get_method, method_names
+from pyensemble.storage import catalogue
+from pyensemble.storage.migrations import Fields
+
+
+def method_node(method: Method) -> tuple[str, Fields]:
+    """The tag and fields that stand for a record."""
+    if method.made_from and method.made_from[0] in catalogue.FACTORIES:
+        factory, arguments = method.made_from
+        named = {str(name): value for name, value in arguments.items()}
+        return f"method.{factory}", {**named, "[name]": method.name}
+    if method.name in method_names() and _works_like(method, get_method(method.name)):
+        return "method" if method.name in BUILT_IN else "method.registered", {"name": method.name}
+    if _home(method.fit).startswith("r_compat"):
+        raise StorageError(
+            f"The method {method.name!r} is fitted in R, and its model exists only there. Leave "
+            "that member out, or use one of pe.available_methods() in its place."
+        )
+    raise StorageError(
+        f"The method {method.name!r} is your own, and a file holds no code. Pass it to "
+        "pe.register_method under a name of its own, train with that name, and register it again "
+        "before loading."
+    )
+
+
+def build_method(tag: str, fields: Fields) -> Method:
+    """The record that `method_node` described."""
+    if tag in ("method", "method.registered"):
+        return _named(fields["name"], built_in=tag == "method")
+    name, factory = fields.pop("[name]"), catalogue.FACTORIES[tag.removeprefix("method.")]
+    record: Method = replace(catalogue.find(factory)(**fields), name=name)
+    return record
+
+
+def is_method_tag(tag: str) -> bool:
+    kind, _, source = tag.partition(".")
+    return kind == "method" and source in ("", "registered", *catalogue.FACTORIES)
+
+
+def _named(name: str, built_in: bool) -> Method:
+    if built_in and name not in BUILT_IN:
+        raise StorageError(f"This release has no method {name!r}. Upgrade pyensemble.")
+    if not built_in and (name in BUILT_IN or name not in method_names()):
+        raise StorageError(
+            f"It needs your own method {name!r}. Call pe.register_method for it first, as before "
+            "training."
+        )
+    return get_method(name)
+
+
+def _works_like(method: Method, known: Method) -> bool:
+    """Whether it is the known record, or a copy of it such as pickle makes."""
+    return _same(method.fit, known.fit) and _same(method.predict, known.predict)
+
+
+def _same(one: Any, other: Any) -> bool:
+    if one is other or type(one) is not type(other):
+        return one is other
+    if isinstance(one, partial):
+        return _same((one.func, one.args, one.keywords), (other.func, other.args, other.keywords))
+    if isinstance(one, MethodType):
+        return _same((one.__func__, one.__self__), (other.__func__, other.__self__))
+    if isinstance(one, tuple | list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, dict):
+        return _same(list(one.items()), list(other.items()))
+    if hasattr(one, "__dict__") and not hasattr(one, "__qualname__"):
+        return _same(vars(one), vars(other))
+    return (one == other) is True
+
+
+def _home(function: Any) -> str:
+    if isinstance(function, partial):
+        return _home(function.func)
+    return getattr(function, "__module__", None) or ""
