@@ -50,7 +50,7 @@ class _Reader:
         }
 
     def build(self, tag: str, parts: Any) -> Any:
-        """One node's value. What needs trust is passed upwards, so that one message lists it all."""
+        """One node's value. What needs trust is passed upwards, for one message to list it."""
         lacking = [self.built[n] for n in references(parts) if type(self.built[n]) is Untrusted]
         if lacking and tag != "optional":
             return Untrusted(frozenset().union(*(part.names for part in lacking)))

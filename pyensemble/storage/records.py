@@ -11,15 +11,20 @@ from pyensemble.methods.registry import BUILT_IN, get_method, method_names
 from pyensemble.storage import catalogue
 from pyensemble.storage.migrations import Fields
 
+# What registering, or a user's grid, changes in a record. In a node they are named in brackets, to
+# keep them apart from a factory's arguments.
+_KEPT = ("name", "label", "parameters")
+
 
 def method_node(method: Method) -> tuple[str, Fields]:
     """The tag and fields that stand for a record."""
+    kept = {f"[{name}]": getattr(method, name) for name in _KEPT}
     if method.made_from and method.made_from[0] in catalogue.FACTORIES:
         factory, arguments = method.made_from
         named = {str(name): value for name, value in arguments.items()}
-        return f"method.{factory}", {**named, "[name]": method.name}
+        return f"method.{factory}", named | kept
     if method.name in method_names() and _works_like(method, get_method(method.name)):
-        return "method" if method.name in BUILT_IN else "method.registered", {"name": method.name}
+        return "method" if method.name in BUILT_IN else "method.registered", kept
     if _home(method.fit).startswith("r_compat"):
         raise StorageError(
             f"The method {method.name!r} is fitted in R, and its model exists only there. Leave "
@@ -34,11 +39,13 @@ def method_node(method: Method) -> tuple[str, Fields]:
 
 def build_method(tag: str, fields: Fields) -> Method:
     """The record that `method_node` described."""
+    kept = {name: fields.pop(f"[{name}]") for name in _KEPT}
     if tag in ("method", "method.registered"):
-        return _named(fields["name"], built_in=tag == "method")
-    name, factory = fields.pop("[name]"), catalogue.FACTORIES[tag.removeprefix("method.")]
-    record: Method = replace(catalogue.find(factory)(**fields), name=name)
-    return record
+        record = _named(kept["name"], built_in=tag == "method")
+    else:
+        record = catalogue.find(catalogue.FACTORIES[tag.removeprefix("method.")])(**fields)
+    unchanged = all(getattr(record, name) == value for name, value in kept.items())
+    return record if unchanged else replace(record, **kept)
 
 
 def is_method_tag(tag: str) -> bool:
