@@ -34,11 +34,16 @@ _EXPORTS = {
     "ensemble.super_learner": "SuperLearnerClassifier SuperLearnerRegressor",
     "analysis.nested_cv": "cv_super_learner",
     "analysis.importance": "var_imp permutation_importance",
+    "analysis.figures.curves": "plot_roc plot_calibration",
+    "analysis.figures.comparisons": "plot_correlations",
+    "analysis.figures.contributions": "plot_weights plot_importance",
+    "analysis.figures.diagnostics": "autoplot",
+    "analysis.figures.subsets": "plot_subset_gains",
     "analysis.comparison": "Resamples resamples model_cor prediction_cor extract_metric",
     "storage.files": "save load",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-_PACKAGES = ("datasets", "learners", "plots")
+_PACKAGES = ("datasets", "learners")
 
 __all__ = [*_HOMES, *_PACKAGES]
 

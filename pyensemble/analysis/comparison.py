@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,12 @@ from pyensemble.ensemble.score_table import score_table
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.errors import ArgumentError, DataError, listing, warn
 from pyensemble.methods.spec import named_entries, unique_names
+from pyensemble.rng import Seed
 from pyensemble.tuning.fitted import Train
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _CORRELATIONS = ("pearson", "spearman", "kendall")
 
@@ -78,6 +83,36 @@ class Resamples(Displayed):
         index = pd.MultiIndex.from_tuples(rows, names=["metric", "model", "other"])
         return pd.DataFrame(list(rows.values()), index)
 
+    def plot(
+        self,
+        kind: str = "dot",
+        metric: str | None = None,
+        *,
+        models: Sequence[str] | None = None,
+        differences: bool = False,
+        level: float = 0.95,
+        ax: "Axes | None" = None,
+    ) -> "Figure":
+        """Plot the scores, as R's `dotplot`, `bwplot`, `xyplot` and `splom`.
+
+        Parameters
+        ----------
+        kind : {"dot", "box", "scatter", "splom"}
+            Means with t intervals, boxes, the first two models against each other, or all pairs.
+        metric : str, optional
+            By default "dot" and "box" have a panel per metric, and the others show the first.
+        models : list of str, optional
+            The models to show, in this order.
+        differences : bool
+            Show paired differences: the intervals of `diff`, boxes, or for "scatter" the
+            difference against the mean.
+        level : float
+        ax : matplotlib Axes, optional
+        """
+        from pyensemble.analysis.figures.comparisons import plot_resamples
+
+        return plot_resamples(self, kind, metric, models, differences, level, ax)
+
     def paired(self, metric: str | None = None) -> pd.DataFrame:
         """The scores of one metric, provided that they can be paired by resample."""
         if self.unpaired:
@@ -121,7 +156,7 @@ def resamples(models: Any) -> Resamples:
     >>> pe.resamples(models)["RMSE"].shape
     (5, 2)
     """
-    entries = _entries([models.models, models] if isinstance(models, CaretStack) else models)
+    entries = named_models(models)
     fitted = {name: m.ens_model if isinstance(m, CaretStack) else m for name, m in entries.items()}
     for name, model in fitted.items():
         if model.folds.pooled or not model.folds.folds:
@@ -161,10 +196,12 @@ def model_cor(
     return scores.corr(choice("method", method, _CORRELATIONS))
 
 
-def prediction_cor(models: Any, newdata: Any = None, *, method: str = "pearson") -> pd.DataFrame:
+def prediction_cor(
+    models: Any, newdata: Any = None, *, method: str = "pearson", rng: Seed = None
+) -> pd.DataFrame:
     """The correlation of the members' *predictions*: the held-out ones, or those of `newdata`."""
     members = models.models if isinstance(models, CaretStack) else as_caret_list(models)
-    return members.predict(newdata).corr(choice("method", method, _CORRELATIONS))
+    return members.predict(newdata, rng=rng).corr(choice("method", method, _CORRELATIONS))
 
 
 def extract_metric(model: Any, metric: str | None = None) -> pd.DataFrame:
@@ -190,7 +227,9 @@ def _as_resamples(given: Any) -> Resamples:
     return given if isinstance(given, Resamples) else resamples(given)
 
 
-def _entries(models: Any) -> dict[str, Train | CaretStack]:
+def named_models(models: Any) -> dict[str, Train | CaretStack]:
+    """Fitted models and stacks by name. A stack on its own stands beside its members."""
+    models = [models.models, models] if isinstance(models, CaretStack) else models
     entries: list[tuple[str, Train | CaretStack]] = []
     for name, item in named_entries(models):
         if isinstance(item, CaretStack):

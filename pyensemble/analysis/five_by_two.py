@@ -18,7 +18,7 @@ from pyensemble.data.schema import as_frame, kind_of
 from pyensemble.display import Block, Displayed
 from pyensemble.errors import ArgumentError, DataError
 from pyensemble.learners.mapped import MappedClassifier, MappedRegressor
-from pyensemble.learners.mapped.held_out import Stored, scorer_for
+from pyensemble.learners.mapped.held_out import Stored, StoredOnDemand, scorer_for
 from pyensemble.learners.mapped.views import encodes_for_itself
 from pyensemble.learners.mapped.wrapped import seeded
 from pyensemble.rng import RandomStream, as_stream
@@ -190,15 +190,8 @@ class _Halves:
         if not self.classifies:
             return Stored(values)
         classes = np.unique(self.outcome.to_numpy())
-        return _Lazy(values, functools.partial(model.predict, x_held, "prob", rng=stream), classes)
-
-
-class _Lazy(Stored):
-    """Asks for probabilities only if the scorer does, since not every method has them."""
-
-    def predict_proba(self, X: IntArray) -> FloatArray:
-        padded = self.probabilities().reindex(columns=self.classes, fill_value=0.0)
-        return np.asarray(padded.to_numpy()[X])
+        probabilities = functools.partial(model.predict, x_held, "prob", rng=stream)
+        return StoredOnDemand(values, probabilities, classes)
 
 
 def _read(x: Any, y: Any) -> tuple[Any, pd.Series]:

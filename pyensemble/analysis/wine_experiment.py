@@ -54,9 +54,9 @@ class WineExperiment(Displayed):
 
     def plot(self) -> "Figure":
         """The paper's figure: histograms of Δr² by learner, for all kept tasks and for p < 0.05."""
-        from pyensemble.plots.mapped import plot_gain_histograms
+        from pyensemble.plots.mapped import draw_gain_histograms
 
-        return plot_gain_histograms(self.results[self.results["kept"]], SIGNIFICANCE)
+        return draw_gain_histograms(self.results[self.results["kept"]], SIGNIFICANCE)
 
     def _blocks(self) -> Sequence[Block]:
         return [

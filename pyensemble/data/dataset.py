@@ -59,6 +59,18 @@ class Dataset:
         """The predictors that any model uses, if they were kept."""
         return None if self.x is None else self.schema.decode(self.x).set_axis(self.index)
 
+    def resembles(self, frame: pd.DataFrame) -> bool:
+        """Whether the rows of `frame` are mostly these, as far as the kept predictors tell."""
+        if self.x is None or not set(self.schema.names) <= set(frame.columns):
+            return False
+        known, new = (
+            pd.util.hash_pandas_object(pd.DataFrame(x), index=False)
+            for x in (self.x, self.schema.encode(frame))
+        )
+        # Coarse data repeats rows by chance, so there only an exact copy counts.
+        seen = new.isin(known).mean() > 0.5 and known.nunique() > 0.9 * len(known)
+        return bool(seen or new.equals(known))
+
 
 def read_table(x: Any, y: Any, data: Any) -> Table:
     """Either a formula with its data (by keyword, or second as in R), or predictors and outcome."""

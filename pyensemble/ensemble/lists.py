@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,10 @@ from pyensemble.tuning.driver import Call, train_models
 from pyensemble.tuning.fitted import Train, describe_outcome
 from pyensemble.tuning.new_rows import labelled_frame, predict_in_chunks
 from pyensemble.tuning.setup import Setup
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class CaretList(Displayed, Mapping[str, Train]):
@@ -111,6 +115,12 @@ class CaretList(Displayed, Mapping[str, Train]):
         failed = "\n".join(f"Left out: {reason}" for reason in self.failures.values())
         title = f"List of {len(self)} model{'s' * (len(self) > 1)}"
         return Summary(title, self.describe(), score_table(list(self.items()), metric), note=failed)
+
+    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """Each model's mean resampled score, give or take its standard deviation."""
+        from pyensemble.plots.scores import draw_scores
+
+        return draw_scores(score_table(list(self.items()), metric), ax)
 
     def describe(self) -> str:
         """The training data and the resamples, in two or three lines."""

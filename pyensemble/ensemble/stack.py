@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,10 @@ from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.tuning.fitted import Train
 from pyensemble.tuning.new_rows import NewRows, labelled_frame, predict_in_chunks
 from pyensemble.tuning.permutation import shuffled_importance
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _OPTIMISM = (
     "The ensemble's score reuses Z, whose members were tuned on the same rows, so it is "
@@ -156,6 +160,12 @@ class CaretStack(Displayed):
         """The resampled score of the ensemble, then of each member."""
         models = [("ensemble", self.ens_model), *self.models.items()]
         return score_table(models, metric or self.ens_model.metric)
+
+    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """The ensemble's and the members' mean scores, give or take their standard deviations."""
+        from pyensemble.plots.scores import draw_scores
+
+        return draw_scores(self.scores(metric), ax)
 
     def meta_features(self, newdata: Any = None, rng: Seed = None) -> pd.DataFrame:
         """What the meta-learner sees: Z and any original features; by default its training rows."""

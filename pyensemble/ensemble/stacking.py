@@ -167,14 +167,16 @@ def _training_rows(
     origins, values = held_out_z(models, layout, aggregate)
     z = labelled_frame(values, data.index[origins], layout.names)
     if extra:
-        z = with_columns(z, _training_columns(models, extra).iloc[origins], extra)
+        z = with_columns(z, _training_columns(models, extra, z.columns).iloc[origins], extra)
     weights = _weights(models, weights, origins)
     return _MetaRows(
         z, data.observed().iloc[origins], weights, meta_control(control, models, origins, stream)
     )
 
 
-def _training_columns(models: CaretList, names: Sequence[Hashable]) -> pd.DataFrame:
+def _training_columns(
+    models: CaretList, names: Sequence[Hashable], z_names: pd.Index
+) -> pd.DataFrame:
     columns: dict[Hashable, Any] = {}
     for data in dict.fromkeys(model.dataset for model in models.values()):
         frame = data.frame()
@@ -183,8 +185,9 @@ def _training_columns(models: CaretList, names: Sequence[Hashable]) -> pd.DataFr
         }
     if absent := [name for name in names if name not in columns]:
         raise DataError(
-            f"No member kept a column {listing(absent)}. Use a column that some member is fitted "
-            "to (with return_data=True), or stack on new_x and new_y."
+            f"No member kept a column {listing(absent)}, and Z has {listing(z_names)}. Use a "
+            "column that some member is fitted to (with return_data=True), or stack on new_x and "
+            "new_y."
         )
     return pd.DataFrame(columns)
 
@@ -228,21 +231,11 @@ def _in_members_order(y: pd.Series, models: CaretList) -> pd.Series:
 
 
 def _warn_if_leaking(models: CaretList, frame: pd.DataFrame) -> None:
-    for data in dict.fromkeys(model.dataset for model in models.values()):
-        if data.x is None or not set(data.schema.names) <= set(frame.columns):
-            continue
-        known, new = (
-            pd.util.hash_pandas_object(pd.DataFrame(x), index=False)
-            for x in (data.x, data.schema.encode(frame))
+    if any(data.resembles(frame) for data in {model.dataset for model in models.values()}):
+        warn(
+            "new_x holds rows that the members were trained on. That leaks: the stack will "
+            "favour whichever member overfits most. Leave new_x out to stack on Z."
         )
-        # Coarse data repeats rows by chance, so there only an exact copy counts.
-        seen = new.isin(known).mean() > 0.5 and known.nunique() > 0.9 * len(known)
-        if seen or new.equals(known):
-            warn(
-                "new_x holds rows that the members were trained on. That leaks: the stack will "
-                "favour whichever member overfits most. Leave new_x out to stack on Z."
-            )
-            return
 
 
 def _warn_if_time_is_ignored(models: CaretList, meta: Train) -> None:

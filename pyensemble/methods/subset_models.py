@@ -12,7 +12,8 @@ import pandas as pd
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data.design import Column, Design
 from pyensemble.data.schema import Schema
-from pyensemble.errors import DataError, collected_warnings, listing, warn
+from pyensemble.display import Block, Displayed
+from pyensemble.errors import ArgumentError, DataError, collected_warnings, listing, warn
 from pyensemble.learners.mapped import mappings, routing
 from pyensemble.learners.mapped.keys import Training, position_of
 from pyensemble.learners.mapped.views import Rows, encodes_for_itself
@@ -29,7 +30,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SubsetModels:
+class SubsetModels(Displayed):
     """The `final_model` of a mapped method.
 
     Attributes
@@ -59,8 +60,23 @@ class SubsetModels:
         """Each subset's rule, size and learner, and whether and why it fell back."""
         return routing.summary_table(self.subsets, [self.learner] * len(self.subsets))
 
-    def __repr__(self) -> str:
-        return f"{self.learner} in each subset\n\n{self.subset_table()}"
+    def route(self, x: FloatArray) -> IntArray:
+        """The position of each row's subset, or NO_SUBSET; `x` is as the learners take it."""
+        return self.router.route(_rows(x, self.routed, self.needs_table))
+
+    def unmapped(self) -> "SubsetModels":
+        """A copy in which the model of all rows predicts for every subset."""
+        if self.everywhere is None:
+            raise ArgumentError(
+                'Under fallback="raise" there is no model of all rows to compare with. Train with '
+                'fallback="global".'
+            )
+        return replace(self, subsets=[s._replace(reason="unmapped") for s in self.subsets])
+
+    def _blocks(self) -> Sequence[Block]:
+        table = self.subset_table()
+        shown = ["rule", "size", "learner", *["reason"] * bool(table["fell_back"].any())]
+        return [f"{self.learner} in each of {len(table)} subsets", table[shown]]
 
 
 def predictors_of(design: Design) -> IntArray:
@@ -132,7 +148,7 @@ def predict_subset_models(
     context: Context,
 ) -> list[Prediction]:
     """Each candidate's predictions, every row's from its own subset's model."""
-    codes = model.router.route(_rows(x, model.routed, model.needs_table))
+    codes = model.route(x)
     with nullcontext() if context.final else collected_warnings():
         routing.report_strays(codes, lambda rows: "", model.everywhere is not None)
     whole = [_blank(len(x), model.n_classes, wanted) for _ in candidates]

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,10 @@ from pyensemble.tuning.fitting import Fit
 from pyensemble.tuning.held_out import HeldOutPredictions
 from pyensemble.tuning.new_rows import NewRows, labelled_frame, predict_in_chunks
 from pyensemble.tuning.scoring import Scores, grid_columns, results_table, table_order
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _RULE_WORDS = {"oneSE": "within one standard error of the ", "tolerance": "within 1.5% of the "}
 
@@ -85,7 +89,8 @@ class Train(Displayed):
     def results(self) -> pd.DataFrame:
         """Each candidate's mean scores over the resamples, and their standard deviations."""
         table = results_table(self.grid, self.scores, self.folds.pooled)
-        return table.iloc[table_order(self.grid) if self.folds.folds else []].reset_index(drop=True)
+        rows = table_order(self.grid) if self.scores.metrics else []
+        return table.iloc[rows].reset_index(drop=True)
 
     @property
     def resample(self) -> pd.DataFrame | None:
@@ -142,6 +147,16 @@ class Train(Displayed):
         if wants_probabilities:
             return labelled_frame(values, index, self.levels or ())
         return Outcome(values, self.levels).as_series(index, self.dataset.outcome_name)
+
+    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """The tuning profile: each candidate's resampled score, and a ring around the selected."""
+        from pyensemble.plots.profiles import draw_profiles
+
+        if not self.folds.folds:
+            raise ArgumentError('A model trained under "none" has no scores to plot. Use "cv".')
+        metric = choice("metric", self.metric if metric is None else metric, self.scores.metrics)
+        results, best = self.results, table_order(self.grid).index(self.best)
+        return draw_profiles(results[list(self.best_tune)], results[metric], best, ax)
 
     def predict_rows(self, rows: NewRows, wanted: Wanted, stream: RandomStream) -> Prediction:
         """The array-level prediction behind `predict`, lists and stacks."""

@@ -180,17 +180,20 @@ def test_a_mapped_meta_learner_weighs_members_by_region(meta, original_features)
     assert_allclose(stack.predict(new), new["a"].where(new["region"], new["b"]), atol=1e-6)
 
 
-@pytest.mark.parametrize("meta", ["nnls", "glm"])
-def test_a_class_stack_can_be_mapped_by_a_column_of_z(meta):
+# A combiner keeps every class in Z; other meta-learners keep one column per member.
+@pytest.mark.parametrize(("meta", "column"), [("nnls", "glm_up"), ("glm", "glm")])
+def test_a_class_stack_can_be_mapped_by_a_column_of_z(meta, column):
     pe.set_seed(1)
     y = np.where(Y + np.resize([-2, 2], len(Y)) > 0, "up", "down")
     models = pe.caret_list(X, y, tr_control=CV, method_list=["glm", "knn"])
-    stack = pe.caret_stack(models, method=pe.mapped(meta, pe.ColumnBins("glm_up", [0.5])))
+    stack = pe.caret_stack(models, method=pe.mapped(meta, pe.ColumnBins(column, [0.5])))
     z = stack.meta_features(NEW)
-    low = (z["glm_up"] <= 0.5).to_numpy()
+    low = (z[column] <= 0.5).to_numpy()
     learner = stack.ens_model.final_model.estimators_[0]
     assert learner.n_features_in_ == z.shape[1]
     assert_allclose(stack.predict(NEW)[low], learner.probabilities(z[low].to_numpy()))
+    with pytest.raises(pe.DataError, match=f"Z has .*'{column}'"):
+        pe.caret_stack(models, method=pe.mapped(meta, pe.ColumnBins("glm_yes", [0.5])))
 
 
 @pytest.mark.parametrize(

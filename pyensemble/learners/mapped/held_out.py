@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,18 @@ class Stored(BaseEstimator):
         return tags
 
 
+class StoredOnDemand(Stored):
+    """`probabilities` is a function that returns a frame, since not every method has any."""
+
+    def predict_proba(self, X: IntArray) -> FloatArray:
+        padded = self._frame.reindex(columns=self.classes, fill_value=0.0)
+        return np.asarray(padded.to_numpy()[X])
+
+    @cached_property
+    def _frame(self) -> pd.DataFrame:
+        return self.probabilities()
+
+
 class _Scored(NamedTuple):
     rows: Rows
     y: NDArray[Any]
@@ -84,14 +97,26 @@ def subset_scores(
     data = _Scored(rows, read_target(model, y, rows), read_sample_weight(sample_weight, rows))
     if isinstance(cv, str) and cv == "auto":
         cv = 5 if _mostly_training_rows(model, rows) else None
-    mapped, unmapped = _predictions(model, rows) if cv is None else _out_of_fold(model, data, cv)
+    both = _predictions(model, rows) if cv is None else _out_of_fold(model, data, cv)
     scorer = scorer_for(scoring, is_classifier(model))
-    counts = np.zeros(len(model.subsets_), dtype=np.int64)
-    scores = np.full((2, len(counts)), np.nan)
-    for code, positions in grouped(model._codes(rows)):
+    return gains(scorer, both, data.y, data.weights, model._codes(rows), len(model.subsets_))
+
+
+def gains(
+    scorer: Any,
+    mapped_and_unmapped: tuple[Stored, Stored],
+    y: NDArray[Any],
+    weights: FloatArray | None,
+    codes: IntArray,
+    n_subsets: int,
+) -> dict[str, NDArray[Any]]:
+    """Both models' scores in each subset, given each row's subset in `codes`."""
+    counts = np.zeros(n_subsets, dtype=np.int64)
+    scores = np.full((2, n_subsets), np.nan)
+    for code, rows in grouped(codes):
         if code != NO_SUBSET:
-            counts[code] = len(positions)
-            scores[:, code] = [_score(scorer, p, data, positions) for p in (mapped, unmapped)]
+            counts[code] = len(rows)
+            scores[:, code] = [_score(scorer, p, y, weights, rows) for p in mapped_and_unmapped]
     gain = scores[0] - scores[1]
     return {"n_scored": counts, "score": scores[0], "unmapped_score": scores[1], "gain": gain}
 
@@ -148,10 +173,12 @@ def _joined(parts: tuple[Stored, ...], order: IntArray) -> Stored:
     return joined
 
 
-def _score(scorer: Any, predictions: Stored, data: _Scored, positions: IntArray) -> float:
+def _score(
+    scorer: Any, predictions: Stored, y: NDArray[Any], weights: Any, positions: IntArray
+) -> float:
     """NaN where a score is undefined, as R² is for one row and AUC for one class."""
-    y = data.y[positions]
-    weighted = {} if data.weights is None else {"sample_weight": data.weights[positions]}
+    y = y[positions]
+    weighted = {} if weights is None else {"sample_weight": weights[positions]}
     lacks_classes = predictions.classes is not None and len(set(y)) < len(predictions.classes)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UndefinedMetricWarning)

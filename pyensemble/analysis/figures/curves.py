@@ -1,0 +1,150 @@
+"""How well predictions rank the outcomes, and whether they mean what they say."""
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.analysis.figures.predictions import Model, comparable_models, predictions
+from pyensemble.arguments import whole_number
+from pyensemble.arrays import FloatArray
+from pyensemble.ensemble.stack import CaretStack
+from pyensemble.errors import ArgumentError, DataError, listing
+from pyensemble.metrics.curves import roc_curve
+from pyensemble.plots.canvas import short_names
+from pyensemble.plots.curves import draw_calibration, draw_roc
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_ROWS_PER_BIN = 30
+
+
+def plot_roc(
+    model: Any,
+    newdata: Any = None,
+    y: Any = None,
+    *,
+    positive: Hashable = None,
+    ax: "Axes | None" = None,
+) -> "Figure":
+    """ROC curves, each with its area. A stack is drawn in black over its members.
+
+    Parameters
+    ----------
+    model : Train, CaretList, CaretStack, fitted SuperLearner, or a dict or list of the first three
+    newdata : DataFrame or array, optional
+        By default the curves are of the held-out predictions, pooled over the resamples.
+    y : array-like, optional
+        The outcomes of `newdata`; by default its column of the outcome's name.
+    positive : label, optional
+        The event class. By default the first of two; more classes get a panel each.
+    ax : matplotlib Axes, optional
+
+    Examples
+    --------
+    >>> iris = pe.datasets.load_iris()
+    >>> models = pe.caret_list("Species ~ .", data=iris, method_list=["lda", "rpart"], rng=1)
+    >>> len(pe.plot_roc(models).axes)
+    3
+    """
+    models = comparable_models(model)
+    levels = next(iter(models.values())).levels
+    if levels is None:
+        raise ArgumentError(
+            "ROC curves are for classes, and this is a regression. Try pe.plot_calibration."
+        )
+    events, made = _events(levels, positive), predictions(models, newdata, y)
+    curves = {
+        title: {name: _roc_table(*predicted.of(level), level) for name, predicted in made.items()}
+        for title, level in zip(_titles(events, newdata), events, strict=True)
+    }
+    return draw_roc(curves, _lone_stack(models), ax)
+
+
+def plot_calibration(
+    model: Any,
+    newdata: Any = None,
+    y: Any = None,
+    *,
+    positive: Hashable = None,
+    bins: int | None = None,
+    ax: "Axes | None" = None,
+) -> "Figure":
+    """The mean outcome against the mean prediction, in equally full bins of the predictions.
+
+    A single model also gets 95% intervals: Wilson's for a class's share, Student's for a mean.
+
+    Parameters
+    ----------
+    model, newdata, y, positive, ax
+        As for `plot_roc`, but a regression works too.
+    bins : int, optional
+        By default one per 30 rows, from 3 to 10. Equal predictions stay in one bin.
+
+    Examples
+    --------
+    >>> model = pe.train("target ~ .", data=pe.datasets.load_diabetes(), method="lm", rng=1)
+    >>> pe.plot_calibration(model).axes[0].get_xlabel()
+    'Mean prediction'
+    """
+    models = comparable_models(model)
+    levels = next(iter(models.values())).levels
+    bins = None if bins is None else whole_number("bins", bins, 2)
+    events, made = _events(levels, positive), predictions(models, newdata, y)
+    curves = {
+        title: {name: _binned(*p.of(level), bins, bool(levels)) for name, p in made.items()}
+        for title, level in zip(_titles(events, newdata), events, strict=True)
+    }
+    return draw_calibration(curves, bool(levels), _lone_stack(models), ax)
+
+
+def _events(levels: Sequence[Hashable] | None, positive: Hashable) -> Sequence[Hashable]:
+    if positive is None:
+        return [None] if levels is None else levels[:1] if len(levels) == 2 else levels
+    if levels is None:
+        raise ArgumentError("positive names a class, but this is a regression. Leave it out.")
+    if positive not in levels:
+        raise ArgumentError(f"positive must be one of {listing(levels)}, not {positive!r}.")
+    return [positive]
+
+
+def _titles(events: Sequence[Hashable], newdata: Any) -> list[str]:
+    rows = "held-out rows" if newdata is None else "new rows"
+    if events[0] is None:
+        return [rows.capitalize()]
+    return [f"Class {name}, {rows}" for name in short_names(events, 20)]
+
+
+def _lone_stack(models: dict[str, Model]) -> list[str]:
+    """Several stacks could not be told apart if all were black."""
+    stacks = [name for name, model in models.items() if isinstance(model, CaretStack)]
+    return stacks if len(stacks) == 1 else []
+
+
+def _roc_table(scores: FloatArray, is_event: FloatArray, level: Hashable) -> pd.DataFrame:
+    if np.ptp(is_event) == 0:
+        raise DataError(
+            f"{'All' if is_event[0] else 'None'} of the rows are of class {level!r}, so it has no "
+            "ROC curve. Pass rows of every class, or choose another with positive=."
+        )
+    return pd.DataFrame(roc_curve(scores, is_event == 1)._asdict())
+
+
+def _binned(
+    predicted: FloatArray, observed: FloatArray, bins: int | None, is_share: bool
+) -> pd.DataFrame:
+    from scipy import stats
+
+    rows = pd.DataFrame({"predicted": predicted, "observed": observed})
+    bins = bins or int(np.clip(len(rows) // _ROWS_PER_BIN, 3, 10))
+    groups = rows.groupby((rows["predicted"].rank() - 0.5) * bins // len(rows))
+    table, outcomes = groups.mean(), groups["observed"]
+    if is_share:
+        tests = [stats.binomtest(int(values.sum()), len(values)) for _, values in outcomes]
+        lower, upper = np.transpose([test.proportion_ci(method="wilson") for test in tests])
+        return table.assign(lwr=lower, upr=upper)
+    half = stats.t.ppf(0.975, outcomes.count() - 1) * outcomes.sem()
+    return table.assign(lwr=table["observed"] - half, upr=table["observed"] + half)
