@@ -1,13 +1,13 @@
 # model.matrix as train() uses it: learned from the first 16 rows, then replayed on the last 4.
+# Each formula with an outcome also goes through a whole train() run on 100 rows.
 
 library(caret)
 
-frame <- case_data("mixed_regression")[1:20, ]
-frame <- data.frame(
-  a = frame$smooth, Sepal.Length = frame$tied + 4, k = rep_len(c(1L, 10L, 2L, 5L), 20),
-  g = frame$colour, o = frame$size, l = frame$binary == 1,
-  unused = factor(rep_len(c("p", "r"), 20), c("p", "q", "r")), y = frame$y + 5
-)
+long <- with(case_data("mixed_regression")[1:100, ], data.frame(
+  a = smooth, Sepal.Length = tied + 4, k = rep_len(c(1L, 10L, 2L, 5L), 100), g = colour, o = size,
+  l = binary == 1, unused = factor(rep_len(c("p", "r"), 100), c("p", "q", "r")), y = y + 5
+))
+frame <- long[1:20, ]
 odd <- setNames(frame[c(1:5, 8)], c("sale price", "âge", "3", "g h", "if", "y"))
 holes <- frame
 holes[c(2, 17), "a"] <- NA
@@ -60,13 +60,29 @@ run <- function(text, table) {
 
 runs <- unlist(lapply(names(formulas), function(t) lapply(formulas[[t]], run, t)), recursive = FALSE)
 
+trained <- function(text) {
+  formula <- as.formula(text)
+  outcome <- model.response(model.frame(formula, long))
+  method <- if (is.numeric(outcome)) "lm" else "rpart"
+  set.seed(1)
+  model <- train(formula, long, method = method, trControl = trainControl("cv", 3))
+  list(
+    method = method, scores = I(model$results[[model$metric]]), next_draw = runif(1),
+    predicted = predict(model, long)[1:4]
+  )
+}
+# Left out: what caret's train() cannot take, such as a logical outcome or the constants pi and T.
+trainable <- setdiff(formulas$plain, c("I(y > 7) ~ a", "scale(y) ~ a", "y ~ y + a", "~ a + g"))
+trainable <- grep("pi\\*|=T\\)", trainable, value = TRUE, invert = TRUE)
+
 dummies <- function(text, full_rank) {
   matrix <- predict(caret::dummyVars(text, holes, fullRank = full_rank), holes)
   list(formula = text, full_rank = full_rank, names = colnames(matrix), values = matrix[1:5, ])
 }
 
 list(
-  tables = tables,
+  tables = c(tables, list(long = long)),
+  trained = lapply(setNames(nm = trainable), trained),
   runs = setNames(runs, vapply(runs, function(r) paste0(r$table, ": ", r$formula), "")),
   dummies = list(
     dummies("y ~ .", FALSE), dummies("y ~ .", TRUE), dummies("~ g * a + g:o + factor(k)", FALSE)

@@ -22,16 +22,23 @@ MOST_CELLS = 2**31
 
 
 class Block(NamedTuple):
-    """A variable's columns. A factor with `all_levels` has an indicator for every level."""
+    """A variable's columns. A factor with `all_levels` has an indicator for every level.
+
+    `contrasts`, a row per level, replaces the usual ones where R's very bits are needed.
+    """
 
     variable: Variable
     all_levels: bool
+    contrasts: FloatArray | None = None
 
     def values(self, x: FloatArray) -> FloatArray:
         value = self.variable.evaluate(x)
         factor = _as_factor(value)
         if factor is None:
             return value.data if value.kind == "matrix" else value.data[:, None]
+        if self.contrasts is not None:
+            rows = self.contrasts[np.nan_to_num(value.data).astype(np.int64)]
+            return np.where(np.isnan(value.data)[:, None], np.nan, rows)
         if not self.all_levels:
             return contrast_values(value.data, factor)
         codes = value.data[:, None]

@@ -1,8 +1,8 @@
 """Which preprocessing steps were asked for, and their estimation in caret's order."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -55,8 +55,23 @@ class Recipe:
         """Whether missing numbers are imputed. Missing levels of a factor never are."""
         return "medianImpute" in self.steps or "knnImpute" in self.steps
 
-    def fit(self, x: FloatArray, columns: tuple[Column, ...]) -> Preprocessing:
-        """Estimate every step from these rows. Factors and True/False columns pass through."""
+    def after_formula(self) -> Self:
+        """The steps that caret really takes when the predictors come out of a formula."""
+        if "YeoJohnson" not in self.steps:
+            return self
+        warn(
+            "As in caret 7, 'YeoJohnson' does nothing to the columns of a formula. To apply it, "
+            "pass x and y instead; pe.dummy_vars(formula, data, full_rank=True) makes the same x."
+        )
+        return replace(self, steps=tuple(step for step in self.steps if step != "YeoJohnson"))
+
+    def fit(
+        self, x: FloatArray, columns: tuple[Column, ...], gaps: BoolArray | None = None
+    ) -> Preprocessing:
+        """Estimate every step from these rows. Factors and True/False columns pass through.
+
+        `gaps` marks the rows that lack a value in some further column, outside `x`.
+        """
         if len(x) == 0:
             raise DataError("Preprocessing needs at least one row to learn from.")
         numeric = np.array([c.levels is None and not c.carried for c in columns], dtype=bool)
@@ -67,7 +82,9 @@ class Recipe:
                 f"Preprocessing removes every predictor ({listing(c.name for c in columns)}), "
                 "since all are constant or nearly so. Relax freq_cut, or leave out the filter."
             )
-        fit = _Estimation(self, x.take(kept, axis=1), [columns[j] for j in kept], numeric[kept])
+        gaps = np.isnan(x[:, ~numeric]).any(axis=1) | (False if gaps is None else gaps)
+        left_in = [columns[j] for j in kept]
+        fit = _Estimation(self, x.take(kept, axis=1), left_in, numeric[kept], gaps)
         with np.errstate(all="ignore"):
             fit.run(steps)
         return Preprocessing(columns, kept, tuple(fit.steps), tuple(fit.columns))
@@ -104,12 +121,18 @@ class _Estimation:
     """Fits each step to the rows as the earlier steps leave them."""
 
     def __init__(
-        self, options: Recipe, x: FloatArray, columns: list[Column], numeric: BoolArray
+        self,
+        options: Recipe,
+        x: FloatArray,
+        columns: list[Column],
+        numeric: BoolArray,
+        gaps: BoolArray,
     ) -> None:
         self.steps: list[Step] = []
         self.columns = columns
         self._options = options
         self._x = x
+        self._gaps = gaps
         self._applied = 0
         self._numeric: IntArray = np.flatnonzero(numeric)
 
@@ -197,7 +220,11 @@ class _Estimation:
     def _complete_rows(self, step: str, least: int, advice: str) -> FloatArray:
         x = self._numbers()
         self._counts_present(x, step)
-        complete: FloatArray = x[~np.isnan(x).any(axis=1)]
+        usable = ~np.isnan(x).any(axis=1)
+        # caret also skips the rows that lack a factor's value, and fails if too few remain.
+        if (usable & ~self._gaps).sum() >= least:
+            usable &= ~self._gaps
+        complete: FloatArray = x[usable]
         if len(complete) < least:
             raise DataError(
                 f"{step} needs at least {least} rows without missing values, but has "

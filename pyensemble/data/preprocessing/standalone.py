@@ -150,7 +150,8 @@ def pre_process(
             "pd.to_numeric, or encode factors with dummy_vars."
         )
     schema = Schema.infer(frame.loc[:, numeric])
-    fitted = steps.fit(schema.encode(frame, "x"), schema.columns)
+    gaps = frame.loc[:, ~numeric].isna().any(axis=1).to_numpy()
+    fitted = steps.fit(schema.encode(frame, "x"), schema.columns, gaps)
     return PreProcess(steps.steps, len(frame), list(frame.columns[~numeric]), schema, fitted)
 
 

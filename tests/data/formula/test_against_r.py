@@ -7,6 +7,7 @@ import pyensemble as pe
 from pyensemble.data.formula import parse_formula
 from pyensemble.data.schema import Schema
 from tests.support.r_values import load_case
+from tests.support.train_runs import assert_same_values
 
 RUNS = load_case("formulas")["runs"]
 pytestmark = pytest.mark.filterwarnings("ignore:The outcome y is also")
@@ -43,6 +44,20 @@ def test_outcome_equals_model_response(r_case, name):
         assert_allclose(ours, theirs, rtol=1e-14)
     else:
         assert list(map(str, ours)) == list(map(str, theirs))
+
+
+@pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+@pytest.mark.parametrize("formula", load_case("formulas")["trained"])
+def test_a_whole_train_run_equals_carets(r_case, formula):
+    case = r_case("formulas")
+    run, table = case["trained"][formula], case["tables"]["long"]
+    control = pe.train_control("cv", 3)
+    pe.set_seed(1)
+    model = pe.train(formula, data=table, method=run["method"], tr_control=control, n_jobs=1)
+
+    assert pe.runif(1)[0] == run["next_draw"]
+    assert_allclose(model.results[model.metric], run["scores"], rtol=1e-9)
+    assert_same_values(model.predict(table[:4]), run["predicted"], 1e-9, "predictions")
 
 
 def test_model_matrix_has_the_intercept_and_summaries_of_columns(r_case):
