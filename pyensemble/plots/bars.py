@@ -16,18 +16,22 @@ if TYPE_CHECKING:
 _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")
 
 
-def draw_bars(table: pd.DataFrame, quantity: str, ax: "Axes | None" = None) -> "Figure":
-    """A bar per row, or a group of bars where there are several columns."""
+def draw_bars(
+    table: pd.DataFrame, quantity: str, ax: "Axes | None" = None, stacked: bool = False
+) -> "Figure":
+    """A bar per row. Several columns make a group of bars, or the parts of one if `stacked`."""
     labels, series = canvas.short_names(table.index), canvas.short_names(table.columns)
     is_grouped = len(series) > 1
     width = 4.6 + canvas.text_width(labels) + is_grouped * canvas.legend_width(series)
-    axes = canvas.panel(ax, width, canvas.rows_height(len(labels), 0.12 + 0.13 * len(series)))
-    thickness = 0.75 / len(series)
+    abreast = 1 if stacked else len(series)
+    axes = canvas.panel(ax, width, canvas.rows_height(len(labels), 0.12 + 0.13 * abreast))
+    thickness, starts = 0.75 / abreast, stacked * (table.cumsum(axis=1) - table).to_numpy()
     groups = [
         axes.barh(
-            np.arange(len(labels)) + (k - (len(series) - 1) / 2) * thickness,
+            np.arange(len(labels)) + (k % abreast - (abreast - 1) / 2) * thickness,
             values.to_numpy(),
             thickness,
+            left=np.nan_to_num(starts[:, k]),
             color=canvas.COLOURS[k % len(canvas.COLOURS)],
             hatch=_HATCHES[k % len(_HATCHES)],
             edgecolor="white",

@@ -2,10 +2,12 @@
 
 import math
 import sys
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
+from os.path import commonprefix
 from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
 
 from pyensemble.errors import ArgumentError
 
@@ -45,8 +47,10 @@ def series_style(number: int, emphasised: bool = False) -> dict[str, Any]:
 
 def new_figure(width: float, height: float) -> "Figure":
     from matplotlib import pyplot
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    return pyplot.figure(figsize=(width, height), layout="constrained")
+    layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08)
+    return pyplot.figure(figsize=(width, height), layout=layout)
 
 
 def panel(ax: "Axes | None", width: float, height: float) -> "Axes":
@@ -109,16 +113,35 @@ def _leave_inline_queue(figure: "Figure", **_: Any) -> None:
 
 def short_name(name: object, longest: int = _LONGEST_NAME) -> str:
     """One line, which loses its middle if it is long: names tend to differ at their ends."""
-    text = "".join(c if c.isprintable() else " " for c in str(name))
-    half = longest // 2
+    text, half = _one_line(name), longest // 2
     return text if len(text) <= longest else f"{text[:half]}…{text[1 - half :]}"
 
 
 def short_names(names: Iterable[object], longest: int = _LONGEST_NAME) -> list[str]:
-    """Short names; those that come out alike are told apart by their position."""
-    texts = [short_name(name, longest) for name in names]
-    counts = Counter(texts)
-    return [text if counts[text] == 1 else f"{text} [{k}]" for k, text in enumerate(texts, 1)]
+    """Short names. Those that would look alike show where they differ, or else get a number."""
+    whole = [_one_line(name) for name in names]
+    texts = [short_name(text, longest) for text in whole]
+    for alike in _duplicates(texts):
+        shared = len(commonprefix([whole[k] for k in alike]))
+        if len({whole[k] for k in alike}) > 1:
+            for k in alike:
+                head, rest = whole[k][: longest // 4], whole[k][shared - 2 :]
+                texts[k] = f"{head}…{short_name(rest, longest - len(head) - 1)}"
+    for alike in _duplicates(texts):
+        for number, k in enumerate(alike, 1):
+            texts[k] += f" [{number}]"
+    return texts
+
+
+def _one_line(name: object) -> str:
+    return "".join(c if c.isprintable() else " " for c in str(name))
+
+
+def _duplicates(texts: Sequence[str]) -> list[list[int]]:
+    positions: dict[str, list[int]] = {}
+    for k, text in enumerate(texts):
+        positions.setdefault(text, []).append(k)
+    return [alike for alike in positions.values() if len(alike) > 1]
 
 
 def text_width(texts: Iterable[str]) -> float:
@@ -158,7 +181,8 @@ def _fitting_size(inches: float, count: int) -> float:
 
 def legend_width(labels: Sequence[str]) -> float:
     """The inches to set aside for `add_legend`."""
-    return math.ceil(len(labels) / _LEGEND_ROWS) * (0.7 + 0.85 * text_width(labels))
+    columns = np.array_split(np.array(labels), math.ceil(len(labels) / _LEGEND_ROWS))
+    return sum(0.7 + 0.85 * text_width(column) for column in columns)
 
 
 def add_legend(

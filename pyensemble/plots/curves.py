@@ -25,8 +25,10 @@ def draw_roc(curves: Curves, bold: Collection[str] = (), ax: "Axes | None" = Non
     short = canvas.short_names(names, 24)
     inside = "lower right" if len(names) <= _MOST_INSIDE else ""
     beside = 0 if inside else canvas.legend_width([f"{name} (0.000)" for name in short])
-    size = (3.7 + beside, 4.6 if len(curves) == 1 else 3.9)
-    drawn = canvas.panels(ax, len(curves), size, _REMEDY)
+    if len(curves) == 1:
+        drawn = [canvas.panel(ax, 4.8 + beside, 4.6)]
+    else:
+        drawn = canvas.panels(ax, len(curves), (3.9 + beside, 3.8), _REMEDY)
     for axes, (title, tables) in zip(drawn, curves.items(), strict=True):
         lines, labels = [], []
         for k, (name, table) in enumerate(tables.items()):
@@ -35,7 +37,7 @@ def draw_roc(curves: Curves, bold: Collection[str] = (), ax: "Axes | None" = Non
             every = (0.2 * (k + 0.5) / len(names), 0.2)
             lines += axes.plot(x, y, markevery=every, **canvas.series_style(k, name in bold))
             labels.append(f"{short[k]} ({np.trapezoid(y, x):.3f})")
-        _square(axes, _UNIT)
+        _diagonal(axes, _UNIT)
         canvas.label(axes, "1 − specificity", "Sensitivity", title)
         canvas.add_legend(axes, lines, labels, "Model (AUC)", inside)
     return canvas.finished(*drawn)
@@ -46,7 +48,7 @@ def draw_calibration(
 ) -> "Figure":
     """Tables of `predicted` and `observed` by bin. A lone model gets bars from `lwr` to `upr`."""
     labels = canvas.short_names(next(iter(curves.values())))
-    size = (3.5, 4.4 if len(curves) == 1 else 3.7)
+    size = (3.7, 4.4 if len(curves) == 1 else 3.6)
     drawn = canvas.panels(ax, len(curves), size, _REMEDY, canvas.legend_width(labels))
     for axes, (title, tables) in zip(drawn, curves.items(), strict=True):
         lines = []
@@ -56,16 +58,17 @@ def draw_calibration(
             if len(tables) == 1:
                 axes.vlines(table["predicted"], table["lwr"], table["upr"], color=style["color"])
         if is_probability:
-            _square(axes, _UNIT)
+            _diagonal(axes, _UNIT)
             canvas.label(axes, "Predicted probability", "Observed share", title)
         else:
             ends = [*axes.get_xlim(), *axes.get_ylim()]
-            _square(axes, (min(ends), max(ends)))
+            _diagonal(axes, (min(ends), max(ends)))
             canvas.label(axes, "Mean prediction", "Mean outcome", title)
     canvas.add_legend(canvas.top_right(drawn), lines, labels)
     return canvas.finished(*drawn)
 
 
-def _square(axes: "Axes", limits: Sequence[float]) -> None:
+def _diagonal(axes: "Axes", limits: Sequence[float]) -> None:
     axes.plot(limits, limits, **canvas.GUIDE)
-    axes.set(xlim=limits, ylim=limits, aspect="equal")
+    # A fixed aspect would let the layout push a legend off the page.
+    axes.set(xlim=limits, ylim=limits)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def draw_gain_histograms(results: pd.DataFrame, significance: float) -> "Figure":
-    """Histograms of `delta_r2` by `learner`: all on the left, those of low `pvalue` on the right."""
+    """Histograms of `delta_r2` by `learner`: all on the left, those of low `pvalue` beside."""
     if results.empty:
         raise DataError("No task was kept, so there is nothing to plot. Try other targets.")
     learners = results.groupby("learner", sort=False, observed=True)

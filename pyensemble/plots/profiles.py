@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,10 +57,14 @@ def _is_numeric(values: pd.Series) -> bool:
 
 def _plottable(values: pd.Series) -> pd.Series:
     """Finite numbers, or else labels in order of appearance."""
-    if _is_numeric(values) and np.isfinite(values).all():
-        return values
+    if all(_is_finite_number(value) for value in values):
+        return pd.to_numeric(values)
     texts = [_text(value) for value in values]
     return pd.Series(pd.Categorical(texts, list(dict.fromkeys(texts))), values.index)
+
+
+def _is_finite_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def _text(value: Any) -> str:
@@ -90,6 +95,8 @@ def _draw_lines(
         for key, part in _groups(facet, by_line):
             rows = x[part.index].sort_values().index
             style = canvas.series_style(keys.index(key))
+            if not (by_line or _is_numeric(table[along])):
+                style["linestyle"] = "none"
             every = math.ceil(len(rows) / _MOST_MARKERS)
             (lines[key],) = axes.plot(x[rows], scores[rows], markevery=every, **style)
         if best in facet.index:
@@ -153,7 +160,12 @@ def _suits_logarithms(distinct: FloatArray) -> bool:
         return False
     if distinct[0] == 0:
         return bool(positive[-1] >= 100 * positive[0] and _gaps(distinct).max() > 0.3)
-    return bool(_gaps(np.log(distinct)).max() < _gaps(distinct).max())
+    return _unevenness(np.log(distinct)) < 0.6 * _unevenness(distinct)
+
+
+def _unevenness(ordered: FloatArray) -> float:
+    """The furthest that a value lies from its place under even spacing, as a share of the range."""
+    return float(np.abs(np.cumsum(_gaps(ordered) - 1 / (len(ordered) - 1))).max())
 
 
 def _has_room_for_ticks(axes: "Axes", distinct: FloatArray) -> bool:

@@ -42,7 +42,8 @@ def plot_weights(stack: Any, *, ax: "Axes | None" = None) -> "Figure":
         importance = stack.member_importance(None, stream_aside())
         return draw_bars(importance.to_frame(), "Permutation importance", ax)
     table = pd.DataFrame(weights)
-    return draw_bars(table.rename_axis(columns=table.columns.name or "class"), "Weight", ax)
+    table = table.rename_axis(columns=table.columns.name or "class")
+    return draw_bars(table, "Weight", ax, stacked=True)
 
 
 def plot_importance(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ROWS_PER_BIN = 30
+_LEAST_IN_BIN = 10
 
 
 def plot_roc(
@@ -133,6 +134,13 @@ def _roc_table(scores: FloatArray, is_event: FloatArray, level: Hashable) -> pd.
     return pd.DataFrame(roc_curve(scores, is_event == 1)._asdict())
 
 
+def _bin_numbers(predicted: pd.Series, bins: int) -> pd.Series:
+    """Between two large ties a bin can be left with a row or two; it joins its neighbour."""
+    numbers = ((predicted.rank() - 0.5) * bins // len(predicted)).sort_values()
+    sizes = numbers.groupby(numbers).transform("size")
+    return numbers.where(sizes >= min(_LEAST_IN_BIN, len(numbers) / bins / 2)).ffill().bfill()
+
+
 def _binned(
     predicted: FloatArray, observed: FloatArray, bins: int | None, is_share: bool
 ) -> pd.DataFrame:
@@ -140,7 +148,7 @@ def _binned(
 
     rows = pd.DataFrame({"predicted": predicted, "observed": observed})
     bins = bins or int(np.clip(len(rows) // _ROWS_PER_BIN, 3, 10))
-    groups = rows.groupby((rows["predicted"].rank() - 0.5) * bins // len(rows))
+    groups = rows.groupby(_bin_numbers(rows["predicted"], bins))
     table, outcomes = groups.mean(), groups["observed"]
     if is_share:
         tests = [stats.binomtest(int(values.sum()), len(values)) for _, values in outcomes]

@@ -61,7 +61,8 @@ def autoplot(
     spread = spread.assign(lwr=members.min(axis=1), upr=members.max(axis=1))
 
     n_rows, height = 2 + math.ceil(len(columns) / 2), max(3, 0.2 * len(stack.models))
-    figure = canvas.new_figure(10, n_rows * height)
+    width = 9.5 + canvas.text_width(canvas.short_names(stack.models))
+    figure = canvas.new_figure(width, n_rows * height)
     cells = (figure.add_subplot(n_rows, 2, k + 1) for k in range(4 + len(columns)))
     stack.plot(ax=next(cells))
     draw_residuals(_with_trend(pd.Series(fitted), residual), fit, next(cells))

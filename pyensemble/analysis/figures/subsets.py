@@ -62,7 +62,7 @@ def plot_subset_gains(
     """
     top = whole_number("top", top)
     if isinstance(model, pd.DataFrame):
-        if not _COLUMNS <= set(model) or any(v is not None for v in (newdata, y, scoring)):
+        if _COLUMNS - set(model) or any(v is not None for v in (newdata, y, scoring)):
             raise ArgumentError("A table must come from model.subset_table(X, y), and come alone.")
         return draw_subset_gains(model, "Held-out score", top, ax)
     if newdata is None:
