@@ -36,7 +36,12 @@ def _row_difference(a: Dataset, b: Dataset) -> str | None:
 
 
 def _same_outcome(a: Dataset, b: Dataset) -> bool:
-    return a.outcome is b.outcome or a.observed().tolist() == b.observed().tolist()
+    if a.outcome is b.outcome:
+        return True
+    # A model from R may know the outcome only of the rows that it held out.
+    left, right = a.observed(), b.observed()
+    known = left.notna().to_numpy() & right.notna().to_numpy()
+    return bool(left[known].tolist() == right[known].tolist())
 
 
 def _predictors_disagree(a: Dataset, b: Dataset) -> bool:

@@ -19,10 +19,14 @@ from pyensemble.tuning.plan import Plan
 
 
 class Scores(NamedTuple):
-    """`values[candidate, resample, metric]`. Pooled folds count as a single resample."""
+    """`values[candidate, resample, metric]`. Pooled folds count as a single resample.
+
+    A model from R lacks most of those values, and has the columns of its results as `recorded`.
+    """
 
     metrics: tuple[str, ...]
     values: FloatArray
+    recorded: Mapping[str, FloatArray] | None = None
 
 
 def score_candidates(job: Job, plan: Plan, made: Mapping[int, list[Prediction]]) -> Scores:
@@ -38,6 +42,8 @@ def score_candidates(job: Job, plan: Plan, made: Mapping[int, list[Prediction]])
 
 def results_table(grid: Sequence[Candidate], scores: Scores, pooled: bool) -> pd.DataFrame:
     """Each candidate's mean scores and their standard deviations, in the grid's order."""
+    if scores.recorded:
+        return pd.DataFrame({**grid_columns(grid), **scores.recorded})
     # Extended precision, as in R: rounding must not break a tie that the simpler model would win.
     values = scores.values.astype(np.longdouble)
     known = ~np.isnan(values)
