@@ -1,0 +1,190 @@
+"""How an R model was tuned: its control, resamples, grid, scores and held-out predictions."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from pyensemble.arrays import IntArray
+from pyensemble.data.design import Task
+from pyensemble.errors import PyensembleError
+from pyensemble.methods.record import Candidate, Method
+from pyensemble.methods.user_grid import own_spelling
+from pyensemble.metrics import summaries
+from pyensemble.resampling.control import TrainControl
+from pyensemble.resampling.folds import Fold, Folds
+from pyensemble.resampling.partitions import Partitions
+from pyensemble.tuning.held_out import HeldOutPredictions
+from pyensemble.tuning.scoring import Scores
+from r_compat.importing.reading import Facts, integers
+
+_PARAMETER_TYPES: dict[str, type] = {
+    **dict.fromkeys(("mtry", "n_trees", "interaction_depth", "n_minobsinnode"), int),
+    **dict.fromkeys(("k", "size", "max_iter"), int),
+    "intercept": bool,
+}
+_SUMMARIES = (
+    summaries.default_summary,
+    summaries.two_class_summary,
+    summaries.mn_log_loss,
+    summaries.pr_summary,
+    summaries.multi_class_summary,
+)
+# The bootstrap's bias corrections also predict the training rows, under this name.
+_APPARENT = "AllData"
+
+
+def import_grid(tuning: Facts, method: Method) -> list[Candidate]:
+    columns = {own_spelling(name, method.parameters): v for name, v in tuning["grid"].items()}
+    return [
+        {name: _PARAMETER_TYPES.get(name, float)(columns[name][row]) for name in method.parameters}
+        for row in range(tuning["n_candidates"])
+    ]
+
+
+def import_folds(control: Facts, held: Facts | None, n_rows: int) -> Folds:
+    """The control's own resamples or, once trimming has deleted them, what the predictions show."""
+    scheme = control["method"]
+    if scheme in ("none", "oob"):
+        return Folds((), n_rows)
+    if control["index"]:
+        trained = [integers(rows) - 1 for rows in control["index"]]
+        held_out = [integers(rows) - 1 for rows in control["index_out"]] or [
+            np.setdiff1d(np.arange(n_rows), rows) for rows in trained
+        ]
+        names = control["fold_names"] or Partitions.numbered("Resample", trained).names
+        folds = list(map(Fold, names, trained, held_out))
+    else:
+        parts = _held_out_rows(held) if held else {}
+        folds = [Fold(name, _rest(rows, control, n_rows), rows) for name, rows in parts.items()]
+    return Folds(tuple(folds), n_rows, pooled=scheme == "LOOCV")
+
+
+def _held_out_rows(held: Facts) -> dict[str, IntArray]:
+    rows = integers(held["rows"])
+    if "fold" not in held:
+        return dict(Partitions.numbered("Fold", np.unique(rows)[:, None]).items())
+    parts = {
+        name: np.unique(rows[held["fold"] == number])
+        for number, name in enumerate(held["fold_names"])
+        if name != _APPARENT
+    }
+    return {name: parts[name] for name in sorted(parts, key=_drawing_order)}
+
+
+def _drawing_order(name: str) -> tuple[list[int], str]:
+    """Fold2.Rep1 comes before Fold1.Rep2."""
+    return [int(digits) for digits in reversed(re.findall("[0-9]+", name))], name
+
+
+def _rest(held_out: IntArray, control: Facts, n_rows: int) -> IntArray:
+    """The rows that were fitted to; how often a bootstrap drew each is lost."""
+    if control["method"] != "timeslice":
+        return np.setdiff1d(np.arange(n_rows), held_out)
+    window = control["initialWindow"] if control["fixedWindow"] else None
+    return np.arange(held_out[0])[-int(window or n_rows) :]
+
+
+def _fold_numbers(table: Facts, folds: Folds) -> IntArray:
+    """Each entry's position among the folds; -1 if it belongs to none."""
+    if "fold" not in table:
+        numbers = np.full(folds.n_rows, -1)
+        for number, fold in enumerate(folds.folds):
+            numbers[fold.held_out] = number
+        return np.asarray(numbers[integers(table["rows"])])
+    position = {fold.name: number for number, fold in enumerate(folds.folds)}
+    known = np.array([position.get(name, -1) for name in table["fold_names"]])
+    return np.asarray(known[integers(table["fold"])])
+
+
+def import_held_out(
+    held: Facts | None, folds: Folds, is_class: bool
+) -> dict[int, HeldOutPredictions]:
+    if not held or not folds.folds:
+        return {}
+    rows, fold, candidate = (
+        integers(held["rows"]),
+        _fold_numbers(held, folds),
+        integers(held["candidate"]),
+    )
+    values = integers(held["values"]) if is_class else held["values"]
+    chances = held["probabilities"]
+    order = np.lexsort((rows, fold))
+    order = order[(fold[order] >= 0) & (candidate[order] >= 0)]
+    gathered = {}
+    for number in np.unique(candidate[order]).tolist():
+        own = order[candidate[order] == number]
+        gathered[number] = HeldOutPredictions(
+            rows[own], fold[own], values[own], None if chances is None else chances[own]
+        )
+    return gathered
+
+
+def import_scores(tuning: Facts, folds: Folds) -> Scores:
+    """R keeps every candidate's means, but by default only the best one's scores by resample."""
+    results, resample = tuning["results"], tuning["resample"]
+    if not results:
+        return Scores((), np.empty((tuning["n_candidates"], 0, 0)))
+    metrics = tuple(name for name in tuning["metrics"] if name in results)
+    shape = (tuning["n_candidates"], 1 if folds.pooled else len(folds), len(metrics))
+    values = np.full(shape, np.nan)
+    if folds.pooled:
+        values[:, 0] = np.column_stack([results[name] for name in metrics])
+    elif resample and folds.folds:
+        candidate, fold = integers(resample["candidate"]), _fold_numbers(resample, folds)
+        known = (fold >= 0) & (candidate >= 0)
+        for j, name in enumerate(metrics):
+            if name in resample["scores"]:
+                values[candidate[known], fold[known], j] = resample["scores"][name][known]
+    return Scores(metrics, values, results)
+
+
+def import_seeds(control: Facts, folds: Folds) -> tuple[IntArray, int | None]:
+    """The fits' seeds, a row per resample, and the final model's."""
+    *each, final = list(control["seeds"] or ()) or [()]
+    is_table = len(each) == len(folds) and len({len(row) for row in each}) == 1
+    seeds = integers(np.array(each)) if is_table else np.empty((len(folds), 0), np.int64)
+    return seeds, int(final[0]) if len(final) else None
+
+
+def import_control(control: Facts, folds: Folds, metrics: list[str], task: Task) -> TrainControl:
+    """A control that gives further models the same resamples."""
+    saved, class_probs = control["savePredictions"], bool(control["classProbs"])
+    index, index_out = (
+        Partitions({fold.name: getattr(fold, side) for fold in folds.folds}) or None
+        for side in ("train", "held_out")
+    )
+    return TrainControl(
+        method=control["method"],
+        number=_count(control["number"]) or 1,
+        repeats=_count(control["repeats"]) or 1,
+        p=control["p"],
+        search=control["search"] or "grid",
+        index=index,
+        index_out=index_out,
+        initial_window=_count(control["initialWindow"]),
+        horizon=_count(control["horizon"]) or 1,
+        fixed_window=bool(control["fixedWindow"]),
+        skip=_count(control["skip"]) or 0,
+        sampling=control["sampling"] if control["sampling"] in ("down", "up") else None,
+        save_predictions=saved if isinstance(saved, str) else "all" if saved else "none",
+        class_probs=class_probs,
+        summary_function=_summary_giving(metrics, task, class_probs),
+        selection_function=control["selection"],
+        return_data=bool(control["returnData"]),
+        return_resamp=control["returnResamp"],
+    )
+
+
+def _count(value: Any) -> int | None:
+    return int(value) if isinstance(value, int | float) and value >= 0 else None
+
+
+def _summary_giving(metrics: list[str], task: Task, class_probs: bool) -> Any:
+    for summary in _SUMMARIES:
+        try:
+            if set(summaries.metric_names(summary, task, class_probs) or ()) == set(metrics):
+                return summary
+        except PyensembleError:  # It is for another kind of outcome.
+            continue
+    return summaries.default_summary
