@@ -18,6 +18,9 @@ _EXPORTS = {
     "metrics.summaries": "default_summary two_class_summary multi_class_summary mn_log_loss "
     "pr_summary post_resample",
     "metrics.ranking": "col_auc roc_curve",
+    "metrics.confusion": "ConfusionMatrix confusion_matrix",
+    "metrics.delong": "DeLongTest auc_ci delong_test",
+    "metrics.spread": "wtd_sd",
     "learners.mapped": "MappedRegressor MappedClassifier ColumnBins PredictedClass TreeLeaves",
     "methods.mapping": "mapped",
     "analysis.five_by_two": "paired_5x2cv",

@@ -1,0 +1,181 @@
+"""caret's `confusionMatrix`: a table of predicted against observed classes, with statistics."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arguments import choice, fraction
+from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.outcome import MOST_CLASSES
+from pyensemble.display import Block, Displayed
+from pyensemble.errors import ArgumentError, DataError, listing, warn
+from pyensemble.metrics.agreement import accuracy_and_kappa, class_statistics, count_table
+from pyensemble.metrics.held_out import class_position, paired, read_classes
+from pyensemble.metrics.sums import ratio
+
+_HIDDEN_BY_MODE = {
+    "sens_spec": ["Precision", "Recall", "F1"],
+    "prec_recall": ["Sensitivity", "Specificity", "Pos Pred Value", "Neg Pred Value"],
+    "everything": [],
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ConfusionMatrix(Displayed):
+    """What `confusion_matrix` returns.
+
+    Attributes
+    ----------
+    table : DataFrame
+        Counts, with predictions in rows and observed classes in columns, as in caret.
+        scikit-learn's matrix is the transpose.
+    overall : Series
+        Accuracy, Kappa, AccuracyLower and AccuracyUpper (an exact 95% interval), AccuracyNull
+        (the largest class's share), AccuracyPValue (against that share) and McnemarPValue.
+    by_class : Series or DataFrame
+        Eleven statistics of the positive class; for more than two classes, a row of them for each.
+    positive : label or None
+    """
+
+    table: pd.DataFrame
+    overall: pd.Series
+    by_class: pd.Series | pd.DataFrame
+    positive: Hashable
+    mode: str
+
+    def _blocks(self) -> Sequence[Block]:
+        shown = self.by_class.T.drop(_HIDDEN_BY_MODE[self.mode])
+        start: list[Block] = ["Confusion Matrix and Statistics", self.table, self._overall_lines()]
+        if isinstance(shown, pd.DataFrame):
+            return [*start, "Statistics by Class:", shown.round(4)]
+        lines = {name: f"{value:.4f}" for name, value in shown.items()}
+        return [*start, _aligned(lines | {"'Positive' Class": str(self.positive)})]
+
+    def _overall_lines(self) -> str:
+        accuracy, kappa, lower, upper, null, p_value, mcnemar = self.overall
+        return _aligned(
+            {
+                "Accuracy": f"{accuracy:.4f}",
+                "95% CI": f"({lower:.4f}, {upper:.4f})",
+                "No Information Rate": f"{null:.4f}",
+                "P-Value [Acc > NIR]": f"{p_value:.4g}",
+                "Kappa": f"{kappa:.4f}",
+                "Mcnemar's Test P-Value": f"{mcnemar:.4g}",
+            }
+        )
+
+
+def confusion_matrix(
+    pred: Any,
+    obs: Any,
+    positive: Hashable = None,
+    *,
+    prevalence: Any = None,
+    mode: str = "sens_spec",
+) -> ConfusionMatrix:
+    """Cross-tabulate predicted and observed classes, as caret's `confusionMatrix`.
+
+    Parameters
+    ----------
+    pred, obs : array-like
+        Labels, the predictions first. The classes take obs's order. Rows that lack either are left
+        out, with a warning.
+    positive : label, optional
+        For two classes, the one that the statistics describe; by default the first.
+    prevalence : float or mapping, optional
+        The share in the population of the positive class, or of each class by label, which the
+        predictive values then assume. By default the share in `obs`.
+    mode : {"sens_spec", "prec_recall", "everything"}
+        Which statistics are printed. `by_class` always has them all.
+
+    Examples
+    --------
+    >>> result = pe.confusion_matrix(["a", "a", "b", "b"], ["a", "b", "b", "b"])
+    >>> result.table.to_numpy().tolist(), float(result.by_class["Sensitivity"])
+    ([[1, 1], [0, 2]], 1.0)
+    """
+    mode = choice("mode", mode, _HIDDEN_BY_MODE)
+    counts, classes = _counts(pred, obs)
+    event = 0 if positive is None else class_position(positive, classes)
+    labels = pd.Index(list(classes))
+    table = pd.DataFrame(counts, labels.rename("Prediction"), labels.rename("Reference"))
+    shares = None if prevalence is None else _prevalences(prevalence, classes, event)
+    by_class = pd.DataFrame(class_statistics(counts, shares), labels)
+    if len(classes) > 2:
+        return ConfusionMatrix(table, _overall(counts), by_class, positive, mode)
+    return ConfusionMatrix(table, _overall(counts), by_class.iloc[event], classes[event], mode)
+
+
+def _counts(pred: Any, obs: Any) -> tuple[IntArray, tuple[Hashable, ...]]:
+    if np.ndim(pred) == 2 and np.shape(pred)[1] > 1:
+        raise DataError(
+            f"pred must hold one label per row, but has {np.shape(pred)[1]} columns. If they are "
+            'probabilities, get labels with predict(..., type="raw").'
+        )
+    held = read_classes(*paired(pred, obs, "pred"))
+    classes = held.classes or ()
+    if len(classes) > MOST_CLASSES or any(isinstance(c, float) and c % 1 for c in classes):
+        raise DataError(
+            f"A confusion matrix needs classes, not values such as {listing(classes[:3])}. For a "
+            "regression, use post_resample."
+        )
+    if len(classes) < 2:
+        raise DataError(
+            f"A confusion matrix needs two classes, but pred and obs have {len(classes)}. Declare "
+            "the absent one with pd.Categorical(obs, categories=...)."
+        )
+    counts = count_table(held.pred, held.obs, len(classes))
+    if not counts.any():
+        raise DataError("No row has both a predicted and an observed class.")
+    if missing := len(held.obs) - counts.sum():
+        warn(f"Rows with a missing prediction or class were left out: {missing}.")
+    return counts, classes
+
+
+def _prevalences(given: Any, classes: tuple[Hashable, ...], event: int) -> FloatArray:
+    if len(classes) == 2 and np.isscalar(given):
+        share = fraction("prevalence", given)
+        return np.where(np.arange(2) == event, share, 1 - share)
+    if not isinstance(given, Mapping | pd.Series) or set(given.keys()) != set(classes):
+        raise ArgumentError(
+            f"prevalence must map each class ({listing(classes)}) to its share, not {given!r:.80}."
+        )
+    return np.array([fraction("Each prevalence", share) for share in map(dict(given).get, classes)])
+
+
+def _overall(counts: IntArray) -> pd.Series:
+    from scipy.stats import binomtest
+
+    accuracy, kappa = accuracy_and_kappa(counts)
+    hits, total = int(counts.trace()), int(counts.sum())
+    lower, upper = binomtest(hits, total).proportion_ci()
+    null = counts.sum(axis=0).max() / total
+    return pd.Series(
+        {
+            "Accuracy": accuracy,
+            "Kappa": kappa,
+            "AccuracyLower": lower,
+            "AccuracyUpper": upper,
+            "AccuracyNull": null,
+            "AccuracyPValue": binomtest(hits, total, null, "greater").pvalue,
+            "McnemarPValue": _mcnemar(counts),
+        }
+    )
+
+
+def _mcnemar(counts: IntArray) -> float:
+    """The test of symmetry; NaN, as in R, if some pair of classes is never confused."""
+    from scipy.stats import chi2
+
+    upper = np.triu_indices(len(counts), 1)
+    gaps, totals = np.abs(counts - counts.T)[upper], (counts + counts.T)[upper]
+    if len(counts) == 2 and gaps.any():
+        gaps = gaps - 1  # The continuity correction.
+    return float(chi2.sf(ratio(gaps**2, totals).sum(), len(gaps)))
+
+
+def _aligned(lines: Mapping[Any, str]) -> str:
+    return "\n".join(f"{name:>23} : {text}" for name, text in lines.items())
