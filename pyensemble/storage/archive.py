@@ -125,7 +125,7 @@ def _check_start(start: bytes) -> None:
         return
     if not start:
         raise StorageError("It is empty. Copy or save the model again.")
-    if start.startswith(b"PK") and len(start) < _FIRST_NAME_AT + len(HEADER):
+    if b"PK".startswith(start[:2]) and len(start) < _FIRST_NAME_AT + len(HEADER):
         raise StorageError("It is cut short. Copy or save the model again.")
     kinds = [kind for magic, kind in _OTHER_FILES.items() if start.startswith(magic)]
     raise StorageError("pe.save did not write it" + "".join(f"; it is {k}" for k in kinds) + ".")

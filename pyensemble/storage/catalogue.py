@@ -57,6 +57,7 @@ CLASSES = {
     "mapped.bin_key": "learners.mapped.keys:BinKey",
     "mapped.function_key": "learners.mapped.keys:FunctionKey",
     "mapped.model_key": "learners.mapped.keys:ModelKey",
+    "mapped.leaves": "learners.mapped.leaves:Leaves",
     "mapped.member": "learners.mapped.members:Member",
     "mapped.reader": "learners.mapped.reading:Reader",
     "mapped.router": "learners.mapped.routing:Router",
@@ -67,6 +68,8 @@ CLASSES = {
     # Trees
     "random_forest.classifier": "learners.forest.random_forest:RandomForestClassifier",
     "random_forest.regressor": "learners.forest.random_forest:RandomForestRegressor",
+    "ranger.classifier": "learners.forest.ranger:RangerClassifier",
+    "ranger.regressor": "learners.forest.ranger:RangerRegressor",
     "forest.trees": "learners.forest.trees:Trees",
     "gbm.classifier": "learners.boosting.estimators:GBMClassifier",
     "gbm.regressor": "learners.boosting.estimators:GBMRegressor",
@@ -147,6 +150,7 @@ FACTORIES = {
 # Fields that may hold the user's code, without which the model still predicts.
 NOT_FOR_PREDICTING = {
     "control": ("method", "summary_function", "selection_function"),
+    "mapped.predicted_class": ("cv",),
     "super_learner.classifier": ("cv",),
     "super_learner.regressor": ("cv",),
 }

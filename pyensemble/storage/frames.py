@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pyensemble.errors import StorageError
 from pyensemble.storage.values import Codec, attributes, object_array, spread
 
 # pandas 2 has no counterpart of pandas 3's default for text.
@@ -60,9 +61,14 @@ def _in_zone(times: Any, zone: Any) -> Any:
 
 
 def _extension_parts(array: Any) -> list[Any]:
-    name = str(array.dtype)
-    if isinstance(array.dtype, pd.ArrowDtype) and name == "string[pyarrow]":
-        name = "utf8[pyarrow]"  # The usual spelling would load as pandas' own string type.
+    dtype = array.dtype
+    name = _arrow_name(dtype.pyarrow_dtype) if isinstance(dtype, pd.ArrowDtype) else str(dtype)
+    if not _names_a_dtype(name):
+        raise StorageError(
+            f"Values of dtype {dtype} cannot be saved. Convert them to text or numbers first."
+        )
+    if isinstance(dtype, pd.StringDtype) and dtype.na_value is not pd.NA:
+        name = _DEFAULT_TEXT
     return [name, *array.to_numpy(dtype=object, na_value=None).tolist()]
 
 
@@ -70,7 +76,34 @@ def _extension(parts: list[Any]) -> Any:
     name, cells = parts[0], object_array(parts[1:])
     if name == _DEFAULT_TEXT and isinstance(_TEXT, np.dtype):
         return np.where(pd.isna(cells), np.nan, cells)
-    return pd.array(cells, dtype=_TEXT if name == _DEFAULT_TEXT else name)
+    return pd.array(cells, dtype=_TEXT if name == _DEFAULT_TEXT else _dtype(name))
+
+
+def _arrow_name(kind: Any) -> Any:
+    """The name that pandas knows an Arrow type by; where it has none, the type's settings."""
+    if str(kind).startswith("dictionary"):
+        return "dictionary", str(kind.index_type), str(kind.value_type), kind.ordered
+    if str(kind).startswith("decimal128"):
+        return "decimal128", kind.precision, kind.scale
+    # "string[pyarrow]" would load as pandas' own string type.
+    return "utf8[pyarrow]" if str(kind) == "string" else f"{kind}[pyarrow]"
+
+
+def _dtype(name: Any) -> Any:
+    if isinstance(name, str):
+        return pd.api.types.pandas_dtype(name)
+    import pyarrow
+
+    make = {"dictionary": pyarrow.dictionary, "decimal128": pyarrow.decimal128}[name[0]]
+    return pd.ArrowDtype(make(*name[1:]))
+
+
+def _names_a_dtype(name: Any) -> bool:
+    try:
+        _dtype(name)
+    except (TypeError, ValueError, NotImplementedError):
+        return False
+    return True
 
 
 # The tags, and the order of each one's parts, belong to the format.

@@ -113,7 +113,8 @@ CODECS: dict[str, Codec] = {
     "ordered_dict": Codec((OrderedDict,), _keys_and_values, lambda p: OrderedDict(_pairs(p))),
     "range": Codec((range,), attributes("start", "stop", "step"), spread(range)),
     "slice": Codec((slice,), attributes("start", "stop", "step"), spread(slice)),
-    "float": _as_text(float),
+    # NumPy's own NaN, because tuples and dicts find a NaN only by its identity.
+    "float": Codec((float,), lambda v: [str(v)], lambda p: np.nan if p == ["nan"] else float(*p)),
     "complex": _as_text(complex),
     "decimal": _as_text(Decimal),
     "fraction": Codec(

@@ -1,7 +1,7 @@
 """Fitted simple mappings. Each gives every row a code: a position in `labels`, or -1."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
@@ -18,6 +18,7 @@ from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import per_row
 from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
 from pyensemble.learners.mapped import mappings
+from pyensemble.learners.mapped.leaves import Leaves
 from pyensemble.learners.mapped.views import AS_GIVEN, Rows, View, encodes_for_itself, view_for
 from pyensemble.learners.mapped.wrapped import DrawSeed, seeded, weight_argument
 
@@ -116,7 +117,8 @@ def fit_key(part: Any, training: Training) -> tuple[Key, IntArray]:
         key = _fit_bins(part, training.design)
     elif isinstance(part, mappings.TreeLeaves):
         kind = DecisionTreeClassifier if training.design.classes else DecisionTreeRegressor
-        key = _fit_leaves(kind(**part.get_params()), training)
+        grown = _fit_leaves(kind(**part.get_params()), training)
+        key = replace(grown, model=Leaves.of(grown.model.tree_))
     elif mappings.is_function(part):
         labels = _call(part, training.rows)
         key = FunctionKey(part, levels_of(labels, "The mapping's result"))
