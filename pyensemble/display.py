@@ -1,14 +1,22 @@
 """One description of a result, shown as text in terminals and as HTML in notebooks."""
 
 import html
-from collections.abc import Sequence
+import re
+import textwrap
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 
 Block = str | pd.DataFrame | pd.Series
 
 _MOST_ROWS = 40
 _MOST_COLUMNS = 24
+_LINE_WIDTH = 100
+_DIGITS = 7
+_MOST_DECIMALS = 10
+# A terminal would obey these instead of showing them.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 class Displayed:
@@ -18,7 +26,8 @@ class Displayed:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return "\n\n".join(_as_text(block) for block in self._blocks())
+        text = "\n\n".join(_as_text(block) for block in self._blocks())
+        return _CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text)
 
     def _repr_html_(self) -> str:
         title, *rest = self._blocks()
@@ -26,10 +35,25 @@ class Displayed:
         return f'<div class="pyensemble"><p><b>{_escaped(str(title))}</b></p>{body}</div>'
 
 
+class Table(pd.DataFrame):
+    """A DataFrame whose names stay text in a notebook. Operations on it give plain DataFrames."""
+
+    def _repr_html_(self) -> str | None:
+        markup = super()._repr_html_()
+        return markup and _without_maths(markup)
+
+
 def _as_text(block: Block) -> str:
     if isinstance(block, str):
-        return block
-    return str(_table(block).to_string(**_layout(block)))
+        return "\n".join(_wrapped(line) for line in block.split("\n"))
+    lines = _table(block).to_string(**_layout(block)).split("\n")
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _wrapped(line: str) -> str:
+    if len(line) <= _LINE_WIDTH:
+        return line
+    return textwrap.fill(line, _LINE_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def _as_html(block: Block) -> str:
@@ -39,7 +63,21 @@ def _as_html(block: Block) -> str:
 
 
 def _table(block: pd.DataFrame | pd.Series) -> pd.DataFrame:
-    return block.to_frame().T if isinstance(block, pd.Series) else block
+    """The block as a frame, with each column of floats as text that lines up."""
+    table = block.to_frame().T if isinstance(block, pd.Series) else pd.DataFrame(block, copy=True)
+    for j, (_, values) in enumerate(table.items()):
+        if values.dtype.kind == "f":
+            table.isetitem(j, values.map(_number_format(values), na_action="ignore"))
+    return table
+
+
+def _number_format(values: pd.Series) -> Callable[[float], str]:
+    """As in R, the fewest decimals that show every value to seven digits."""
+    finite = [value for value in values.dropna().unique() if np.isfinite(value)]
+    texts = [np.format_float_positional(value, _DIGITS, fractional=False) for value in finite]
+    decimals = max((len(text.partition(".")[2].rstrip("0")) for text in texts), default=0)
+    is_fixed = decimals <= _MOST_DECIMALS and all(abs(value) < 1e12 for value in finite)
+    return (f"{{:.{decimals}f}}" if is_fixed else f"{{:.{_DIGITS}g}}").format
 
 
 def _layout(block: pd.DataFrame | pd.Series) -> dict[str, object]:
@@ -48,7 +86,7 @@ def _layout(block: pd.DataFrame | pd.Series) -> dict[str, object]:
         "index": not (isinstance(block, pd.Series) or numbered),
         "max_rows": _MOST_ROWS,
         "max_cols": _MOST_COLUMNS,
-        "float_format": "{:.7g}".format,
+        "float_format": f"{{:.{_DIGITS}g}}".format,
         "na_rep": "NA",
     }
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pyensemble.arguments import choice, fraction
-from pyensemble.display import Block, Displayed
+from pyensemble.display import Block, Displayed, Table
 from pyensemble.ensemble.lists import CaretList, as_caret_list
 from pyensemble.ensemble.matching import require_same_rows
 from pyensemble.ensemble.score_table import score_table
@@ -61,7 +61,7 @@ class Resamples(Displayed):
     def summary(self) -> pd.DataFrame:
         """The quartiles, mean and number missing of each metric and model."""
         tables = {metric: self._statistics(metric) for metric in self.metrics}
-        return pd.concat(tables, names=["metric", "model"])
+        return Table(pd.concat(tables, names=["metric", "model"]))
 
     def diff(self, metric: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """Paired t tests of every pair of models, as caret's `diff`.
@@ -81,7 +81,7 @@ class Resamples(Displayed):
             for a, b in pairs
         }
         index = pd.MultiIndex.from_tuples(rows, names=["metric", "model", "other"])
-        return pd.DataFrame(list(rows.values()), index)
+        return Table(list(rows.values()), index)
 
     def plot(
         self,
@@ -193,7 +193,7 @@ def model_cor(
     method : {"pearson", "spearman", "kendall"}
     """
     scores = _as_resamples(resamples).paired(metric)
-    return scores.corr(choice("method", method, _CORRELATIONS))
+    return Table(scores.corr(choice("method", method, _CORRELATIONS)))
 
 
 def prediction_cor(
@@ -201,7 +201,7 @@ def prediction_cor(
 ) -> pd.DataFrame:
     """The correlation of the members' *predictions*: the held-out ones, or those of `newdata`."""
     members = models.models if isinstance(models, CaretStack) else as_caret_list(models)
-    return members.predict(newdata, rng=rng).corr(choice("method", method, _CORRELATIONS))
+    return Table(members.predict(newdata, rng=rng).corr(choice("method", method, _CORRELATIONS)))
 
 
 def extract_metric(model: Any, metric: str | None = None) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pyensemble.analysis.importance_results import ImportanceSeries, ImportanceTable
 from pyensemble.arguments import flag
 from pyensemble.arrays import FloatArray
 from pyensemble.data.design import Design
@@ -43,7 +44,7 @@ def var_imp(
         For a single model, a row per predictor, the most important first, with the column
         `Overall` or one per class. A method without a measure of its own gets caret's filter,
         which ignores the model: each predictor's AUC, or the R² of a local quadratic smooth.
-        For a stack, the permutation importance of each column of Z.
+        For a stack, the permutation importance of each column of Z. Either has a `plot()`.
 
     Examples
     --------
@@ -52,7 +53,8 @@ def var_imp(
     'Petal.Width'
     """
     if isinstance(model, CaretStack):
-        return model.member_importance(newdata, as_stream(rng), flag("normalize", normalize))
+        normalize = flag("normalize", normalize)
+        return ImportanceSeries(model.member_importance(newdata, as_stream(rng), normalize))
     _require_model(model, "var_imp")
     if newdata is not None:
         raise ArgumentError("For a single model on new rows, use permutation_importance.")
@@ -60,7 +62,7 @@ def var_imp(
     if flag("scale", scale):
         table -= np.nanmin(table)
         table *= 100 / (np.nanmax(table) or 1)
-    return table.iloc[np.argsort(-table.max(axis=1).to_numpy(), kind="stable")]
+    return ImportanceTable(table.iloc[np.argsort(-table.max(axis=1).to_numpy(), kind="stable")])
 
 
 def permutation_importance(
@@ -83,7 +85,8 @@ def permutation_importance(
     frame, stream = as_frame(newdata, "newdata"), as_stream(rng)
     if len(frame) < 2:
         raise ArgumentError("Shuffling needs at least two rows of newdata.")
-    return shuffled_importance(model.predict_matrix, frame, stream, flag("normalize", normalize))
+    values = shuffled_importance(model.predict_matrix, frame, stream, flag("normalize", normalize))
+    return ImportanceSeries(values)
 
 
 def _require_model(model: Any, function: str) -> None:

@@ -10,6 +10,7 @@ from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import Outcome, per_row, read_outcome, read_weights
 from pyensemble.data.schema import as_frame, kind_of
+from pyensemble.display import Table
 from pyensemble.ensemble.risks import squared_errors
 from pyensemble.ensemble.super_learner import SuperLearner, control_from_cv
 from pyensemble.errors import ArgumentError
@@ -129,4 +130,4 @@ def _risk_table(
     shares = (by_row - risk).mul(weights[rows] / weights[rows].sum(), axis=0)
     units = shares.groupby(rows if groups is None else groups[rows]).sum()
     error = np.sqrt((units**2).sum() * len(units) / max(len(units) - 1, 1))
-    return pd.DataFrame({"risk": risk, "se": error, "min": by_fold.min(), "max": by_fold.max()})
+    return Table({"risk": risk, "se": error, "min": by_fold.min(), "max": by_fold.max()})

@@ -51,6 +51,9 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.index)
 
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self)} rows and {len(self.schema.columns)} columns>"
+
     def observed(self) -> pd.Series:
         """The outcome, as numbers or a Categorical."""
         return self.outcome.as_series(self.index, self.outcome_name)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError
+from pyensemble.errors import ArgumentError, listing
 from pyensemble.learners.mapped import mappings, routing
 from pyensemble.methods.record import Candidate, Context, FitGroup, Method, Parity
 from pyensemble.methods.spec import ModelSpec, caret_model_spec
@@ -117,7 +117,7 @@ def mapped_method(
     return replace(
         method,
         name=f"mapped_{method.name}",
-        label=f"{method.label}, mapped",
+        label=f"{method.label}, mapped{'' if tuned else _by_columns(choices[0])}",
         fit=wrapper.fit,
         predict=wrapper.predict,
         parameters=(*required, *["mapping"] * tuned),
@@ -134,6 +134,12 @@ def mapped_method(
         parity=Parity(),
         made_from=("mapped", made_from),
     )
+
+
+def _by_columns(mapping: Any) -> str:
+    columns = mappings.named_columns(mapping)
+    is_complete = columns and len(columns) == len(mappings.parts_of(mapping))
+    return f" by {listing(columns)}" if is_complete else ""
 
 
 @dataclass(frozen=True, eq=False)

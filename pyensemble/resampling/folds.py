@@ -38,6 +38,9 @@ class Folds:
     def __len__(self) -> int:
         return len(self.folds)
 
+    def __repr__(self) -> str:
+        return f"<Folds of {self.n_rows} rows: {self.describe()}>"
+
     @cached_property
     def time_gap(self) -> int | None:
         """If every resample predicts only later rows, the fewest rows left between; else None."""

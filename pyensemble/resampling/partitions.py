@@ -10,6 +10,7 @@ import pandas as pd
 from pyensemble.arguments import flag, number, whole_number
 from pyensemble.arrays import IntArray
 from pyensemble.data.outcome import Outcome, as_series, read_outcome
+from pyensemble.display import Block, Displayed
 from pyensemble.errors import ArgumentError, DataError
 from pyensemble.resampling.strata import in_label_order, strata
 from pyensemble.rng import RandomStream, Seed, as_stream
@@ -17,7 +18,7 @@ from pyensemble.rng import RandomStream, Seed, as_stream
 MOST_RESAMPLES = 100_000
 
 
-class Partitions(list[IntArray]):
+class Partitions(Displayed, list[IntArray]):
     """Arrays of row positions, like R's named list.
 
     It is a list that also answers to names: `folds[0]`, `folds["Fold1"]`, `folds.items()`.
@@ -53,11 +54,13 @@ class Partitions(list[IntArray]):
     def items(self) -> list[tuple[str, IntArray]]:
         return list(zip(self.names, self, strict=True))
 
-    def __repr__(self) -> str:
-        return "\n".join(
-            f"{name}: {np.array2string(rows, threshold=12)} ({len(rows)} rows)"
-            for name, rows in self.items()
-        )
+    def _blocks(self) -> list[Block]:
+        table = {
+            "rows": [len(rows) for rows in self],
+            "positions": [np.array2string(rows, threshold=8) for rows in self],
+        }
+        title = f"{len(self)} set{'s' * (len(self) != 1)} of rows"
+        return [title, pd.DataFrame(table, self.names)]
 
 
 def create_data_partition(

@@ -1,0 +1,66 @@
+"""Importances as pandas objects that print and plot as R's do. Operations give plain ones."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.display import Block, Displayed
+from pyensemble.errors import UnknownArgumentError, listing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_SHOWN = 20
+
+
+class _ImportancePlot(pd.plotting.PlotAccessor):
+    """`plot(top=20, ax=None)` draws the largest as bars. With a `kind`, it is pandas' own plot."""
+
+    def __init__(self, values: Any, quantity: str) -> None:
+        super().__init__(values)
+        self._values, self._quantity = values, quantity
+
+    def __call__(self, top: int = _MOST_SHOWN, *, ax: "Axes | None" = None, **pandas: Any) -> Any:
+        from pyensemble.plots.bars import draw_importance
+
+        if "kind" in pandas:
+            return super().__call__(ax=ax, **pandas)
+        if pandas:
+            raise UnknownArgumentError(
+                f"This plot takes top and ax, not {listing(pandas)}. For pandas' own plots and "
+                'their arguments, add a kind such as kind="barh".'
+            )
+        return draw_importance(self._values, top, ax, self._quantity)
+
+
+class _Importance(Displayed):
+    _quantity: str
+
+    @property
+    def plot(self) -> _ImportancePlot:
+        return _ImportancePlot(self, self._quantity)
+
+    def _blocks(self) -> Sequence[Block]:
+        table = pd.DataFrame(self)
+        largest = table.max(axis=1, numeric_only=True).to_numpy()
+        order = np.argsort(-largest, kind="stable")[:_MOST_SHOWN]
+        share = f" (top {len(order)} of {len(table)})" if len(order) < len(table) else ""
+        return [self._quantity + share, table.iloc[order].rename(index=str).map(_four_digits)]
+
+
+class ImportanceTable(_Importance, pd.DataFrame):
+    """A model's own importances: a row per predictor."""
+
+    _quantity = "Importance"
+
+
+class ImportanceSeries(_Importance, pd.Series):
+    """Permutation importances: a value per column."""
+
+    _quantity = "Permutation importance"
+
+
+def _four_digits(value: Any) -> Any:
+    return float(f"{value:.4g}") if isinstance(value, float) else value
