@@ -19,6 +19,7 @@ _LARGEST_R_INTEGER = 2**31 - 1
 _LARGEST_EXACT_DOUBLE = 2**53
 # What R has no type for is noted in this attribute, as JSON, and restored from it.
 _NOTE = "pyensemble"
+_NULLABLE = {"boolean": "boolean", "integer": "Int64", "floating": "Float64"}
 
 
 def _run(name: str, *args: Any) -> Any:
@@ -105,7 +106,8 @@ def _vector(column: pd.Series) -> tuple[Any, dict[str, Any]]:
     """The R vector, and a note of the dtype where it would not come back by itself."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _factor(column)
-    plain = column.convert_dtypes(convert_integer=False) if column.dtype == object else column
+    kind = types.infer_dtype(column.dropna()) if column.dtype == object else ""
+    plain = column.astype(_NULLABLE[kind]) if kind in _NULLABLE else column
     missing = plain.isna().to_numpy()
     values, usual_dtype = _plain_values(plain, missing)
     if missing.any():

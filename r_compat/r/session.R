@@ -33,3 +33,26 @@ guarded_call <- function(fun, arguments, argument_names) {
   )
   c(outcome, list(warnings = warnings))
 }
+
+# Evaluates `code`, then puts the user's generator back as it was: state, kinds, or never used.
+keeping_stream <- function(code) {
+  saved <- globalenv()$.Random.seed
+  kinds <- RNGkind()
+  on.exit({
+    suppressWarnings(do.call(RNGkind, as.list(kinds)))
+    if (is.null(saved)) {
+      rm(".Random.seed", envir = globalenv())
+    } else {
+      assign(".Random.seed", saved, envir = globalenv())
+    }
+  })
+  code
+}
+
+# Calls `fun` with R's generator in the given state, and reports the state that it leaves.
+call_in_stream <- function(state, fun, ...) {
+  keeping_stream({
+    assign(".Random.seed", state, envir = globalenv())
+    list(value = fun(...), state = globalenv()$.Random.seed)
+  })
+}
