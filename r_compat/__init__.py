@@ -6,6 +6,9 @@ from typing import Any
 _EXPORTS = {
     "session": "RError",
     "frames": "to_r from_r_frame folds_to_r folds_from_r",
+    "caret_methods": "r_method",
+    "validation.workflow": "validate",
+    "validation.report": "Validation",
     "importing": "from_r",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

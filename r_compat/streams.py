@@ -20,6 +20,11 @@ def call_drawing(stream: RandomStream, function: Any, *args: Any) -> Any:
     return value
 
 
+def call_keeping_stream(function: Any, *args: Any) -> Any:
+    """Call an R function that may seed R or draw from it, and then undo that."""
+    return call(sourced("session.R")["call_keeping_stream"], function, *args)
+
+
 def stream_state(random_seed: Any) -> np.ndarray:
     """R's `.Random.seed` as a `RandomStream.state`."""
     words = np.array(random_seed.memoryview(), dtype=np.int32)

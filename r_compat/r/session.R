@@ -56,3 +56,5 @@ call_in_stream <- function(state, fun, ...) {
     list(value = fun(...), state = globalenv()$.Random.seed)
   })
 }
+
+call_keeping_stream <- function(fun, ...) keeping_stream(fun(...))

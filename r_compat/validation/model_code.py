@@ -1,0 +1,162 @@
+"""One model's arguments and control, as R spells them."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from pyensemble.data.design import Task
+from pyensemble.errors import ArgumentError, listing
+from pyensemble.learners.cart.settings import LIMIT_NAMES
+from pyensemble.learners.families import parse_family
+from pyensemble.methods.user_grid import own_spelling
+from pyensemble.metrics import summaries
+from pyensemble.resampling.control import TrainControl
+from pyensemble.tuning.request import Request
+from r_compat.caret_methods import argument_names, caret_method
+from r_compat.validation.code import Code, invoke
+from r_compat.validation.plan import Workflow, runs_in_r
+
+_SUMMARIES = {
+    summaries.default_summary: "defaultSummary",
+    summaries.two_class_summary: "twoClassSummary",
+    summaries.multi_class_summary: "multiClassSummary",
+    summaries.mn_log_loss: "mnLogLoss",
+    summaries.pr_summary: "prSummary",
+}
+_PRE_PROCESS_OPTIONS = (
+    *("thresh", "pcaComp", "k", "freqCut", "uniqueCut", "cutoff", "rangeBounds"),
+    *("fudge", "numUnique"),
+)
+_QUIETENERS = {
+    "gbm": {"verbose": False},
+    **{name: {"trace": False} for name in ("nnet", "avNNet", "pcaNNet", "multinom")},
+}
+# R's functions take these through `...`, so their spelling cannot be looked up.
+_UNDECLARED = ("MaxNWts", "keepX", "lambda", "class.weights", "prob.model")
+_BY_CLASS = ("classwt", "cutoff", "sampsize", "prior", "class_weights")
+
+
+def train_arguments(
+    request: Request, labels: Mapping[Hashable, str], workflow: Workflow
+) -> dict[str, Any]:
+    """What `train` needs for this model, besides its data and control."""
+    method = request.method
+    settings = {
+        "metric": request.metric,
+        "maximize": request.maximize,
+        "tuneLength": request.tune_length,
+        "tuneGrid": _grid(request) if request.grid and method.parameters else None,
+        "preProcess": request.pre_process if len(request.pre_process or ()) else None,
+    }
+    settings = {name: value for name, value in settings.items() if value is not None}
+    if method.combines_members:
+        return settings
+    if method.made_from and runs_in_r(method):
+        fixed = {str(key): value for key, value in method.made_from[1].items() if key != "name"}
+        return {"method": method.name, **settings, **fixed, **request.arguments}
+    own = _learner_arguments(request, labels, workflow)
+    return {"method": method.name, **settings, **own, **_QUIETENERS.get(method.name, {})}
+
+
+def _grid(request: Request) -> Code:
+    method, grid = request.method, pd.DataFrame(request.grid)
+    known = method.parameters if method.combines_members else caret_method(method.name).parameters
+    columns = {own_spelling(name, known) or name: grid[name].tolist() for name in grid}
+    return invoke("data.frame", **columns)
+
+
+def _learner_arguments(
+    request: Request, labels: Mapping[Hashable, str], workflow: Workflow
+) -> dict[str, Any]:
+    name, own = request.method.name, dict(request.arguments)
+    own.pop("misorder_pairs", None)
+    if name in ("rpart", "rpart2", "treebag"):
+        _gather_tree_limits(own, request, workflow)
+    if name == "glm" and own.keys() & {"family", "link"}:
+        usual = "binomial" if labels else "gaussian"
+        family = parse_family(own.get("family", usual), own.pop("link", None))
+        own["family"] = invoke(family.name, link=family.link)
+    for key in own.keys() & _BY_CLASS:
+        if hasattr(own[key], "keys"):
+            by_label = dict(own[key].items())
+            own[key] = invoke("c", **{r: by_label.get(label, 1) for label, r in labels.items()})
+    known = [*_UNDECLARED, *sorted(argument_names(name))] if own else []
+    return {
+        own_spelling(key, known) or key: value for key, value in own.items() if value is not None
+    }
+
+
+def _gather_tree_limits(own: dict[str, Any], request: Request, workflow: Workflow) -> None:
+    loose = {name: own.pop(name) for name in LIMIT_NAMES if name in own}
+    if loose:
+        workflow.depart(
+            "learner",
+            request.name,
+            f"We honour {listing(loose)}, which R's train ignores outside rpart.control(), so the "
+            "script passes the limits there.",
+        )
+    if limits := loose | dict(own.pop("control", None) or {}):
+        own["control"] = invoke("rpart::rpart.control", **limits)
+
+
+def scheme_arguments(control: TrainControl) -> dict[str, Any]:
+    """The arguments of `trainControl` from which R draws the resamples."""
+    slices = {
+        "initialWindow": control.initial_window,
+        "horizon": control.horizon,
+        "fixedWindow": control.fixed_window,
+        "skip": control.skip,
+    }
+    own: dict[str, dict[str, Any]] = {
+        "repeatedcv": {"number": control.number, "repeats": control.repeats},
+        "LGOCV": {"number": control.number, "p": control.p},
+        "timeslice": slices,
+        "LOOCV": {},
+        "none": {},
+    }
+    return {"method": control.scheme, **own.get(control.scheme, {"number": control.number})}
+
+
+def scoring_arguments(control: TrainControl, summary: Code) -> dict[str, Any]:
+    """The arguments of `trainControl` that do not concern which rows are resampled."""
+    if callable(control.selection_function):
+        raise ArgumentError(
+            'R cannot run a Python selection_function. Validate with "best", "oneSE" or "tolerance".'
+        )
+    options = control.pre_proc_options
+    optional = {
+        "search": control.search != "grid" and control.search,
+        "sampling": control.sampling,
+        "selectionFunction": control.selection_function != "best" and control.selection_function,
+        "seeds": control.seeds and invoke("list", *control.seeds),
+        "preProcOptions": {own_spelling(k, _PRE_PROCESS_OPTIONS): v for k, v in options.items()},
+        "classProbs": control.class_probs,
+        "summaryFunction": summary != "defaultSummary" and summary,
+    }
+    return {name: value for name, value in optional.items() if value} | {"savePredictions": "final"}
+
+
+def summary_code(control: TrainControl, request: Request, task: Task, workflow: Workflow) -> Code:
+    """R's summary function, extended if need be by the metric that the model is tuned for."""
+    name, metric = summary_name(control.summary_function), request.metric
+    computed = summaries.metric_names(control.summary_function, task, control.class_probs) or ()
+    if metric is None or metric in computed:
+        return Code(name)
+    workflow.depart(
+        "resampled scores",
+        request.name,
+        f"The control's summary lacks {metric}. We compute it; R would tune by another metric, so "
+        "the script adds it to the summary.",
+    )
+    extra = summary_name(summaries.summary_with(metric, task))
+    return Code(f"function(...) c({name}(...), {extra}(...)[{invoke('c', metric)}])")
+
+
+def summary_name(function: Callable[..., Any] | None) -> str:
+    if function not in _SUMMARIES:
+        raise ArgumentError(
+            "R cannot run a Python summary_function. Validate with a built-in one: "
+            f"{listing(summary.__name__ for summary in _SUMMARIES)}."
+        )
+    return _SUMMARIES[function]

@@ -1,0 +1,70 @@
+"""How far a model's scores can move when its probabilities move by an accepted amount.
+
+Accuracy and ROC are step functions: a gap of 1e-7 in a probability can move a row across a
+threshold. The scores are recomputed with every probability nudged for, then against, the truth.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.schema import Schema
+from pyensemble.errors import collected_warnings
+from pyensemble.methods.record import Prediction
+from pyensemble.methods.spec import caret_model_spec
+from pyensemble.rng import RandomStream
+from pyensemble.tuning.fitted import Train
+from pyensemble.tuning.job import Job
+from pyensemble.tuning.plan import Plan
+from pyensemble.tuning.scoring import score_candidates
+from pyensemble.tuning.setup import Setup, make_jobs
+from pyensemble.tuning.worker import batches_of, results_of
+
+
+def score_slack(model: Train, design: FloatArray, nudge: float, stream: RandomStream) -> pd.Series:
+    """For each metric, the most that it moves for any candidate in any resample."""
+    groups = model.model_info.fit_groups(model.grid)
+    plan = Plan(model.folds, model.grid, groups, model.seeds, model.final_seed)
+    with collected_warnings():
+        job = _job(model, design, stream)
+        # Only the best candidate's held-out predictions were kept, so all are made again.
+        made: dict[int, list[tuple[Prediction, IntArray]]] = {}
+        for batch in batches_of(plan):
+            observed = job.design.y[batch.fold.held_out]
+            for result in results_of(job.procedure, job.design, batch):
+                for row, one in zip(
+                    groups[result.task.group].rows, result.predictions, strict=False
+                ):
+                    made.setdefault(row, []).append((one, observed))
+        whole = {row: folds for row, folds in made.items() if len(folds) == len(model.folds)}
+        best, worst = (
+            score_candidates(
+                job, plan, {row: [_nudged(*f, step) for f in folds] for row, folds in whole.items()}
+            )
+            for step in (nudge, -nudge)
+        )
+    widths = np.nan_to_num(np.abs(best.values - worst.values))
+    return pd.Series(widths.max(axis=(0, 1)), index=best.metrics)
+
+
+def _job(model: Train, design: FloatArray, stream: RandomStream) -> Job:
+    spec = caret_model_spec(
+        model.model_info,
+        pre_process=list(model.steps),
+        metric=model.metric,
+        maximize=model.maximize,
+        **model.arguments,
+    )
+    x, y = Schema(model.features.columns).decode(design), model.dataset.observed().array
+    control = replace(model.control, groups=None)
+    setup = Setup(x, y, None, model.dataset.weights, "pass", control, for_stacking=True)
+    return make_jobs({model.method: spec}, setup, stream)[0]
+
+
+def _nudged(prediction: Prediction, observed: IntArray, step: float) -> Prediction:
+    assert prediction.probabilities is not None
+    truth = np.eye(prediction.probabilities.shape[1])[observed]
+    probabilities = prediction.probabilities + step * (2 * truth - 1)
+    return Prediction(probabilities.argmax(axis=1), probabilities)

@@ -1,0 +1,155 @@
+"""The user's workflow, checked to be one that R can run too."""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pyensemble as pe
+from pyensemble.data.dataset import Table, read_table
+from pyensemble.errors import ArgumentError, UnknownArgumentError, collected_warnings
+from pyensemble.methods.record import Method
+from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD
+from pyensemble.methods.spec import ModelSpec, caret_model_spec, named_entries, tune_check
+from pyensemble.rng import RandomStream
+from pyensemble.tuning.job import Job
+from pyensemble.tuning.setup import Setup, make_jobs
+
+ENSEMBLE = "ensemble"
+
+_META = "The meta-learner"
+_RUNNING = ("n_jobs", "progress", "cache_dir")
+_OF_CARET_STACK = ("metric", "tr_control", "excluded_class_id", "weights")
+_BEYOND_R = ("new_x", "new_y", "original_features", "aggregate_resamples", "columns", "formula")
+_FEWEST_CLASSES_MISORDERED = 4
+
+
+class Departure(NamedTuple):
+    """A place where we differ from R on purpose, and how the two were made comparable."""
+
+    stage: str
+    model: str
+    explanation: str
+
+
+@dataclass(eq=False)
+class Workflow:
+    """What to run on both sides.
+
+    Attributes
+    ----------
+    jobs : each member's checked arguments and data.
+    list_arguments : all that `caret_list` is called with, but the stream.
+    stack, stack_arguments : the meta-learner, and what else `caret_stack` is called with.
+    departures : grows as the workflow is translated.
+    """
+
+    table: Table
+    seed: int
+    sample_kind: str
+    list_arguments: dict[str, Any]
+    jobs: dict[str, Job]
+    stack: ModelSpec | None = None
+    stack_arguments: dict[str, Any] = field(default_factory=dict)
+    departures: list[Departure] = field(default_factory=list)
+
+    @property
+    def first(self) -> Job:
+        return next(iter(self.jobs.values()))
+
+    def stream(self) -> RandomStream:
+        return RandomStream(self.seed, sample_kind=self.sample_kind)
+
+    def depart(self, stage: str, model: str, explanation: str) -> None:
+        if (departure := Departure(stage, model, explanation)) not in self.departures:
+            self.departures.append(departure)
+
+
+def read_workflow(arguments: Mapping[str, Any], stack: Any, stream: RandomStream) -> Workflow:
+    """The workflow that `caret_list(**arguments)` and a meta-learner stand for."""
+    if "rng" in arguments:
+        raise UnknownArgumentError("validate takes seed=, not rng=.")
+    given = dict(arguments)
+    specs = _specs(given.pop("tune_list", None), given.pop("method_list", None))
+    for name, spec in specs.items():
+        _require_counterpart(f"Model {name!r}", spec.method, "Leave it out to validate the others.")
+    with collected_warnings():  # The run itself will give these.
+        table = read_table(given["x"], given["y"], given["data"])
+        jobs = dict(zip(specs, make_jobs(specs, _setup(given), stream.copy()), strict=True))
+    workflow = Workflow(table, stream.seed, stream.sample_kind, given, jobs)
+    given["tune_list"] = {name: _replaying_r(spec, name, workflow) for name, spec in specs.items()}
+    if stack is not None:
+        _add_stack(workflow, caret_model_spec(stack))
+    return workflow
+
+
+def _specs(tune_list: Any, method_list: Any) -> dict[str, ModelSpec]:
+    listed = named_entries(method_list)
+    # As in `caret_list`, a name that method_list repeats counts once.
+    once = [e for i, e in enumerate(listed) if not (isinstance(e[1], str) and e in listed[:i])]
+    specs = tune_check([*named_entries(tune_list), *once])
+    if not specs:
+        raise ArgumentError('Name the models to fit, as in method_list=["rf", "glm"].')
+    if ENSEMBLE in specs:
+        raise ArgumentError(f"The report calls the stack {ENSEMBLE!r}. Rename that member.")
+    return specs
+
+
+def _setup(given: Mapping[str, Any]) -> Setup:
+    bound = inspect.signature(pe.caret_list).bind(**given)
+    bound.apply_defaults()
+    own = bound.arguments
+    return Setup(
+        **{name: own[name] for name in ("x", "y", "data", "weights", "na_action")},
+        control=own["tr_control"],
+        arguments={"metric": own["metric"], **own["train_args"]},
+        for_stacking=True,
+    )
+
+
+def runs_in_r(method: Method) -> bool:
+    return method.made_from is not None and method.made_from[0] == "r_method"
+
+
+def _require_counterpart(what: str, method: Method, advice: str) -> None:
+    native = method.name in BUILT_IN and method.made_from is None and method.parity.grade != "none"
+    in_caret = not method.combines_members or (method.name == ENSEMBLE_METHOD and what == _META)
+    if not (runs_in_r(method) or (native and in_caret)):
+        raise ArgumentError(
+            f"{what} ({method.label}) has no counterpart in caret, so R cannot check it. {advice}"
+        )
+
+
+def _replaying_r(spec: ModelSpec, name: str, workflow: Workflow) -> ModelSpec:
+    many_classes = workflow.first.design.n_classes >= _FEWEST_CLASSES_MISORDERED
+    if not (many_classes and "misorder_pairs" in spec.method.arguments):
+        return spec
+    workflow.depart(
+        "learner",
+        name,
+        "With four or more classes kernlab combines the pairs of classes in the wrong order. The "
+        "Python side replays that with misorder_pairs=True; without it, probabilities differ.",
+    )
+    return caret_model_spec(spec, misorder_pairs=True)
+
+
+def _add_stack(workflow: Workflow, spec: ModelSpec) -> None:
+    _require_counterpart(_META, spec.method, "Pass stack=None to validate the members alone.")
+    for name in spec.arguments.keys() & _BEYOND_R:
+        raise ArgumentError(f"validate cannot compare a meta-learner with {name}=. Leave it out.")
+    own = dict(spec.arguments)
+    settings = {name: own.pop(name) for name in _OF_CARET_STACK if name in own}
+    settings |= {k: v for k, v in workflow.list_arguments.items() if k in _RUNNING}
+    if spec.method.combines_members:
+        own.setdefault("tune_length", 1)
+        weighted = any(job.design.weights is not None for job in workflow.jobs.values())
+        if settings.get("weights", weighted) is not False:
+            settings["weights"] = False
+            workflow.depart(
+                "meta-learner",
+                ENSEMBLE,
+                "Our greedy combiner uses case weights and R's ignores them. The Python side "
+                "replays R with weights=False; without that, the members' weights differ.",
+            )
+    workflow.stack = _replaying_r(ModelSpec(spec.method, own), ENSEMBLE, workflow)
+    workflow.stack_arguments = settings
