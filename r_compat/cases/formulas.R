@@ -2,6 +2,7 @@
 # Each formula with an outcome also goes through a whole train() run on 100 rows.
 
 library(caret)
+library(splines)
 
 long <- with(case_data("mixed_regression")[1:100, ], data.frame(
   a = smooth, Sepal.Length = tied + 4, k = rep_len(c(1L, 10L, 2L, 5L), 100), g = colour, o = size,
@@ -38,12 +39,15 @@ formulas <- list(
     "y ~ round(k/2) + round(k*0.15, 1) + round(k*5, -1) + pmin(a, 0) + pmax(a, k-3, 0)",
     "y ~ cut(a, c(-Inf, 0, 0.5, Inf)) + cut(k, 3) + cut(k, c(1, 5, 10), include.lowest=TRUE)",
     "y ~ cut(k, c(1, 5, 10), right=FALSE, include.lowest=TRUE) + cut(k, 2, labels=FALSE)",
+    "y ~ ns(a, 3) + ns(Sepal.Length, df=1)", "y ~ splines::ns(a, knots=c(0, -0.5)) * l",
+    "y ~ bs(a) + splines::bs(Sepal.Length, df=5)", "y ~ bs(a, knots=0, degree=1) + base::log(k)",
+    "y ~ a + droplevels(unused)",
     "log(y) ~ .", "sqrt(y + k) ~ .", "y/k ~ a", "factor(k) ~ a + g", "I(y > 7) ~ a", "scale(y) ~ a",
     "ifelse(y > 7, 'high', 'Low') ~ a", "y ~ y + a", "~ a + g"
   ),
   odd = c("y ~ .", "y ~ `sale price` * `g h` + log(âge) + I(`3`^2) + `if`", "`3` ~ . - `g h`"),
   holes = c(
-    "y ~ . + a:g", "y ~ g - 1", "y ~ I(a > 0 & l) + I(a > 0 | l) + I(g == 'red') + I(g %in% 'red')",
+    "y ~ ns(a, 2) + bs(a, 4)", "y ~ . + a:g", "y ~ g - 1", "y ~ I(a > 0 & l) + I(a > 0 | l) + I(g == 'red') + I(g %in% 'red')",
     "y ~ is.na(a) + ifelse(is.na(a), 0, a) + scale(a) + pmax(a, 0) + factor(g)"
   )
 )

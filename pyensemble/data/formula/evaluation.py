@@ -50,14 +50,19 @@ def columns_read(node: Node, names: Collection[str]) -> list[str]:
     return list(read)
 
 
+def _function_name(call: Node) -> str:
+    """R keeps a prefix such as splines:: in the columns' names, so the tree keeps it too."""
+    return call.text.rpartition("::")[2]
+
+
 def _check_call(call: Node) -> None:
-    if call.text not in FUNCTIONS:
+    if _function_name(call) not in FUNCTIONS:
         nearest = did_you_mean(call.text.removeprefix("np.").replace("C", "factor"), FUNCTIONS)
         raise ArgumentError(
             f"A formula cannot call {call.text}().{nearest} Compute the term as a column of the "
             f"data, or use one of: {', '.join(sorted(FUNCTIONS, key=str.lower))}."
         )
-    function = FUNCTIONS[call.text]
+    function = FUNCTIONS[_function_name(call)]
     positional, named = _arguments(call, list(call.parts))
     signature = inspect.signature(function.apply)
     try:
@@ -149,7 +154,7 @@ class Variable:
             case "prefix":
                 return values.apply_prefix(node.text, parts[0])
             case "call":
-                function = FUNCTIONS[node.text]
+                function = FUNCTIONS[_function_name(node)]
                 positional, named = _arguments(node, parts)
                 return function.apply(*[learn] * function.learns, *positional, **named)
         value = parts[0]

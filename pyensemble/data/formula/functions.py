@@ -10,7 +10,7 @@ import numpy as np
 from pyensemble.arrays import FloatArray
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.factors import collation_key
-from pyensemble.data.formula import polynomials, values
+from pyensemble.data.formula import polynomials, splines, values
 from pyensemble.data.formula.values import Value, logical, number
 from pyensemble.data.preprocessing.moments import column_means, column_sds
 from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
@@ -18,7 +18,7 @@ from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
 # `learn(compute)` runs `compute` on the training rows, and gives that same result ever after.
 Learn = Callable[[Callable[[], Any]], Any]
 
-_TRUE, _FALSE, _ZERO = logical(True), logical(False), number(0)
+_TRUE, _FALSE, _ZERO, _THREE = logical(True), logical(False), number(0), number(3)
 
 
 class Function(NamedTuple):
@@ -75,6 +75,10 @@ def _ordered(
     learn: Learn, x: Value, levels: Value | None = None, labels: Value | None = None
 ) -> Value:
     return _factor(learn, x, levels, labels, ordered=_TRUE)
+
+
+def _droplevels(learn: Learn, x: Value) -> Value:
+    return _factor(learn, x)
 
 
 def _as_ordered(learn: Learn, x: Value) -> Value:
@@ -262,6 +266,44 @@ def _poly(
     return Value("matrix", data, names) if len(names) > 1 else number(data[:, 0])
 
 
+def _bs(
+    learn: Learn,
+    x: Value,
+    df: Value | None = None,
+    knots: Value | None = None,
+    degree: Value = _THREE,
+) -> Value:
+    power = _whole(degree, "degree", 1, polynomials.HIGHEST_DEGREE)
+    sequence = learn(partial(splines.knot_sequence, _rows(x), _inner(df, knots, power), power))
+    return _numbered(splines.b_splines(x.data, sequence, power))
+
+
+def _ns(learn: Learn, x: Value, df: Value | None = None, knots: Value | None = None) -> Value:
+    sequence = learn(partial(splines.knot_sequence, _rows(x), _inner(df, knots, 1), 3))
+    return _numbered(splines.natural_splines(x.data, sequence))
+
+
+def _inner(df: Value | None, knots: Value | None, least: int) -> int | FloatArray:
+    """A spline's inner knots, or their number; without any it has `least` columns."""
+    if knots is None:
+        return 0 if df is None else _whole(df, "df", least, splines.MOST_COLUMNS) - least
+    numeric = all(isinstance(knot, float) and knot == knot for knot in knots.items)
+    if not numeric or len(knots.items) > splines.MOST_COLUMNS:
+        raise ArgumentError(f"knots must be at most {splines.MOST_COLUMNS:,} numbers.")
+    return np.array(knots.items, dtype=np.float64)
+
+
+def _rows(x: Value) -> FloatArray:
+    if x.numbers.ndim == 0:
+        raise ArgumentError("it has a constant where a column belongs.")
+    return x.data
+
+
+def _numbered(data: FloatArray) -> Value:
+    names = tuple(str(j + 1) for j in range(data.shape[1]))
+    return Value("matrix", data, names) if len(names) > 1 else number(data[:, 0])
+
+
 def _constant(value: Value) -> Any:
     if len(value.items) != 1 or value.items[0] != value.items[0]:
         raise ArgumentError("one of its arguments must be a single constant.")
@@ -347,6 +389,9 @@ FUNCTIONS = {
     "cut": Function(_cut, learns=True),
     "scale": Function(_scale, learns=True),
     "poly": Function(_poly, learns=True),
+    "bs": Function(_bs, learns=True),
+    "ns": Function(_ns, learns=True),
+    "droplevels": Function(_droplevels, learns=True),
     **{name: Function(partial(_elementwise, f)) for name, f in _ELEMENTWISE.items()},
     **{name: Function(partial(_statistic, f), learns=True) for name, f in _STATISTICS.items()},
 }

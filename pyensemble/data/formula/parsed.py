@@ -137,7 +137,7 @@ def _bound(nodes: Sequence[Node], columns: tuple[Column, ...]) -> list[Variable]
 
 def _as_array(value: Value) -> object:
     if value.kind == "matrix":
-        raise ArgumentError("The formula's outcome must be one column, but poly() gives several.")
+        raise ArgumentError("The formula's outcome must be one column, but it has several.")
     if value.is_labels:
         codes = np.nan_to_num(value.data, nan=-1).astype(np.int64)
         return pd.Categorical.from_codes(codes, list(value.levels), value.kind == "ordered")

@@ -38,7 +38,7 @@ class Value:
                 "with ==, or take their positions with as.numeric()."
             )
         if self.kind in ("matrix", "list"):
-            source = "poly()" if self.kind == "matrix" else "c()"
+            source = "poly() or a spline" if self.kind == "matrix" else "c()"
             raise ArgumentError(f"it needs one number per row, but {source} gives several.")
         return self.data
 

@@ -48,6 +48,9 @@ def data():
         ("y ~ I(k:price)", "To multiply"),
         ("y ~ I(k + c(1, 2))", "one number per row"),
         ("y ~ poly(k, 3)", "there are 3"),
+        ("y ~ ns(k, 4)", "strictly between 1 and 3.*Lower df"),
+        ("y ~ bs(price, df = 2)", "df must be a whole number from 3"),
+        ("y ~ ns(price, knots = 'a')", "knots must be"),
         ("y ~ poly(k, 1.5)", "whole number"),
         ("y ~ factor(k, labels = c('a', 'b'))", "3 levels, but 2 labels"),
         ("y ~ factor(k, levels = 1:2)", "meets 3"),
@@ -77,6 +80,26 @@ def test_a_faulty_formula_is_refused_with_its_cause(data, text, message):
 def test_a_formula_past_the_limits_is_refused(text):
     with pytest.raises(pe.ArgumentError, match="limit"):
         parse_formula(text, ["y", *(f"x{j}" for j in range(5000))])
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "open(PATH, 'w')",
+        "I(open(PATH, 'w'))",
+        "__import__('pathlib').Path(PATH).touch()",
+        "I((lambda: open(PATH, 'w'))())",
+        "k.to_csv(PATH)",
+        "`open`(PATH, 'w')",
+        "base::file.create(PATH)",
+    ],
+)
+def test_a_formula_is_never_run_as_python(data, tmp_path, term):
+    term = term.replace("PATH", repr(str(tmp_path / "made")))
+    for text in (f"y ~ k + {term}", f"{term} ~ k"):
+        with pytest.raises(pe.ArgumentError, match=r"cannot call|unexpected"):
+            pe.train(text, data, method="lm")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_an_interaction_of_large_factors_is_refused():
