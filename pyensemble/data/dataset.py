@@ -19,6 +19,7 @@ NA_ADVICE = (
     'Drop those rows with na_action="omit", or fill them in with pre_process="medianImpute" or '
     '"knnImpute".'
 )
+_TOO_MANY_FOR_CHANCE = 20
 
 
 class Table(NamedTuple):
@@ -114,7 +115,7 @@ def read_dataset(
         for name, values in (("weights", weights), ("groups", groups))
         if values is not None
     }
-    kept = _rows_to_keep(frame, [table.y, *extras.values()], na_action)
+    kept = _rows_to_keep(frame, {"y": table.y, **extras}, na_action)
     if len(kept) < 2:
         raise DataError(f"Training needs at least two rows, but there are {len(kept)}.")
     frame, y = frame.iloc[kept], table.y.iloc[kept]
@@ -131,16 +132,24 @@ def read_dataset(
 def missing_counts(x: FloatArray, columns: Sequence[Column], among: BoolArray | None = None) -> str:
     """The columns that have missing values, each with its count; empty if there are none."""
     counts = np.isnan(x).sum(axis=0) * (1 if among is None else among)
-    found = [f"{columns[j].name!r} ({counts[j]})" for j in np.flatnonzero(counts)]
+    return _counted([column.name for column in columns], counts)
+
+
+def _counted(names: Sequence[Hashable], counts: IntArray) -> str:
+    found = [f"{names[j]!r} ({counts[j]})" for j in np.flatnonzero(counts)]
     return ", ".join(found[:8]) + f" and {len(found) - 8} more columns" * (len(found) > 8)
 
 
-def _rows_to_keep(frame: pd.DataFrame, others: list[pd.Series], na_action: str) -> IntArray:
+def _rows_to_keep(frame: pd.DataFrame, others: dict[str, pd.Series], na_action: str) -> IntArray:
     if na_action != "omit":
         return np.arange(len(frame))
-    incomplete = np.any([frame.isna().any(axis=1), *(values.isna() for values in others)], axis=0)
+    gaps = np.column_stack([frame.isna(), *(values.isna() for values in others.values())])
+    incomplete = gaps.any(axis=1)
     if incomplete.any():
-        warn(f'na_action="omit" dropped {incomplete.sum()} of {len(frame)} rows, for every model.')
+        warn(
+            f'na_action="omit" dropped {incomplete.sum()} of {len(frame)} rows, for every model. '
+            f"Values were missing in {_counted([*frame.columns, *others], gaps.sum(axis=0))}."
+        )
     return np.flatnonzero(~incomplete)
 
 
@@ -152,8 +161,15 @@ def _read_groups(groups: pd.Series) -> IntArray:
 
 
 def _warn_if_outcome_is_a_predictor(frame: pd.DataFrame, y: pd.Series) -> None:
-    if list(frame.columns).count(y.name) == 1 and frame[y.name].equals(y):
-        warn(
-            f"x still holds the outcome, {y.name!r}, so models will seem perfect. Pass "
-            f"x.drop(columns={y.name!r})."
-        )
+    # An outcome without a name may have come from any column; in a few rows chance can match it.
+    anonymous = y.name is None and len(y) >= _TOO_MANY_FOR_CHANCE
+    labels = y.to_numpy(dtype=object, na_value=None)
+    firsts = frame.iloc[:1].to_numpy(dtype=object, na_value=None).ravel()
+    for j, (name, first) in enumerate(zip(frame.columns, firsts, strict=False)):
+        if not (anonymous or name == y.name) or not np.array_equal(first, labels[0]):
+            continue
+        if np.array_equal(frame.iloc[:, j].to_numpy(dtype=object, na_value=None), labels):
+            warn(
+                f"x still holds the outcome, {name!r}, so models will seem perfect. Drop that "
+                "column from x."
+            )

@@ -1,5 +1,6 @@
 """The outcome, and the other values that come one to a row."""
 
+import reprlib
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -35,12 +36,13 @@ def as_series(values: Any, what: str) -> pd.Series:
         return values
     if hasattr(values, "to_pandas"):
         return as_series(values.to_pandas(), what)
-    shape = np.shape(values)
+    shape = values.shape if hasattr(values, "shape") else np.asarray(values, dtype=object).shape
     if len(shape) == 2 and shape[1] == 1:
         return pd.DataFrame(values).iloc[:, 0]
     if len(shape) != 1:
-        found = f"has shape {shape}" if shape else f"is {values!r}"
-        raise DataError(f"{what} must hold one value per row, but {found}.")
+        found = f"has shape {shape}" if shape else f"is {reprlib.repr(values)}"
+        advice = f" Pass the column itself: data[{values!r}]." if isinstance(values, str) else ""
+        raise DataError(f"{what} must hold one value per row, but {found}.{advice}")
     return pd.Series(values)
 
 

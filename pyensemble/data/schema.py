@@ -1,6 +1,6 @@
 """What the training table's columns were, and the encoding of any table to match."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -33,6 +33,8 @@ def as_frame(table: Any, what: str) -> pd.DataFrame:
         raise DataError(f"{what} is a sparse matrix. Pass {what}.toarray().")
     if table is None:
         raise DataError(f"{what} is missing. Pass a DataFrame or a two-dimensional array.")
+    if isinstance(table, Mapping) and table and all(map(pd.api.types.is_scalar, table.values())):
+        table = [table]
     try:
         return pd.DataFrame(table)
     except (TypeError, ValueError) as error:
@@ -40,6 +42,11 @@ def as_frame(table: Any, what: str) -> pd.DataFrame:
             f"{what} must be a DataFrame or a two-dimensional array, but this "
             f"{type(table).__name__} does not make a table: {error}"
         ) from error
+
+
+def is_unnamed(table: Any, frame: pd.DataFrame) -> bool:
+    """Whether the columns of `frame` got their names only from their positions in `table`."""
+    return isinstance(table, np.ndarray | list | tuple) and isinstance(frame.columns, pd.RangeIndex)
 
 
 def kind_of(values: pd.Series, what: str) -> str:
@@ -58,6 +65,8 @@ def kind_of(values: pd.Series, what: str) -> str:
             f"{what} holds dates or times. Turn it into numbers, such as (dates - "
             "pd.Timestamp('1970-01-01')).dt.days, which is what R uses, or leave it out."
         )
+    if kind == "bytes":
+        raise DataError(f"{what} holds bytes. Turn them into text with .str.decode('utf-8').")
     if kind not in _LABELS or not values.map(pd.api.types.is_scalar).all():
         raise DataError(f"{what} holds {kind} values. Use numbers, text or a Categorical.")
     return "labels"
@@ -121,6 +130,20 @@ class Schema:
                 frame.isetitem(j, pd.Categorical.from_codes(codes, column.levels, column.ordered))
         return frame
 
+    def refuse_other_width(self, width: int, what: str) -> None:
+        """Without names, one column too many or too few would shift the others unnoticed."""
+        count = len(self.columns)
+        if self._is_positional and width != count:
+            advice = " A single row needs two dimensions: [row]." * (width == 1)
+            raise DataError(
+                f"{what} is an array of {width} column{'s' * (width != 1)}, but the model was "
+                f"fitted to {count}. Pass the same columns, in the same order.{advice}"
+            )
+
+    @cached_property
+    def _is_positional(self) -> bool:
+        return set(self.names) == set(range(len(self.columns)))
+
     @cached_property
     def _is_numeric(self) -> bool:
         return all(column.levels is None for column in self.columns)
@@ -130,10 +153,17 @@ class Schema:
         present = frame.columns.tolist()
         if present == self.names:
             return frame
+        if is_unnamed(table, frame):
+            self.refuse_other_width(frame.shape[1], what)
         refuse_duplicate_names(frame, self.names, what)
         position = {name: j for j, name in enumerate(present)}
         absent = [name for name in self.names if name not in position]
-        if absent and isinstance(frame.columns, pd.RangeIndex):
+        if len(absent) == len(self.names) == len(present) and self._is_positional:
+            raise DataError(
+                f"The model was fitted to columns without names, so it cannot match those of "
+                f"{what} ({listing(present)}). If they are in its order, pass {what}.to_numpy()."
+            )
+        if absent and present and isinstance(frame.columns, pd.RangeIndex):
             raise DataError(
                 f"{what} has {frame.shape[1]} unnamed columns, but the model was fitted to "
                 f"{len(self.names)}: {listing(self.names)}. Pass a DataFrame with those names."
@@ -142,11 +172,6 @@ class Schema:
             raise DataError(
                 f"{what} lacks columns that the model was fitted to: {listing(absent)}."
                 f"{did_you_mean(absent[0], set(present) - set(self.names))}"
-            )
-        if isinstance(table, np.ndarray):
-            raise DataError(
-                f"{what} is an array of {frame.shape[1]} columns, but the model was fitted to "
-                f"{len(self.names)}. Pass the same columns, in the same order."
             )
         return frame.take([position[name] for name in self.names], axis=1)
 
@@ -204,8 +229,8 @@ def _encode(values: pd.Series, column: Column, what: str) -> FloatArray:
         if kind == "labels" and values.notna().any():
             raise DataError(
                 f"{where} holds text or categories ({values.dtype}, such as "
-                f"{values.dropna().iloc[0]!r}), but held numbers in training. Convert it with "
-                "pd.to_numeric."
+                f"{listing(values.dropna().iloc[:1])}), but held numbers in training. Convert it "
+                "with pd.to_numeric."
             )
         return np.full(len(values), np.nan) if kind == "labels" else as_floats(values)
     codes = factors.codes_of(values, column.levels)

@@ -226,6 +226,13 @@ def _warn_of_misuse(folds: list[Fold], n: int, groups: IntArray | None, compleme
             f"Each fit trains on only {share:.0%} of the rows. index takes training rows, and "
             "create_folds returns held-out rows unless return_train=True."
         )
+    used = np.unique(np.concatenate([fold.train for fold in folds]))
+    reach = int(used[-1]) + 1
+    if complements and len(folds) > 1 and len(used) == reach <= n - 5:
+        warn(
+            f"index uses only the first {reach} of {n} rows, so the rest are never trained on. "
+            "Was it made for other data? If it is meant, pass index_out too."
+        )
     leaky = _first_sharing(folds, np.arange(n))
     if leaky:
         warn(f"{leaky} holds out rows that it also trains on, so its scores are optimistic.")

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyensemble.arrays import FloatArray
-from pyensemble.data.schema import Schema, as_frame
+from pyensemble.data.schema import Schema, as_frame, is_unnamed
 from pyensemble.errors import DataError, listing, warn
 
 # Memory for encoded rows and members' predictions stays bounded, however long the table is.
@@ -21,7 +21,7 @@ class NewRows:
 
     def __init__(self, frame: pd.DataFrame, unnamed: bool = False) -> None:
         self.frame = frame
-        self._table = frame.to_numpy() if unnamed else frame
+        self.unnamed = unnamed
         self._encoded: list[tuple[Schema, FloatArray]] = []
 
     def __len__(self) -> int:
@@ -31,7 +31,7 @@ class NewRows:
         for known, x in self._encoded:
             if known is schema or known == schema:
                 return x
-        x = schema.encode(self._table)
+        x = schema.encode(self.frame)
         self._encoded.append((schema, x))
         return x
 
@@ -40,7 +40,8 @@ def predict_in_chunks(
     newdata: Any, predict: Callable[[NewRows], NDArray[Any]]
 ) -> tuple[pd.Index, NDArray[Any]]:
     """The table's index and `predict`'s values, with one warning if any row has none."""
-    frame, unnamed = _as_rows(newdata), isinstance(newdata, np.ndarray)
+    frame = _as_rows(newdata)
+    unnamed = is_unnamed(newdata, frame)
     size = max(1, min(_CHUNK_ROWS, _CHUNK_CELLS // max(frame.shape[1], 1)))
     if len(frame) <= size:
         values = predict(NewRows(frame, unnamed))

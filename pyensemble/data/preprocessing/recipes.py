@@ -254,6 +254,11 @@ class _Estimation:
 
 def recipe(steps: str | Sequence[str], options: Mapping[str, Any] | None = None) -> Recipe:
     """Check step names and options. The steps run in caret's order, whatever order is given."""
+    if isinstance(steps, Mapping):
+        raise ArgumentError(
+            "Steps apply to every numeric column, and cannot be given columns of their own. Pass "
+            f"a list such as {list(steps)!r}."
+        )
     asked = [steps] if isinstance(steps, str) or not isinstance(steps, Iterable) else list(steps)
     for step in asked:
         if isinstance(step, str) and step in _SUBSTITUTES:

@@ -14,7 +14,7 @@ from pyensemble.data.preprocessing import filters
 from pyensemble.data.preprocessing.fitted import Preprocessing
 from pyensemble.data.preprocessing.geometry import Components, Standardize
 from pyensemble.data.preprocessing.recipes import recipe
-from pyensemble.data.schema import Schema, as_floats, as_frame, refuse_duplicate_names
+from pyensemble.data.schema import Schema, as_floats, as_frame, is_unnamed, refuse_duplicate_names
 from pyensemble.display import Block, Displayed
 from pyensemble.errors import ArgumentError, DataError, listing
 
@@ -46,9 +46,9 @@ class PreProcess(Displayed):
         Those that took no part, such as factors and the outcome, are returned untouched.
         """
         frame = as_frame(newdata, "newdata")
-        # An array has no names, so the schema must see it as one in order to check its width.
-        whole = isinstance(newdata, np.ndarray) and not self.ignored
-        x = self.fitted.transform(self.schema.encode(newdata if whole else frame))
+        if is_unnamed(newdata, frame) and not self.ignored:
+            self.schema.refuse_other_width(frame.shape[1], "newdata")
+        x = self.fitted.transform(self.schema.encode(frame))
         names = [column.name for column in self.fitted.columns]
         processed = pd.DataFrame(x, columns=pd.Index(names, tupleize_cols=False))
         n_in_place = len(names) - (self.num_comp or 0)

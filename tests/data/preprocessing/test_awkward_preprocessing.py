@@ -21,6 +21,7 @@ def data():
     [
         ("centre", {}, "Did you mean 'center'"),
         ("box_cox", {}, "Did you mean 'BoxCox'"),
+        ({"center": ["a"]}, {}, "cannot be given columns"),
         (True, {}, "must be one of"),
         ("bagImpute", {}, "not available.*'knnImpute'"),
         (["range", "scale"], {}, "cannot be combined"),
@@ -110,6 +111,20 @@ def test_a_row_without_values_gets_the_donors_mean(data):
 def test_box_cox_names_the_column_that_leaves_its_domain(data):
     with pytest.raises(pe.DataError, match=r"positive values of 'b'.*YeoJohnson"):
         pe.pre_process(data, "BoxCox").predict(data.assign(b=-1.0))
+
+
+def test_yeo_johnson_after_a_formula_is_skipped_as_in_caret_but_not_silently(data):
+    settings = {"method": "lm", "tr_control": pe.train_control("none"), "n_jobs": 1}
+    with pytest.warns(pe.PyensembleWarning, match="'YeoJohnson' does nothing.*pass x and y"):
+        model = pe.train("c ~ .", data, pre_process="YeoJohnson", **settings)
+    assert_allclose(model.predict(data), pe.train("c ~ .", data, **settings).predict(data))
+
+
+def test_a_column_of_empty_notes_does_not_stop_imputing(data):
+    data.iloc[4, 0] = np.nan
+    noted = data.assign(notes=pd.Categorical([None] * 30, ["seen"]))
+    filled = pe.pre_process(noted, "knnImpute").predict(noted)
+    assert_frame_equal(filled[["a", "b", "c"]], pe.pre_process(data, "knnImpute").predict(data))
 
 
 def test_find_correlation_refuses_the_data_in_place_of_its_correlations(data):
