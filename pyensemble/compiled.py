@@ -12,6 +12,7 @@ import numba
 from threadpoolctl import threadpool_limits
 
 from pyensemble.errors import warn
+from pyensemble.linking import step_pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,9 +43,10 @@ def _warn_uncached() -> None:
     )
 
 
-def step(function: Function) -> Function:
-    """Compile a function that only kernels call. Having no Python wrapper, it compiles faster."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+def step(function: Function, **options: Any) -> Function:
+    """Compile a function that only kernels call, which is far quicker than compiling a kernel."""
+    options |= {"no_cpython_wrapper": True, "pipeline_class": step_pipeline()}
+    return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
 class _ThreadLimit:

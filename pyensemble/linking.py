@@ -1,0 +1,50 @@
+"""A numba pipeline that shortens the wait for a first run.
+
+numba optimises every function and turns it into machine code, and then does both again inside each
+of its callers, all the way up. A function that only kernels call needs neither, because the kernel
+that it is linked into gets both. Skipping them relies on numba's internals, so other versions than
+those tried take the ordinary route, which gives the same numbers.
+"""
+
+from typing import Any
+
+import numba
+from llvmlite import binding, ir
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+_OLDEST_TRIED, _NEWEST_TRIED = (0, 61), (0, 68)
+
+
+class _LinkOnlyLibrary(JITCodeLibrary):
+    """Hands its code to callers as it is, and gives the execution engine none of it."""
+
+    _final_module: Any
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # numba keeps this copy for the callers.
+        self._finalized = False
+        self._final_module = self._environments_only()
+
+    def _environments_only(self) -> Any:
+        """numba writes to each function's environment pointer, so the engine must hold those."""
+        module, pointer = self.create_ir_module("environments"), ir.IntType(8).as_pointer()
+        for variable in self._final_module.global_variables:
+            if "NumbaEnv" in variable.name:
+                slot = ir.GlobalVariable(module, pointer, variable.name)
+                slot.linkage, slot.initializer = "common", pointer(None)
+        return binding.parse_assembly(str(module))
+
+
+class _LinkOnlyCompiler(Compiler):
+    def define_pipelines(self) -> Any:
+        name = self.state.func_id.func_qualname
+        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), name)
+        return super().define_pipelines()
+
+
+def step_pipeline() -> type[Compiler]:
+    """The quickest way to compile a function that Python never calls."""
+    tried = _OLDEST_TRIED <= numba.version_info.short <= _NEWEST_TRIED
+    return _LinkOnlyCompiler if tried else Compiler
