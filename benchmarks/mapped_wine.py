@@ -12,10 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression
+from threadpoolctl import threadpool_limits
 
 import pyensemble as pe
 
 PARTS = ("cultivar", "classifier", "clusters", "leaves", "scaling")
+ROWS = (250_000, 500_000, 1_000_000, 2_000_000, 4_000_000)
 
 
 def time_subsets(n_rows: int, n_subsets: int = 1000) -> dict[str, float]:
@@ -33,8 +35,13 @@ def time_subsets(n_rows: int, n_subsets: int = 1000) -> dict[str, float]:
 
 
 def report_scaling() -> None:
-    table = pd.DataFrame([time_subsets(n) for n in (125_000, 250_000, 500_000, 1_000_000)])
+    # Idle BLAS threads spin, which would count as CPU time; the first call pays for imports.
+    with threadpool_limits(1):
+        time_subsets(1000, 10)
+        table = pd.DataFrame([time_subsets(n) for n in ROWS])
     seconds = table["fit"] + table["predict"]
+    table["rows ratio"] = table["rows"] / table["rows"][0]
+    table["time ratio"] = seconds / seconds[0]
     table["µs per added row"] = 1e6 * seconds.diff() / table["rows"].diff()
     print("1,000 subsets, CPU seconds", table.round(2).to_string(index=False), sep="\n\n")
 
