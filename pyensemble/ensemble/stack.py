@@ -13,6 +13,7 @@ import pandas as pd
 from pyensemble.arguments import choice, flag, fraction
 from pyensemble.arrays import FloatArray
 from pyensemble.data.outcome import Outcome
+from pyensemble.data.schema import as_frame
 from pyensemble.display import Block, Displayed
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.score_table import Summary, score_table
@@ -121,7 +122,8 @@ class CaretStack(Displayed):
         names = [self.levels[k] for k in kept] if self.levels else ["pred"]
         if se:
             z = self.meta_features(None, stream) if newdata is None else z
-            band = NormalDist().inv_cdf(fraction("level", level)) * self._spread(z, stream)
+            importance = self.member_importance(newdata, stream)
+            band = NormalDist().inv_cdf(fraction("level", level)) * self._spread(z, importance)
             rows = self._held_out()[0] if newdata is None else slice(None)
             return _banded(values[:, kept], band[rows, None], index, names)
         if self.levels:
@@ -159,7 +161,8 @@ class CaretStack(Displayed):
     def scores(self, metric: str | None = None) -> pd.DataFrame:
         """The resampled score of the ensemble, then of each member."""
         models = [("ensemble", self.ens_model), *self.models.items()]
-        return score_table(models, metric or self.ens_model.metric)
+        own = self.ens_model.metric if self.ens_model.scores.metrics else None
+        return score_table(models, metric or own)
 
     def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """The ensemble's and the members' mean scores, give or take their standard deviations."""
@@ -178,7 +181,7 @@ class CaretStack(Displayed):
             )
         z = self.models.predict(newdata, excluded_class_id=self.excluded_class_id, rng=rng)
         return (
-            with_columns(z, pd.DataFrame(newdata), self.original_features)
+            with_columns(z, as_frame(newdata, "newdata"), self.original_features)
             if self.original_features
             else z
         )
@@ -239,9 +242,8 @@ class CaretStack(Displayed):
             )
         return meta.held_out[meta.best].by_row()
 
-    def _spread(self, z: pd.DataFrame, stream: RandomStream) -> FloatArray:
+    def _spread(self, z: pd.DataFrame, importance: pd.Series) -> FloatArray:
         """Each row's standard deviation over the members, weighted by their importance."""
-        importance = shuffled_importance(self.ens_model.predict_matrix, z, stream, True)
         names = [name for name in self._layout.names if name in z]
         values, weights = z[names].to_numpy(), importance[names].to_numpy()
         weights = weights / weights.sum() if weights.any() else np.full(len(names), 1 / len(names))

@@ -179,9 +179,8 @@ def create_time_slices(
 
     Examples
     --------
-    >>> pe.create_time_slices(range(6), initial_window=3, gap=1)["test"]
-    Testing3: [4] (1 rows)
-    Testing4: [5] (1 rows)
+    >>> pe.create_time_slices(range(6), initial_window=3, gap=1)["test"][0]
+    array([4])
     """
     n, window = _length(y), whole_number("initial_window", initial_window)
     horizon, gap = whole_number("horizon", horizon), whole_number("gap", gap, 0)

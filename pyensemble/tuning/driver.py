@@ -165,7 +165,8 @@ class _Planner:
         """Leave the stream as R's failed `train` does: at the seed of its last attempt."""
         is_class = job.design.classes is not None
         if not any((task != "regression") == is_class for task in job.procedure.method.tasks):
-            return  # R refuses this before it draws anything.
+            self._stream.integer()  # R refuses this right after its first draw.
+            return
         with suppress(Exception), collected_warnings():
             plan = self._plans.get(job.request.name) or self.plan(job)
             self._stream.reseed(int(plan.seeds[-1, -1]))
