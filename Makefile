@@ -8,7 +8,7 @@ R_ENV := $(CURDIR)/.r-env
 IN_R := PATH="$(R_ENV)/bin:$$PATH" R_HOME="$(R_ENV)/lib/R" "$(R_ENV)/bin/python"
 PYTEST := -m pytest -n $(WORKERS) --dist loadfile
 
-.PHONY: demo test test-r lint references
+.PHONY: demo test test-r test-install test-oldest lint notebooks benchmark references
 
 demo: $(VENV)/.runtime
 	$(VENV)/bin/python -m pyensemble
@@ -18,6 +18,25 @@ test: $(VENV)/.dev
 
 test-r: .r-env/.ready
 	$(IN_R) $(PYTEST) --live-r -m r
+
+# A wheel and a git URL of the last commit, each in a fresh environment outside the checkout.
+test-install: $(VENV)/.dev
+	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" .ci/install
+
+# The same tests on the oldest versions that pyproject.toml admits.
+test-oldest: $(VENV)/.dev
+	$(VENV)/bin/uv venv --quiet --allow-existing --python $(VENV)/bin/python .venv-oldest
+	$(VENV)/bin/uv pip install --quiet --python .venv-oldest --resolution lowest-direct \
+		--editable ".[test]"
+	NUMBA_CACHE_DIR=.venv-oldest/kernels .venv-oldest/bin/python $(PYTEST)
+
+# Runs the vignettes without rewriting them; the one that imports r_compat runs beside R.
+notebooks: $(VENV)/.dev .r-env/.ready
+	$(VENV)/bin/python -m pytest -n $(WORKERS) --notebooks tests/vignettes -m "not r"
+	$(IN_R) -m pytest --notebooks --live-r tests/vignettes -m r
+
+benchmark: .r-env/.ready
+	$(IN_R) -m benchmarks.workflows $(CASES)
 
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .

@@ -9,6 +9,7 @@ SAME_ARITHMETIC_AS_R = (platform.system(), platform.machine()) == ("Linux", "x86
 
 
 def pytest_addoption(parser):
+    parser.addoption("--notebooks", action="store_true", help="execute the vignettes")
     parser.addoption(
         "--live-r",
         action="store_true",
@@ -17,9 +18,8 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    if collection_path.name == "against_r" and not config.getoption("--live-r"):
-        return True
-    return None
+    option = {"against_r": "--live-r", "vignettes": "--notebooks"}.get(collection_path.name)
+    return True if option and not config.getoption(option) else None
 
 
 @pytest.hookimpl(tryfirst=True)
