@@ -36,6 +36,7 @@ dependencies:
   - r-cvauc
   - r-jsonlite
   - r-doparallel
+  - r-import
   # What klaR and questionr import. The Makefile adds those two, which are built only for R 4.4.
   - r-combinat
   - r-highr
