@@ -22,7 +22,7 @@ def new_stack() -> IntArray:
 @step
 def quicksort(keys: FloatArray, tags: NDArray[Any], size: int, stack: IntArray) -> None:
     """Sort the first `size` keys in place, moving their tags with them. No key may be NaN."""
-    first, last, waiting = 0, size - 1, 0
+    first, last, waiting = np.int64(0), size - 1, 0
     share = 0.375
     while True:
         short = last - first < _SHORT

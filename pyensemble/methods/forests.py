@@ -2,25 +2,44 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from pyensemble.arguments import flag
+from pyensemble.arguments import flag, whole_number
 from pyensemble.arrays import FloatArray
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, listing
-from pyensemble.learners.forest import RandomForestClassifier, RandomForestRegressor
+from pyensemble.errors import ArgumentError, listing, warn
+from pyensemble.learners.forest import (
+    RandomForestClassifier,
+    RandomForestRegressor,
+    RangerClassifier,
+    RangerRegressor,
+)
+from pyensemble.learners.forest.ranger_settings import split_rules
 from pyensemble.learners.forest.settings import default_mtry
-from pyensemble.methods.grids import zipped
-from pyensemble.methods.record import Candidate, Context, Method, Parity, Prediction, Wanted
+from pyensemble.methods.grids import crossed, zipped
+from pyensemble.methods.record import (
+    Candidate,
+    Context,
+    Method,
+    Parity,
+    Prediction,
+    Wanted,
+    predict_learner,
+)
+from pyensemble.rng import as_stream
+from pyensemble.rng.stream import LARGEST_INTEGER
 
 RandomForest = RandomForestClassifier | RandomForestRegressor
+Ranger = RangerClassifier | RangerRegressor
+Forest = TypeVar("Forest", bound=RandomForest | Ranger)
 
 _FEWEST_COLUMNS_SPACED_GEOMETRICALLY = 500
 _PAR_RF_SEEDS = 10_000
 # These only decide what R's fitted object holds or prints; none changes a number.
-_IDLE_FLAGS = ("keep_inbag", "do_trace", "norm_votes")
+_IDLE_FLAGS = ("keep_inbag", "norm_votes")
+_NOT_PASSED_ON = (*_IDLE_FLAGS, "num_threads", "seed", "strata")
 
 
 def _mtry_values(design: Design, length: int) -> list[int]:
@@ -43,26 +62,47 @@ def _random_grid(design: Design, length: int, context: Context) -> list[Candidat
     return zipped(mtry=dict.fromkeys(drawn))
 
 
-def _forest(design: Design, arguments: Mapping[str, Any]) -> RandomForest:
-    forest = RandomForestClassifier() if design.classes else RandomForestRegressor()
-    given = {name: value for name, value in arguments.items() if name not in _IDLE_FLAGS}
+def _configured(forest: Forest, design: Design, arguments: Mapping[str, Any]) -> Forest:
+    given = {name: value for name, value in arguments.items() if name not in _NOT_PASSED_ON}
     if unfit := [name for name in given if not hasattr(forest, name)]:
         task = "classification" if design.classes else "regression"
-        raise ArgumentError(
-            f"A random forest cannot use {listing(unfit)} for {task}; leave it out."
-        )
+        raise ArgumentError(f"A forest cannot use {listing(unfit)} for {task}; leave it out.")
     vars(forest).update(given)
     return forest
+
+
+def _random_forest(design: Design, arguments: Mapping[str, Any]) -> RandomForest:
+    if design.classes:
+        return _configured(RandomForestClassifier(), design, arguments)
+    return _configured(RandomForestRegressor(), design, arguments)
 
 
 def _check(design: Design, arguments: Mapping[str, Any]) -> None:
     for name in _IDLE_FLAGS:
         flag(name, arguments.get(name, False))
-    _forest(design, arguments).check(design)
+    _random_forest(design, arguments).check(design)
+    sampsize = arguments.get("sampsize")
+    if arguments.get("strata") is not None and not (sampsize is None or np.isscalar(sampsize)):
+        _check_strata(arguments["strata"], design)
+
+
+def _check_strata(strata: Any, design: Design) -> None:
+    """caret does not resample `strata`, so R pairs a resample's rows with other rows' strata."""
+    labels = np.array(design.classes, dtype=object)[design.y]
+    if not np.array_equal(np.asarray(strata, dtype=object), labels):
+        raise ArgumentError(
+            "strata can only be the outcome itself, because other strata would not follow their "
+            "rows into the resamples. Leave it out: a sampsize for each class stratifies by class."
+        )
+    warn(
+        "Each resample is stratified by its own classes. R's train gives it the strata of other "
+        "rows, so its resampled numbers differ; leave strata out on both sides to agree."
+    )
 
 
 def _fit_rf(design: Design, candidate: Candidate, context: Context) -> RandomForest:
-    return _forest(design, {**context.arguments, **candidate}).fit_design(design, context.rng)
+    forest = _random_forest(design, {**context.arguments, **candidate})
+    return forest.fit_design(design, context.rng)
 
 
 def _fit_par_rf(design: Design, candidate: Candidate, context: Context) -> RandomForest:
@@ -95,6 +135,59 @@ def _importance(model: RandomForest, candidate: Candidate, design: Design) -> Fl
     return np.tile(scores.mean(axis=1, keepdims=True), 2) if design.n_classes == 2 else scores
 
 
+def _ranger_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    return crossed(
+        mtry=_mtry_values(design, length),
+        splitrule=list(split_rules(design))[:2],
+        min_node_size=1 if design.classes else 5,
+    )
+
+
+def _random_ranger_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    rng, rules = context.rng, np.array(list(split_rules(design)))
+    sizes = rng.positions(min(20, len(design.y)), length, replace=True) + 1
+    return zipped(
+        mtry=rng.positions(len(design.columns), length, replace=True) + 1,
+        splitrule=rules[rng.positions(len(rules), length, replace=True)],
+        min_node_size=sizes,
+    )
+
+
+def _ranger(design: Design, arguments: Mapping[str, Any], class_probs: bool) -> Ranger:
+    if design.classes:
+        return _configured(RangerClassifier(probability=class_probs), design, arguments)
+    return _configured(RangerRegressor(), design, arguments)
+
+
+def _check_ranger(design: Design, arguments: Mapping[str, Any]) -> None:
+    flag("keep_inbag", arguments.get("keep_inbag", False))
+    whole_number("num_threads", arguments.get("num_threads", 0), 0)
+    whole_number("seed", arguments.get("seed", 1), 1, LARGEST_INTEGER)
+    # The grid chooses the rule, and this one rules out no other argument.
+    _ranger(design, {**arguments, "splitrule": "extratrees"}, False).check(design)
+
+
+def _fit_ranger(design: Design, candidate: Candidate, context: Context) -> Ranger:
+    forest = _ranger(design, {**context.arguments, **candidate}, context.class_probs)
+    return forest.fit_design(design, as_stream(context.arguments.get("seed", context.rng)))
+
+
+def _predict_ranger(
+    model: Ranger, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
+) -> list[Prediction]:
+    context.rng.runif(sum(wanted))  # Each of R's calls draws a seed.
+    return predict_learner(model, x, candidates, wanted, context)
+
+
+def _ranger_importance(model: Ranger, candidate: Candidate, design: Design) -> FloatArray:
+    if model.variable_importance_ is None:
+        raise ArgumentError(
+            'ranger measures importance only on request. Train it with importance="impurity" or '
+            'importance="permutation".'
+        )
+    return model.variable_importance_[:, None]
+
+
 _forest_method = partial(
     Method,
     predict=_predict,
@@ -104,7 +197,7 @@ _forest_method = partial(
     simplest_first=("mtry",),
     arguments=frozenset(
         {"ntree", "nodesize", "maxnodes", "replace", "sampsize", "classwt", "cutoff"}
-        | {"importance", "n_perm", *_IDLE_FLAGS}
+        | {"importance", "n_perm", "strata", *_IDLE_FLAGS}
     ),
     check=_check,
     importance=_importance,
@@ -119,5 +212,30 @@ METHODS: list[Method] = [
         label="Parallel Random Forest",
         fit=_fit_par_rf,
         parity=Parity("identical", note="Equal to R's without a parallel backend."),
+    ),
+    Method(
+        name="ranger",
+        label="Random Forest and Extremely Randomised Trees",
+        fit=_fit_ranger,
+        predict=_predict_ranger,
+        parameters=("mtry", "splitrule", "min_node_size"),
+        grid=_ranger_grid,
+        random_grid=_random_ranger_grid,
+        simplest_first=("mtry",),
+        arguments=frozenset(
+            {"num_trees", "min_bucket", "max_depth", "replace", "sample_fraction", "class_weights"}
+            | {"num_random_splits", "alpha", "minprop", "respect_unordered_factors", "importance"}
+            | {"scale_permutation_importance", "seed", "num_threads", "keep_inbag"}
+        ),
+        check=_check_ranger,
+        importance=_ranger_importance,
+        takes_factors=True,
+        takes_weights=True,
+        runs_in="threads",
+        parity=Parity(
+            "statistical",
+            note="The same rules with other random trees. Missing values, and the hellinger, beta "
+            "and poisson rules, are refused.",
+        ),
     ),
 ]

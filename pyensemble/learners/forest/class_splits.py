@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.learners.forest.ceilings import Ceilings, fill_ceilings
 from pyensemble.learners.forest.drawing import contest, draw_column
 from pyensemble.learners.forest.native import Positions, positions, step
 from pyensemble.learners.forest.ranking import Ranker, place
@@ -57,23 +58,29 @@ class Search(NamedTuple):
     mtry: int
     lightest_class: float
     ranker: Ranker
+    ceilings: Ceilings
     node: Node
-    levels: Levels
 
 
 def new_search(
-    x: FloatArray, n_levels: IntArray, mtry: int, class_weights: FloatArray, ranker: Ranker
+    x: FloatArray, n_levels: IntArray, mtry: int, ranker: Ranker, ceilings: Ceilings
 ) -> Search:
-    (n, p), k, most = x.shape, len(class_weights), int(n_levels.max())
+    (n, p), k = x.shape, len(ceilings.class_weights)
     per_member = np.zeros(n), positions(n), np.zeros(n), positions(n), positions(n)
     node = Node(*per_member, np.zeros(k), np.zeros(k), positions(p))
-    levels = Levels(np.zeros((most, k)), np.zeros(most), positions(most), new_stack())
-    return Search(x, n_levels, mtry, float(class_weights.min()), ranker, node, levels)
+    return Search(x, n_levels, mtry, float(ceilings.class_weights.min()), ranker, ceilings, node)
+
+
+def new_levels(n_levels: IntArray, n_classes: int) -> Levels | None:
+    """None without factors, which spares compiling their search."""
+    if most := int(n_levels.max()):
+        return Levels(np.zeros((most, n_classes)), np.zeros(most), positions(most), new_stack())
+    return None
 
 
 @step
 def best_split(
-    search: Search, members: Positions, totals: FloatArray, state: State
+    search: Search, levels: Levels | None, members: Positions, totals: FloatArray, state: State
 ) -> tuple[int, int, float]:
     """The best column (-1 if none), its split and the gain.
 
@@ -88,23 +95,29 @@ def best_split(
         node.leans[i] = node.weights[i] * ((node.labels[i] == 0) - totals[0] / weight)
     # A gain this far below the best cannot reach it through rounding in the exact scan.
     slack = 4e-15 * size * weight * weight / search.lightest_class
+    bounded, margin = size <= search.ceilings.most_members, 1.0
+    if bounded:
+        margin = fill_ceilings(search.ceilings, members, node.labels, node.weights)
     best, best_column, split = -1.0, -1, -1
     for turn in range(search.mtry):
         column = draw_column(node.column_pool, turn, state)
-        if search.n_levels[column]:
-            best, found = _scan_factor(search, members, column, totals, weight, best, state)
+        if levels is not None and search.n_levels[column]:
+            best, found = _scan_factor(search, levels, members, column, totals, weight, best, state)
+        elif bounded and search.ceilings.scores[column] * margin < best - slack:
+            continue
         else:
             place(search.ranker, members, column)
             for i in range(size):
                 node.order[search.ranker.places[i]] = i
             needed = best - squares / weight - slack
-            if totals.size == 2 and not _may_gain(node, size, weight, needed):
+            if totals.size == 2 and not bounded and not _may_gain(node, size, weight, needed):
                 continue
             values = search.x[:, column]
             best, found = _scan_cuts(node, members, values, totals, squares, weight, best, state)
         if found >= 0:
             best_column, split = column, found
-    return best_column, split, max(best - squares / weight, 0.0)
+    gain = best - squares / weight
+    return best_column, split, gain if gain > 0 else 0.0
 
 
 @step
@@ -162,6 +175,7 @@ def _scan_cuts(
 @step
 def _scan_factor(
     search: Search,
+    levels: Levels,
     members: Positions,
     column: int,
     totals: FloatArray,
@@ -171,11 +185,11 @@ def _scan_factor(
 ) -> tuple[float, int]:
     """The best score, and the mask of levels that beat the former best, if one did."""
     node, n_levels = search.node, search.n_levels[column]
-    by_level = search.levels.totals[:n_levels]
+    by_level = levels.totals[:n_levels]
     for level in range(n_levels):
         for k in range(totals.size):
             by_level[level, k] = 0.0
-    present = 0
+    present = np.int64(0)
     for i in range(members.size):
         level = int(search.x[members[i], column])
         by_level[level, node.labels[i]] += node.weights[i]
@@ -183,7 +197,7 @@ def _scan_factor(
     if present & (present - 1) == 0:
         return best, -1
     if n_levels > _MOST_LEVELS_TRIED_IN_FULL and totals.size == 2:
-        return _scan_shares(search.levels, n_levels, totals, weight, best)
+        return _scan_shares(levels, n_levels, totals, weight, best)
     return _scan_masks(by_level, present, totals, weight, best, state)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.class_splits import Search, best_split
+from pyensemble.learners.forest.class_splits import Levels, Search, best_split
 from pyensemble.learners.forest.drawing import Bag, draw_bag, elect
 from pyensemble.learners.forest.native import Positions, kernel, positions, step
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, goes_right
@@ -59,6 +59,7 @@ def grow_class_trees(
     trees: Trees,
     growth: Growth,
     search: Search,
+    levels: Levels | None,
     bag: Bag,
     ballot: Ballot,
     walk: Walk,
@@ -80,7 +81,7 @@ def grow_class_trees(
                 return ONE_CLASS
             continue
         root, redraws = trees.starts[tree], 0
-        n_nodes = _grow_tree(trees, root, growth, search, state)
+        n_nodes = _grow_tree(trees, root, growth, search, levels, state)
         if n_nodes == 1:
             attempts += 1
             if attempts > most_attempts:
@@ -90,7 +91,7 @@ def grow_class_trees(
         for i in range(n_left_out):
             _cast_vote(ballot, bag.left_out[i], int(trees.value[root + walk.nodes[i]]))
         if tree < n_unelected:
-            n_draws = 0
+            n_draws = np.int64(0)
             for row in range(ballot.draws.size):
                 n_draws += ballot.draws[row]
             skip(state, n_draws)
@@ -127,9 +128,11 @@ def _count_classes(totals: FloatArray) -> int:
 
 
 @step
-def _grow_tree(trees: Trees, root: int, growth: Growth, search: Search, state: State) -> int:
+def _grow_tree(
+    trees: Trees, root: int, growth: Growth, search: Search, levels: Levels | None, state: State
+) -> int:
     """Split nodes breadth first, then label the leaves; returns the number of nodes."""
-    node, n_nodes = 0, 1
+    node, n_nodes = np.int64(0), np.int64(1)
     while node < n_nodes:
         at, totals = root + node, growth.totals[node]
         start, end = growth.spans[node, 0], growth.spans[node, 1]
@@ -142,7 +145,7 @@ def _grow_tree(trees: Trees, root: int, growth: Growth, search: Search, state: S
         for i in range(members.size):
             search.node.weights[i] = growth.row_weights[members[i]]
             search.node.labels[i] = growth.labels[members[i]]
-        column, split, gain = best_split(search, members, totals, state)
+        column, split, gain = best_split(search, levels, members, totals, state)
         if column >= 0:
             n_left, trees.value[at] = _divide(search, members, column, split)
             trees.child[at], trees.column[at] = n_nodes, column

@@ -15,7 +15,7 @@ class Bag(NamedTuple):
 
     Attributes
     ----------
-    strata, bounds, sizes : stratum s gives `sizes[s]` of the rows `strata[bounds[s]:bounds[s + 1]]`.
+    strata, bounds, sizes : stratum s gives `sizes[s]` rows of `strata[bounds[s]:bounds[s + 1]]`.
     drawn : the rows in the order drawn.
     hits : how often each row was drawn.
     left_out : the rows never drawn, in order; `draw_bag` returns their number.
@@ -86,7 +86,7 @@ def contest(score: float, best: float, n_tied: int, state: State) -> tuple[bool,
     R treats a new best as tying with itself, so that costs a draw too, and counts as two.
     """
     if score > best:
-        skip(state, 1)
+        skip(state, np.int64(1))
         return True, 2
     if score == best:
         return uniform(state) < 1.0 / (n_tied + 1), n_tied + 1

@@ -1,4 +1,4 @@
-"""Permutation importance: how much worse a tree predicts its left-out rows with a column shuffled."""
+"""Permutation importance: how much worse a tree predicts left-out rows with a column shuffled."""
 
 import numpy as np
 
@@ -6,6 +6,8 @@ from pyensemble.arrays import FloatArray
 from pyensemble.learners.forest.native import Positions, kernel, step
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, new_walk
 from pyensemble.rng.twister import State, uniform
+
+_NO_SHARES = np.empty((0, 0))
 
 
 class Permutations:
@@ -19,15 +21,20 @@ class Permutations:
         self._squares = np.zeros_like(self._sums)
         self._n_trees = 0
 
-    def add(self, tree: Trees, hits: Positions, state: State) -> None:
-        """Shuffle each column that a single tree uses among the rows that it never hit."""
+    def add(
+        self, tree: Trees, hits: Positions, state: State, shares: FloatArray = _NO_SHARES
+    ) -> None:
+        """Shuffle each column that a single tree uses among the rows that it never hit.
+
+        If leaves name rows of `shares`, the error is the share that the true class lacks, squared.
+        """
         self._n_trees += 1
         rows = np.flatnonzero(hits == 0).astype(np.uint32)
         size = tree.starts[1]
         used = np.unique(tree.column[:size][tree.child[:size] > 0])
         errors = np.zeros((len(used) + 1, self._n_classes + 1))
         room = self._saved, self._walk, errors
-        _measure(tree, self._x, self._y, rows, used, self._repeats, *room, state)
+        _measure(tree, shares, self._x, self._y, rows, used, self._repeats, *room, state)
         counts = np.full(self._n_classes + 1, len(rows))
         if self._n_classes:
             counts[:-1] = np.bincount(self._y[rows].astype(int), minlength=self._n_classes)
@@ -47,6 +54,7 @@ class Permutations:
 @kernel
 def _measure(
     tree: Trees,
+    shares: FloatArray,
     x: FloatArray,
     y: FloatArray,
     rows: Positions,
@@ -58,7 +66,7 @@ def _measure(
     state: State,
 ) -> None:
     """Fill a row of `errors` for each used column, and a last one with nothing shuffled."""
-    _add_errors(tree, x, y, rows, walk, errors[used.size])
+    _add_errors(tree, shares, x, y, rows, walk, errors[used.size])
     for j in range(used.size):
         values = x[:, used[j]]
         for i in range(rows.size):
@@ -67,18 +75,26 @@ def _measure(
             for remaining in range(rows.size, 0, -1):
                 last, other = rows[remaining - 1], rows[int(remaining * uniform(state))]
                 values[last], values[other] = values[other], values[last]
-            _add_errors(tree, x, y, rows, walk, errors[j])
+            _add_errors(tree, shares, x, y, rows, walk, errors[j])
         for i in range(rows.size):
             values[rows[i]] = saved[i]
 
 
 @step
 def _add_errors(
-    tree: Trees, x: FloatArray, y: FloatArray, rows: Positions, walk: Walk, errors: FloatArray
+    tree: Trees,
+    shares: FloatArray,
+    x: FloatArray,
+    y: FloatArray,
+    rows: Positions,
+    walk: Walk,
+    errors: FloatArray,
 ) -> None:
     find_leaves(tree, tree.starts[0], x, rows, walk)
     for i in range(rows.size):
         miss = tree.value[walk.nodes[i]] - y[rows[i]]
+        if len(shares):
+            miss = 1 - shares[int(tree.value[walk.nodes[i]]), int(y[rows[i]])]
         if errors.size == 1:
             errors[0] += miss * miss
         else:

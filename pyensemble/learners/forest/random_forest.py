@@ -16,10 +16,11 @@ from pyensemble.learners.forest import (
     regression_splits,
     regression_trees,
 )
+from pyensemble.learners.forest.ceilings import narrow_keys, new_ceilings
 from pyensemble.learners.forest.drawing import elect_rows
 from pyensemble.learners.forest.native import positions
 from pyensemble.learners.forest.permutation import Permutations
-from pyensemble.learners.forest.ranking import new_ranker
+from pyensemble.learners.forest.ranking import new_ranker, separate_ranks, shared_ranks
 from pyensemble.learners.forest.settings import (
     Settings,
     checked_settings,
@@ -152,14 +153,17 @@ class RandomForestClassifier(Classifier, _RandomForest):
             class_weights(self.classwt, design),
             class_cutoff(self.cutoff, design),
         )
-        ranker = new_ranker(design, n, share_ties=False)
-        search = class_splits.new_search(x, settings.n_levels, settings.mtry, weights, ranker)
+        ranker = new_ranker(design.shared("separate ranks", lambda: separate_ranks(x)), n)
+        keys = design.shared("narrow keys", lambda: narrow_keys(shared_ranks(x)))
+        ceilings = new_ceilings(keys, weights, settings.mtry)
+        search = class_splits.new_search(x, settings.n_levels, settings.mtry, ranker, ceilings)
+        levels = class_splits.new_levels(settings.n_levels, design.n_classes)
         growth = class_trees.new_growth(
             design.y, weights, settings.nodesize, settings.most_nodes, p
         )
         ballot = class_trees.Ballot(np.zeros((n, design.n_classes)), self.cutoff_, positions(n))
         shuffles = Permutations(x, design.y, design.n_classes) if settings.importance else None
-        work = growth, search, bag, ballot, new_walk(n)
+        work = growth, search, levels, bag, ballot, new_walk(n)
         most_attempts = max(100, _MOST_WASTED_DRAWS // (n + p))
 
         def grow(trees: Trees, n_grown: int) -> None:
@@ -287,7 +291,7 @@ class RandomForestRegressor(Regressor, _RandomForest):
         x = np.require(design.x + offsets if offsets.any() else design.x, requirements=["C", "W"])
         centre, bag, size = _extended_mean(design.y), settings.bag, len(settings.bag.drawn)
         y, walk = design.y - centre, new_walk(len(x))
-        ranker = new_ranker(design, size, share_ties=True)
+        ranker = new_ranker(design.shared("shared ranks", lambda: shared_ranks(x)), size)
         search = regression_splits.new_search(x, settings.n_levels, settings.mtry, size, ranker)
         growth = regression_trees.new_growth(
             y, settings.nodesize, size, settings.most_nodes, x.shape[1]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.data.design import Design
 from pyensemble.learners.forest.native import (
     LANES,
     Positions,
@@ -30,10 +29,7 @@ class Ranker(NamedTuple):
     used_words: IntArray
 
 
-def new_ranker(design: Design, most_members: int, *, share_ties: bool) -> Ranker:
-    """Tied values either share a rank, or are ranked as R's quicksort leaves them."""
-    compute = _shared_ranks if share_ties else _separate_ranks
-    ranks = design.shared(("forest ranks", share_ties), lambda: compute(design.x))
+def new_ranker(ranks: Positions, most_members: int) -> Ranker:
     n_words = len(ranks) // 64 + 1
     return Ranker(
         ranks,
@@ -46,14 +42,16 @@ def new_ranker(design: Design, most_members: int, *, share_ties: bool) -> Ranker
     )
 
 
-def _shared_ranks(x: FloatArray) -> Positions:
+def shared_ranks(x: FloatArray) -> Positions:
+    """Ranks that tied values share."""
     ranks = positions(*x.shape)
     for column, values in enumerate(x.T):
         ranks[:, column] = np.unique(values, return_inverse=True)[1]
     return ranks
 
 
-def _separate_ranks(x: FloatArray) -> Positions:
+def separate_ranks(x: FloatArray) -> Positions:
+    """Ranks with tied values as R's quicksort leaves them."""
     ranks, stack = positions(*x.shape), new_stack()
     ascending = np.arange(len(x), dtype=np.uint32)
     for column, values in enumerate(x.T):
@@ -125,7 +123,7 @@ def _place_by_bits(ranker: Ranker, size: int, n_words: int) -> int:
 
 @step
 def _count_used_words(ranker: Ranker, size: int) -> int:
-    """Fill `bits_before` for the words in use only, so that small nodes of large data stay cheap."""
+    """Fill `bits_before` for the words in use only, so small nodes of large data stay cheap."""
     used, total = ranker.used_words, 0
     for i in range(size):
         used[ranker.keys[i] >> 12] |= 1 << ((ranker.keys[i] >> 6) & 63)

@@ -71,9 +71,9 @@ def running_mean(outcomes: FloatArray, size: int) -> float:
 def best_split(search: Search, members: Positions, state: State) -> tuple[int, float, float, int]:
     """The best column (-1 if none), its threshold, its gain, and the last column drawn."""
     error = _centre(search, members.size)
-    best, best_column, best_threshold, best_is_exact = 0.0, -1, 0.0, True
+    best, best_column, best_threshold, best_is_exact = 0.0, np.int64(-1), 0.0, True
     # A candidate none of whose cuts wins keeps the threshold of an earlier one, as in R.
-    threshold, n_tied, column = 0.0, np.int64(1), 0
+    threshold, n_tied, column = 0.0, np.int64(1), np.int64(0)
     for turn in range(search.mtry):
         column = draw_column(search.column_pool, turn, state)
         score, cut, n_leads = 0.0, 0.0, -1
@@ -85,13 +85,16 @@ def best_split(search: Search, members: Positions, state: State) -> tuple[int, f
         if is_exact:
             if not sort_node(search, members, column):
                 continue
-            score, threshold = _scan_exactly(search, members.size, threshold, state, True)
+            score, threshold = _scan_exactly(search, members.size, threshold, state, np.True_)
         else:
             skip(state, n_leads)
             threshold = cut
         if abs(score - best) <= error and is_exact and not best_is_exact:
             sort_node(search, members, best_column)
-            best, best_is_exact = _scan_exactly(search, members.size, cut, state, False)[0], True
+            best, best_is_exact = (
+                _scan_exactly(search, members.size, cut, state, np.False_)[0],
+                True,
+            )
         wins, n_tied = contest(score, best, n_tied, state)
         if wins:
             best, best_column, best_threshold, best_is_exact = score, column, threshold, is_exact
@@ -180,7 +183,7 @@ def sort_node(search: Search, members: Positions, column: int) -> bool:
 
 @step
 def _scan_exactly(
-    search: Search, size: int, threshold: float, state: State, draws: bool
+    search: Search, size: int, threshold: float, state: State, draws: np.bool_
 ) -> tuple[float, float]:
     """R's own score of the sorted node's best cut, and its threshold if `draws` may be made."""
     values, order = search.sorter.values, search.sorter.order

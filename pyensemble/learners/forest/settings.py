@@ -32,7 +32,7 @@ def checked_settings(given: Mapping[str, Any], design: Design) -> Settings:
     nodesize = whole_number("nodesize", given["nodesize"])
     return Settings(
         ntree=whole_number("ntree", given["ntree"]),
-        mtry=_mtry(given["mtry"], design),
+        mtry=checked_mtry(given["mtry"], design),
         nodesize=min(nodesize, len(bag.drawn)),
         most_nodes=_most_nodes(given["maxnodes"], len(bag.drawn)),
         importance=flag("importance", given["importance"]),
@@ -63,14 +63,14 @@ def class_weights(classwt: Any, design: Design) -> FloatArray:
     n, counts = len(design.y), np.bincount(design.y, minlength=design.n_classes)
     if classwt is None:
         return np.asarray(counts / n * n / counts)
-    priors = _positive_per_class("classwt", classwt, design)
+    priors = positive_per_class("classwt", classwt, design)
     return np.asarray(priors / priors.cumsum()[-1] * n / counts)
 
 
 def class_cutoff(cutoff: Any, design: Design) -> FloatArray:
     if cutoff is None:
         return np.full(design.n_classes, 1 / design.n_classes)
-    shares = _positive_per_class("cutoff", cutoff, design)
+    shares = positive_per_class("cutoff", cutoff, design)
     if shares.sum() > 1 + 1e-12:
         raise ArgumentError(f"cutoff must sum to at most 1, but sums to {shares.sum():g}.")
     return shares
@@ -90,14 +90,14 @@ def per_class(name: str, given: Any, design: Design) -> list[Any]:
     )
 
 
-def _positive_per_class(name: str, given: Any, design: Design) -> FloatArray:
+def positive_per_class(name: str, given: Any, design: Design) -> FloatArray:
     values = np.array([number(name, value) for value in per_class(name, given, design)])
     if values.min() <= 0:
         raise ArgumentError(f"Every value of {name} must be positive, not {given!r}.")
     return values
 
 
-def _mtry(given: Any, design: Design) -> int:
+def checked_mtry(given: Any, design: Design) -> int:
     if given is None:
         return default_mtry(design)
     n_columns = len(design.columns)

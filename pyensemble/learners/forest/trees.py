@@ -52,7 +52,7 @@ def grow_in_batches(
     *,
     singly: bool = False,
 ) -> Trees:
-    """Collect the trees that `grow(buffer, n_grown)` writes, one for each gap in `buffer.starts`."""
+    """Collect the trees that `grow(buffer, n_grown)` writes, one per gap in `buffer.starts`."""
     most_trees = 1 if singly else min(ntree, max(1, _BUFFER_NODES // most_nodes))
     room = most_trees * most_nodes
     child, column, value = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room)
