@@ -34,6 +34,7 @@ _EXPORTS = {
     "ensemble.lists": "CaretList caret_list as_caret_list",
     "ensemble.stacking": "caret_stack caret_ensemble",
     "ensemble.stack": "CaretStack",
+    "ensemble.greedy": "greedy_mse greedy_mse_caret",
     "ensemble.super_learner": "SuperLearnerClassifier SuperLearnerRegressor",
     "analysis.nested_cv": "cv_super_learner",
     "analysis.importance": "var_imp permutation_importance",

@@ -138,7 +138,15 @@ METHODS = [
         "Largest Area Under the ROC Curve",
         None,
         combiners.AUCClassifier,
-        parity=Parity("statistical", note=_like_super_learner("method.AUC")),
+        parity=Parity(
+            "identical",
+            note=_like_super_learner(
+                "method.AUC",
+                "Not so when every member predicts only a few distinct values: rounding then "
+                "breaks tied scores, and the search can end at other weights. Case weights count, "
+                "though R ignores them.",
+            ),
+        ),
     ),
     _combiner(
         "discrete",

@@ -45,11 +45,18 @@ def roc_area(scores: FloatArray, events: BoolArray) -> float:
     return r_sum(np.diff(sensitivity) * ((specificity[1:] + specificity[:-1]) / 2))
 
 
-def rank_area(scores: FloatArray, events: BoolArray, weights: FloatArray | None = None) -> float:
-    """The same area from (weighted) counts of ordered pairs, so that it is rounded only once."""
+def running_area(scores: FloatArray, events: BoolArray, weights: FloatArray | None) -> float:
+    """The same area, of weighted rows of both classes, rounded as ROCR rounds it."""
+    _, hits, alarms = _counts(scores, events, weights)
+    found, raised = hits / hits[-1], alarms / alarms[-1]
+    return float(np.cumsum(0.5 * np.diff(raised) * (found[1:] + found[:-1]))[-1])
+
+
+def rank_area(scores: FloatArray, events: BoolArray) -> float:
+    """The same area from whole counts of ordered pairs, so that it is rounded only once."""
     if not _has_both(events):
         return np.nan
-    _, hits, alarms = _counts(scores, events, weights)
+    _, hits, alarms = _counts(scores, events)
     twice_ordered = np.diff(alarms) @ (hits[1:] + hits[:-1])
     return float(twice_ordered / (2 * hits[-1] * alarms[-1]))
 

@@ -17,7 +17,7 @@ from pyensemble.learners.combiners.members import (
     with_complement,
 )
 from pyensemble.learners.combiners.minimiser import minimise
-from pyensemble.metrics.curves import rank_area
+from pyensemble.metrics.curves import running_area
 
 _TRIM = 0.001
 _PROBE = 0.001
@@ -67,7 +67,8 @@ class AUCClassifier(ClassCombiner):
         tasks = [(np.ascontiguousarray(members[:, :, k]), design.y == k) for k in scored]
 
         def loss(beta: FloatArray) -> float:
-            areas = [rank_area(z @ beta, events, design.weights) for z, events in tasks]
+            # The matrix product rounds as R's does, and on a step function rounding steers.
+            areas = [running_area(z @ beta, events, design.weights) for z, events in tasks]
             return 1 - sum(areas) / len(areas)
 
         return normalised(minimise(lambda b: (loss(b), _probed_slope(loss, b)), equal), design)
