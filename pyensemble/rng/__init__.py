@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.arguments import flag, whole_number
+from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.errors import ArgumentError
 from pyensemble.rng.stream import LARGEST_INTEGER, RandomStream
+from pyensemble.rng.weighted import weighted_positions
 
 __all__ = ["RandomStream", "as_stream", "rnorm", "runif", "sample", "set_seed"]
 
@@ -60,7 +62,9 @@ def rnorm(n: int, mean: float = 0.0, sd: float = 1.0, *, rng: Seed = None) -> Fl
     return as_stream(rng).rnorm(n, mean, sd)
 
 
-def sample(x: Any, size: int | None = None, replace: bool = False, *, rng: Seed = None) -> Any:
+def sample(
+    x: Any, size: int | None = None, replace: bool = False, prob: Any = None, *, rng: Seed = None
+) -> Any:
     """Sample as R's `sample` does.
 
     Parameters
@@ -71,6 +75,8 @@ def sample(x: Any, size: int | None = None, replace: bool = False, *, rng: Seed 
     size : int, optional
         How many to draw; all of them by default.
     replace : bool
+    prob : array-like, optional
+        A weight for each value.
     rng : RandomStream or int, optional
 
     Examples
@@ -79,8 +85,15 @@ def sample(x: Any, size: int | None = None, replace: bool = False, *, rng: Seed 
     >>> pe.sample(range(1, 11), 3)
     array([9, 4, 7])
     """
-    stream = as_stream(rng)
     if np.ndim(x) == 0:
-        return stream.positions(x, size, replace)
+        return _positions(as_stream(rng), x, size, replace, prob)
     values = x if hasattr(x, "take") else np.asarray(x)
-    return values.take(stream.positions(len(values), size, replace), axis=0)
+    return values.take(_positions(as_stream(rng), len(values), size, replace, prob), axis=0)
+
+
+def _positions(stream: RandomStream, n: int, size: Any, replace: bool, prob: Any) -> IntArray:
+    if prob is None:
+        return stream.positions(n, size, flag("replace", replace))
+    n = whole_number("The population size", n)
+    size = n if size is None else whole_number("size", size, 0)
+    return weighted_positions(stream, n, size, flag("replace", replace), prob)

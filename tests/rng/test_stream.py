@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import pyensemble as pe
 from pyensemble.errors import ArgumentError
 from pyensemble.rng import RandomStream, as_stream, rnorm, runif, sample, set_seed
 from tests.support.r_values import run_names
@@ -51,3 +52,26 @@ def test_own_stream_leaves_the_global_one_alone():
 def test_impossible_requests_are_explained(call, message):
     with pytest.raises(ArgumentError, match=message):
         call()
+
+
+@pytest.mark.parametrize("name", run_names("weighted_sample"))
+def test_sample_with_prob_equals_r(r_case, name):
+    r = r_case("weighted_sample")[name]
+    pe.set_seed(len(r["prob"]) + len(r["drawn"]))
+    drawn = pe.sample(len(r["prob"]), len(r["drawn"]), r["replace"], r["prob"])
+    assert list(drawn + 1) == list(r["drawn"])
+    assert pe.runif(1)[0] == r["next_draw"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((3, 2, False, [1, 1]), "must be 3 finite numbers"),
+        ((2, 1, True, [1, -1]), "none negative"),
+        ((3, 3, False, [1, 0, 1]), "Fewer than 3"),
+        ((201, 5, True, [1] * 201), "at most 200"),
+    ],
+)
+def test_unusable_prob_is_refused(arguments, message):
+    with pytest.raises(pe.ArgumentError, match=message):
+        pe.sample(*arguments)
