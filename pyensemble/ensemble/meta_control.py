@@ -43,7 +43,12 @@ def meta_control(
 
 def time_gap(models: Mapping[str, Train]) -> int | None:
     """The members' gap between training and test rows, if their resamples keep time order."""
-    gaps = [model.folds.time_gap for model in models.values()]
+    # One split into first and last rows is no sign of a time series.
+    gaps = [
+        model.folds.time_gap
+        for model in models.values()
+        if len(model.folds) > 1 or model.control.scheme == "timeslice"
+    ]
     return max((gap for gap in gaps if gap is not None), default=None)
 
 
@@ -82,6 +87,11 @@ def _ignores_time(control: TrainControl, n_z: int) -> bool:
 
 
 def _forward_splitter(wanted: int, n: int, gap: int) -> TimeSeriesSplit:
+    if n - gap < 3:
+        raise DataError(
+            f"Z has {n} rows, too few to resample in time order with the members' gap of {gap}. "
+            'Hold out more rows, or stack with tr_control=pe.train_control("none").'
+        )
     count = max(2, min(wanted, (n - gap) // _FEWEST_ROWS_PER_SLICE))
     return TimeSeriesSplit(count, test_size=max(1, (n - gap) // (count + 1)), gap=gap)
 

@@ -239,7 +239,7 @@ def _warn_if_leaking(models: CaretList, frame: pd.DataFrame) -> None:
 
 
 def _warn_if_time_is_ignored(models: CaretList, meta: Train) -> None:
-    in_time = time_gap(models) is not None and len(models[0].folds) > 1
+    in_time = time_gap(models) is not None
     if in_time and meta.folds.folds and meta.folds.time_gap is None:
         warn(
             "The members' resamples keep time order, but the meta-learner's do not, so its scores "
