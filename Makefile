@@ -41,6 +41,7 @@ benchmark: .r-env/.ready
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/lint-imports --no-cache
 	$(VENV)/bin/mypy
 
 # `make references CASES="rng partitions"` rewrites only those.
