@@ -140,6 +140,8 @@ def pack(value: Any, check: bool) -> bytes:
 
     try:
         packed: bytes = skops.io.dumps(value)
+        if b'"__module__": "pyensemble.' in packed:
+            raise ValueError("it holds a pyensemble object, which only a plain attribute can")
         if check:
             skops.io.loads(packed, trusted=skops.io.get_untrusted_types(data=packed))
     except Exception as error:

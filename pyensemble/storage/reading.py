@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from enum import Enum
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,7 @@ class _Reader:
             "optional": _optional,
             "named": trust.find,
             "instance": _instance,
+            "bound": MethodType,
             "enum": _enum,
             "named_tuple": _named_tuple,
             "skops": trust.unpack,

@@ -13,6 +13,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pyensemble.errors import StorageError
@@ -69,30 +70,29 @@ def _in_order(members: Any) -> list[Any]:
 
 
 def _zone_parts(zone: dt.tzinfo) -> list[Any]:
-    """A zone's name, whether it comes from zoneinfo, pytz or dateutil; or its fixed offset."""
+    """A zone's name and library, since pandas 2 tells those apart; or its fixed offset."""
     file = getattr(zone, "_filename", "").rpartition("zoneinfo/")[2]
     name = getattr(zone, "key", None) or getattr(zone, "zone", None) or file
-    if name:
-        return [name]
+    if name and not name.startswith("/"):
+        return [name, type(zone).__module__.partition(".")[0]]
     if (offset := zone.utcoffset(None)) is None:
         raise StorageError(
             f"The time zone {zone!r} has no name. Convert the times to one such as 'Europe/Paris'."
         )
-    return [offset]
+    return [offset, None]
 
 
-def _zone(name_or_offset: str | dt.timedelta) -> dt.tzinfo:
-    if isinstance(name_or_offset, str):
-        return ZoneInfo(name_or_offset)
-    return dt.timezone(name_or_offset)
+def _zone(name_or_offset: str | dt.timedelta, library: str | None) -> Any:
+    if not isinstance(name_or_offset, str):
+        return dt.timezone(name_or_offset)
+    zone = ZoneInfo(name_or_offset)
+    # pandas chooses pytz for as long as it depends on it.
+    return pd.Timestamp(0, tz=zone.key).tz if library == "pytz" else zone
 
 
-def _moment(kind: Any) -> Codec:
-    return Codec(
-        (kind,),
-        lambda value: [value.replace(tzinfo=None).isoformat(), value.tzinfo, value.fold],
-        spread(lambda text, zone, fold: kind.fromisoformat(text).replace(tzinfo=zone, fold=fold)),
-    )
+def _datetime(text: str, zone: dt.tzinfo | None) -> dt.datetime:
+    moment = dt.datetime.fromisoformat(text)
+    return moment if zone is None else moment.astimezone(zone)
 
 
 def _random_state(state: dict[str, Any]) -> np.random.RandomState:
@@ -127,8 +127,8 @@ CODECS: dict[str, Codec] = {
     "bytes": _as_bytes(bytes),
     "bytearray": _as_bytes(bytearray),
     "date": Codec((dt.date,), attributes("year", "month", "day"), spread(dt.date)),
-    "datetime": _moment(dt.datetime),
-    "time": _moment(dt.time),
+    "datetime": Codec((dt.datetime,), lambda v: [v.isoformat(), v.tzinfo], spread(_datetime)),
+    "time": Codec((dt.time,), lambda v: [v.isoformat()], spread(dt.time.fromisoformat)),
     "timedelta": Codec(
         (dt.timedelta,), attributes("days", "seconds", "microseconds"), spread(dt.timedelta)
     ),

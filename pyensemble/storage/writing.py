@@ -2,6 +2,7 @@
 
 import math
 from enum import Enum
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -117,6 +118,8 @@ class _Writer:
     def _foreign(self, value: Any) -> tuple[str, list[Any]]:
         kind = type(value)
         _refuse_unlisted(kind)
+        if isinstance(value, MethodType):
+            return "bound", [self.part(value.__func__), self.part(value.__self__)]
         if isinstance(value, Enum):
             return "enum", [self.part(kind), self.part(value.value)]
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
