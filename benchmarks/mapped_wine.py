@@ -47,7 +47,9 @@ def report_scaling() -> None:
 
 
 def report_experiment(mapping: str, options: argparse.Namespace) -> None:
-    run = pe.mapped_wine_experiment(mapping, random_state=options.seed, n_jobs=options.jobs)
+    run = pe.mapped_wine_experiment(
+        mapping, learners=options.learners, random_state=options.seed, n_jobs=options.jobs
+    )
     print(run, end="\n\n", flush=True)
     if options.out:
         options.out.mkdir(parents=True, exist_ok=True)
@@ -58,6 +60,7 @@ def report_experiment(mapping: str, options: argparse.Namespace) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--learners", nargs="+", help="such as svr knn; all eight by default")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, help="processes; every core by default")
     parser.add_argument("--out", type=Path, help="a folder for the tables and figures")

@@ -109,6 +109,7 @@ def mapped_wine_experiment(
     if not isinstance(learners, Mapping):
         known = _paper_learners()
         learners = {name: known[name] for name in _chosen("learners", learners, list(known))}
+    description = " ".join(str(mapping).split())
     mapping = _learned_mappings().get(mapping, mapping) if isinstance(mapping, str) else mapping
     seed = random_state if isinstance(random_state, int) else as_stream(random_state).integer()
     tasks = [
@@ -119,7 +120,7 @@ def mapped_wine_experiment(
     # Starting processes takes longer than a few tasks do.
     workers = n_jobs if n_jobs is not None else -1 if len(tasks) > len(attributes) else 1
     results = pd.DataFrame(Parallel(workers)(tasks))
-    return WineExperiment(results, " ".join(str(mapping).split()))
+    return WineExperiment(results, description)
 
 
 def _compare(
