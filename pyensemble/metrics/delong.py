@@ -11,7 +11,7 @@ import pandas as pd
 from pyensemble.arguments import choice, fraction
 from pyensemble.arrays import BoolArray, FloatArray
 from pyensemble.data.outcome import as_series, per_row
-from pyensemble.display import Block, Displayed
+from pyensemble.display import Block, Displayed, Table
 from pyensemble.errors import DataError, warn
 from pyensemble.metrics.curves import rank_area
 from pyensemble.metrics.ranking import events_of, read_scored
@@ -85,7 +85,7 @@ def auc_ci(x: Any, y: Any, positive: Hashable = None, *, level: float = 0.95) ->
     if np.isin(auc, (0, 1)).any():
         warn("An area of exactly 0 or 1 gets an interval of no width, which overstates certainty.")
     bounds = {"lwr": (auc - reach * se).clip(0, 1), "upr": (auc + reach * se).clip(0, 1)}
-    return pd.DataFrame({"auc": auc, "se": se, **bounds}, scored.names)
+    return Table({"auc": auc, "se": se, **bounds}, scored.names)
 
 
 def delong_test(

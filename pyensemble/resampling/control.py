@@ -57,16 +57,21 @@ class TrainControl(Displayed):
         return self.method if isinstance(self.method, str) else "splitter"
 
     def _blocks(self) -> Sequence[Block]:
-        given = f"{len(self.index)} given resamples" if self.index else "drawn when training"
-        settings = {
-            "method": str(self.method),
-            "number": self.number,
-            "repeats": self.repeats,
-            "index": given,
-            "class_probs": self.class_probs,
-            "summary_function": getattr(self.summary_function, "__name__", "your own"),
-        }
-        return ["Resampling control", pd.Series(settings, dtype=object)]
+        defaults = vars(TrainControl())
+        lines = [
+            f"{name}: {_setting(value)}"
+            for name, value in vars(self).items()
+            if name in ("method", "number") or _setting(value) != _setting(defaults[name])
+        ]
+        return ["Resampling control", "\n".join(lines)]
+
+
+def _setting(value: Any) -> str:
+    if isinstance(value, Partitions):
+        return f"{len(value)} given resamples"
+    if isinstance(value, tuple | list | np.ndarray | pd.Series):
+        return "given"
+    return getattr(value, "__name__", "your own") if callable(value) else str(value)
 
 
 def train_control(
