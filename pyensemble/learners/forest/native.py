@@ -5,7 +5,7 @@ counting, which otherwise costs more than searching a small node. Positions are 
 which spares numba's test for negative indices.
 """
 
-from typing import Any, cast
+from typing import Any
 
 import numba
 import numpy as np
@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from pyensemble import compiled
-from pyensemble.compiled import _OPTIONS, Function
+from pyensemble.compiled import Function
 
 Positions = NDArray[np.uint32]
 
@@ -32,8 +32,7 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """As `compiled.step`, but merged into its caller, so that passing many arrays is free."""
-    options = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True}
-    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+    return compiled.step(function, _nrt=False, forceinline=True)
 
 
 @intrinsic
