@@ -258,6 +258,10 @@ def _require_same_resamples(models: Mapping[str, Train]) -> None:
 
 def _is_paired(model: Train, first: Train) -> bool:
     """By row label, since Z lacks the rows that were never held out."""
+    n_rows = len(first.dataset)
+    unlabelled = any(m.dataset.index.equals(pd.RangeIndex(n_rows)) for m in (model, first))
+    if unlabelled and len(model.dataset) == n_rows:  # A model from R knows only positions.
+        return model.folds.same_as(first.folds)
     return len(model.folds) == len(first.folds) and all(
         set(model.dataset.index[a.held_out]) == set(first.dataset.index[b.held_out])
         for a, b in zip(model.folds.folds, first.folds.folds, strict=True)

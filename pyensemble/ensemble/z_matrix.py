@@ -123,6 +123,11 @@ def _unaveraged(models: Mapping[str, Train]) -> list[tuple[IntArray, FloatArray]
                 f"and {name!r} differ."
             )
         held = model.held_out[model.best]
+        if len(held.rows) != sum(len(fold.held_out) for fold in model.folds.folds):
+            raise DataError(
+                f"aggregate_resamples=False needs every held-out prediction, but R's caretList "
+                f"has already averaged those of {name!r}."
+            )
         order = np.lexsort((held.fold, held.rows))
         parts.append((held.rows[order], held.matrix[order]))
     return parts

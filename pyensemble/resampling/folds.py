@@ -59,6 +59,8 @@ class Folds:
         count = len(self)
         if not count:
             return "none"
+        if not any(fold.train.size for fold in self.folds):
+            return f"{count} resample{'s' * (count > 1)} in R, whose rows were not kept"
         if self.time_gap is not None:
             return f"{count} time slice{'s' * (count > 1)}"
         if any(len(np.unique(fold.train)) < len(fold.train) for fold in self.folds):
