@@ -85,7 +85,7 @@ def _compare(name: str, model: Any, r_model: Any, rows: pd.DataFrame) -> str | N
     def in_r(kind: str) -> FloatArray:
         made: FloatArray = ask("r_predictions", r_model, r_rows, kind)
         if len(made) != len(rows):
-            raise RError(f"R predicted only {len(made)} of {len(rows)} rows")
+            raise RError(f"R gave {len(made)} predictions for {len(rows)} rows")
         return made.reshape(len(rows), -1)
 
     try:
@@ -98,10 +98,9 @@ def _compare(name: str, model: Any, r_model: Any, rows: pd.DataFrame) -> str | N
 def _compare_kinds(
     name: str, model: Any, rows: NewRows, stream: RandomStream, in_r: Callable[[str], FloatArray]
 ) -> bool:
-    if isinstance(model, CaretStack) or model.levels is None:
-        theirs = in_r("raw")
-        return _require_agreement(name, model.predict_matrix(rows, stream), theirs, rows)
     theirs = in_r("raw")
+    if isinstance(model, CaretStack) or model.levels is None:
+        return _require_agreement(name, model.predict_matrix(rows, stream), theirs, rows)
     labels = model.predict_rows(rows, Wanted(True, False), stream).values[:, None]
     labels = np.where(labels < 0, np.nan, labels)
     if not getattr(model.final_model, "prob_model", True):

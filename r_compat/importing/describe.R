@@ -258,13 +258,11 @@ conformed <- function(rows, models) {
 
 r_predictions <- function(object, rows, type) {
   # Settling ties draws random numbers, which must not move the user's stream.
-  seed <- globalenv()[[".Random.seed"]]
-  on.exit(if (!is.null(seed)) assign(".Random.seed", seed, globalenv()))
-  suppressWarnings(if (inherits(object, "caretStack")) {
+  keeping_stream(suppressWarnings(if (inherits(object, "caretStack")) {
     numbers(as.matrix(stats::predict(object, conformed(rows, object$models))))
   } else {
     rows <- conformed(rows, list(object))
     made <- stats::predict(object, rows, type = type, na.action = stats::na.pass)
     if (type == "prob") numbers(as.matrix(made)) else outcome_numbers(made, object)
-  })
+  }))
 }

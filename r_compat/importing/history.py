@@ -32,6 +32,7 @@ _SUMMARIES = (
 )
 # The bootstrap's bias corrections also predict the training rows, under this name.
 _APPARENT = "AllData"
+_NO_ROWS = np.empty(0, np.int64)
 
 
 def import_grid(tuning: Facts, method: Method) -> list[Candidate]:
@@ -42,8 +43,8 @@ def import_grid(tuning: Facts, method: Method) -> list[Candidate]:
     ]
 
 
-def import_folds(control: Facts, held: Facts | None, n_rows: int) -> Folds:
-    """The control's own resamples or, once trimming has deleted them, what the predictions show."""
+def import_folds(control: Facts, tuning: Facts, n_rows: int) -> Folds:
+    """The control's own resamples or, once trimming has deleted them, what can be recovered."""
     scheme = control["method"]
     if scheme in ("none", "oob"):
         return Folds((), n_rows)
@@ -55,21 +56,27 @@ def import_folds(control: Facts, held: Facts | None, n_rows: int) -> Folds:
         names = control["fold_names"] or Partitions.numbered("Resample", trained).names
         folds = list(map(Fold, names, trained, held_out))
     else:
-        parts = _held_out_rows(held) if held else {}
-        folds = [Fold(name, _rest(rows, control, n_rows), rows) for name, rows in parts.items()]
+        traces = _traces(tuning["held_out"], tuning["resample"])
+        folds = (
+            _partition(traces, n_rows)
+            or _time_slices(traces, control, n_rows)
+            or [Fold(name, _NO_ROWS, _NO_ROWS) for name in traces]
+        )
     return Folds(tuple(folds), n_rows, pooled=scheme == "LOOCV")
 
 
-def _held_out_rows(held: Facts) -> dict[str, IntArray]:
-    rows = integers(held["rows"])
-    if "fold" not in held:
-        return dict(Partitions.numbered("Fold", np.unique(rows)[:, None]).items())
-    parts = {
-        name: np.unique(rows[held["fold"] == number])
-        for number, name in enumerate(held["fold_names"])
-        if name != _APPARENT
-    }
-    return {name: parts[name] for name in sorted(parts, key=_drawing_order)}
+def _traces(held: Facts | None, resample: Facts | None) -> dict[str, IntArray]:
+    """Some of the rows that each resample held out.
+
+    `caretList` averages a row's predictions, and names only one of the resamples that made them.
+    """
+    traces = dict.fromkeys(resample["fold_names"] if resample else (), _NO_ROWS)
+    if held and "fold" not in held:
+        traces |= Partitions.numbered("Fold", np.unique(integers(held["rows"]))[:, None]).items()
+    elif held:
+        for number, name in enumerate(held["fold_names"]):
+            traces[name] = np.unique(integers(held["rows"][held["fold"] == number]))
+    return {name: traces[name] for name in sorted(traces, key=_drawing_order) if name != _APPARENT}
 
 
 def _drawing_order(name: str) -> tuple[list[int], str]:
@@ -77,12 +84,29 @@ def _drawing_order(name: str) -> tuple[list[int], str]:
     return [int(digits) for digits in reversed(re.findall("[0-9]+", name))], name
 
 
-def _rest(held_out: IntArray, control: Facts, n_rows: int) -> IntArray:
-    """The rows that were fitted to; how often a bootstrap drew each is lost."""
-    if control["method"] != "timeslice":
-        return np.setdiff1d(np.arange(n_rows), held_out)
-    window = control["initialWindow"] if control["fixedWindow"] else None
-    return np.arange(held_out[0])[-int(window or n_rows) :]
+def _partition(traces: dict[str, IntArray], n_rows: int) -> list[Fold]:
+    """Plain cross-validation holds out each row once, so nothing of it is lost."""
+    sizes = [len(rows) for rows in traces.values()]
+    is_plain = all(re.fullmatch(r"Fold[0-9]+(\.Rep1)?", name) for name in traces)
+    # Folds passed as `index` the wrong way round have these names too, but leave uneven traces.
+    if not (is_plain and sum(sizes) == n_rows and sizes and max(sizes) <= 3 * min(sizes)):
+        return []
+    everything = np.arange(n_rows)
+    return [Fold(name, np.setdiff1d(everything, rows), rows) for name, rows in traces.items()]
+
+
+def _time_slices(traces: dict[str, IntArray], control: Facts, n_rows: int) -> list[Fold]:
+    """caret names a slice after its last training row."""
+    window = _count(control["initialWindow"]) if control["fixedWindow"] else None
+    folds = []
+    for name, rows in traces.items():
+        named = re.fullmatch("Training([0-9]+)", name)
+        end = int(named[1]) if named else n_rows
+        if end >= n_rows or (rows < end).any():
+            return []
+        horizon = np.arange(end, min(end + int(control["horizon"]), n_rows))
+        folds.append(Fold(name, np.arange(end)[-(window or end) :], np.union1d(rows, horizon)))
+    return folds
 
 
 def _fold_numbers(table: Facts, folds: Folds) -> IntArray:
@@ -148,10 +172,11 @@ def import_seeds(control: Facts, folds: Folds) -> tuple[IntArray, int | None]:
 
 
 def import_control(control: Facts, folds: Folds, metrics: list[str], task: Task) -> TrainControl:
-    """A control that gives further models the same resamples."""
+    """A control that gives further models the same resamples, if those are known."""
     saved, class_probs = control["savePredictions"], bool(control["classProbs"])
     index, index_out = (
-        Partitions({fold.name: getattr(fold, side) for fold in folds.folds}) or None
+        Partitions({fold.name: getattr(fold, side) for fold in folds.folds if fold.train.size})
+        or None
         for side in ("train", "held_out")
     )
     return TrainControl(

@@ -1,5 +1,6 @@
 """The columns that an R model reads, and the formula that it reads them through."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -22,7 +23,9 @@ _FACTOR_MAKERS = ("factor", "as.factor", "ordered", "as.ordered")
 
 def import_features(model: Facts) -> Features:
     if not model["columns"]:
-        refuse("it has no record of its predictors, which caret keeps since version 6.0-89")
+        refuse(
+            "it has neither the `ptype` that recent versions of caret keep, nor its training rows"
+        )
     described = {column["name"]: column for column in model["columns"]}
     facts = model["formula"]
     if facts is None:
@@ -33,6 +36,8 @@ def import_features(model: Facts) -> Features:
     if facts["has_offset"]:
         refuse("its formula has an offset")
     _require_usual_contrasts(facts["contrasts"], facts["ordered"])
+    if qualified := re.search(r"[\w.]+:::?[\w.]+(?=\()", facts["right"]):
+        refuse(f"its formula calls {qualified[0]}(). Make that term a column of the data")
     try:
         formula = parse_formula(f"~ {facts['right']}", list(described))
     except (ArgumentError, DataError) as error:

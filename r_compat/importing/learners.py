@@ -24,6 +24,11 @@ from pyensemble.methods.record import Candidate
 from r_compat.importing.reading import Facts, integers, refuse
 
 _GLMNET_FAMILIES = {"elnet": "gaussian", "lognet": "binomial", "multnet": "multinomial"}
+_OTHER_GLMNETS = {
+    "fishnet": "the family poisson",
+    "glmnetfit": "a family object rather than a family's name",
+    "relaxed": "relax = TRUE",
+}
 _SVM_TYPES = ("C-svc", "nu-svc", "C-bsvc", "eps-svr", "nu-svr", "eps-bsvr")
 
 
@@ -88,7 +93,7 @@ def _with_coefficients(model: Any, fit: Facts, setting: Setting, dispersion: flo
 
 def import_glmnet(fit: Facts, setting: Setting) -> Any:
     if fit["kind"] not in _GLMNET_FAMILIES:
-        refuse(f"its fit is a {fit['kind']}; the families are gaussian, binomial and multinomial")
+        refuse(f"it has {_OTHER_GLMNETS.get(fit['kind'], 'an unknown family')}")
     if fit["has_offset"]:
         refuse("it has an offset")
     family, lambdas = _GLMNET_FAMILIES[fit["kind"]], fit["lambdas"]

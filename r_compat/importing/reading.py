@@ -43,6 +43,7 @@ def integers(values: Any) -> Any:
 def _scope() -> Any:
     scope = sourced(_FOLDER / "describe.R")
     call("sys.source", str(_FOLDER / "learners.R"), scope)
+    scope["keeping_stream"] = sourced("session.R")["keeping_stream"]
     return scope
 
 
@@ -64,6 +65,7 @@ def _plain(value: Any) -> Any:
         if not all(shape):
             return np.empty(shape)
         flat = np.array(interface.FloatSexpVector(value).memoryview()).ravel(order="K")
+        flat[np.isnan(flat)] = np.nan  # R's NA is a signalling NaN, of which NumPy would warn.
         return np.ascontiguousarray(flat.reshape(shape, order="F"))
     scalar = value[0] if len(value) else None
     missing = (interface.NA_Character, interface.NA_Logical, interface.NA_Integer)

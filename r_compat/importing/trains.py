@@ -74,7 +74,7 @@ def _assembled(r_model: Any, method: Method) -> Imported:
     setting = Setting(adapter.learner_columns(features.columns), classes, grid[best])
     learner = IMPORTERS[method.name](fitted, setting)
     dataset, is_counted = _dataset(facts, fitted, features)
-    folds = history.import_folds(control, tuning["held_out"], len(dataset))
+    folds = history.import_folds(control, tuning, len(dataset))
     seeds, final_seed = history.import_seeds(control, folds)
     task: Task = "regression" if not classes else "binary" if len(classes) == 2 else "multiclass"
     model = Train(
