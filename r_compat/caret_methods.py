@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from pyensemble.arrays import FloatArray
-from pyensemble.data.contrasts import level_text
 from pyensemble.data.design import Column, Design, Task
 from pyensemble.errors import ArgumentError, did_you_mean
 from pyensemble.methods.record import (
@@ -26,7 +25,7 @@ from pyensemble.methods.record import (
 )
 from pyensemble.tuning.request import MODEL_ARGUMENTS
 from r_compat.frames import from_r_frame, from_r_vector, to_r
-from r_compat.names import plain_labels, plain_names
+from r_compat.names import plain_labels, plain_level, plain_names
 from r_compat.session import RError, call, r, require_packages, sourced
 from r_compat.streams import call_drawing
 
@@ -261,4 +260,4 @@ def r_column(values: FloatArray, column: Column) -> Any:
     if column.is_logical:
         return pd.array(values, "boolean")
     codes = np.nan_to_num(values, nan=-1).astype(np.int64)
-    return pd.Categorical.from_codes(codes, list(map(level_text, column.levels)), column.ordered)
+    return pd.Categorical.from_codes(codes, list(map(plain_level, column.levels)), column.ordered)

@@ -80,12 +80,14 @@ def _texts(values: Iterable[object]) -> Any:
 def _frame_to_r(frame: pd.DataFrame) -> Any:
     columns = [_column_to_r(frame.iloc[:, position]) for position in range(frame.shape[1])]
     labels = [str(label) for label in frame.index]
-    numbered = frame.index.equals(pd.RangeIndex(len(frame)))
-    row_names = None if numbered or len(set(labels)) < len(labels) else _texts(labels)
+    repeats = len(set(labels)) < len(labels)
+    if repeats:  # R's row names must differ.
+        labels = [f"{label}#{number}" for number, label in enumerate(labels, 1)]
+    row_names = None if frame.index.equals(pd.RangeIndex(len(frame))) else _texts(labels)
     result = _run("new_frame", _list(columns), _texts(frame.columns), row_names, len(frame))
     note = {"columns": _index_note(frame.columns)}
     if row_names is not None:
-        note["index"] = _index_note(frame.index)
+        note["index"] = _index_note(frame.index) | {"repeats": repeats}
     return _noted(result, note)
 
 
@@ -211,6 +213,8 @@ def _note(value: Any) -> dict[str, Any]:
 
 
 def _restored_index(labels: pd.Index, note: dict[str, Any]) -> pd.Index:
+    if note.get("repeats"):
+        labels = labels.astype(str).str.replace(r"#\d+$", "", regex=True)
     return _from_text(labels, note.get("dtype")).rename(note.get("name"))
 
 
@@ -241,7 +245,8 @@ def from_r_vector(vector: Any, name: str | None = None) -> pd.Series:
 
 
 def _numbers(vector: Any) -> np.ndarray:
-    numbers = np.array(_run("as.double", _run("unclass", vector)).memoryview())
+    doubles = _run("as.double", _run("unclass", vector))
+    numbers = np.array(doubles.memoryview() if len(doubles) else [], dtype=np.float64)
     # R's NA is a signalling NaN, about which NumPy would warn in later arithmetic.
     numbers[np.isnan(numbers)] = np.nan
     return numbers
@@ -296,12 +301,12 @@ def folds_to_r(folds: Mapping[str, Any] | Iterable[Any]) -> Any:
     rpy2 object
         A list of row numbers from 1, with the dict's names.
     """
-    named = isinstance(folds, Mapping)
-    parts = [np.asarray(rows) for rows in (folds.values() if isinstance(folds, Mapping) else folds)]
+    named = dict(folds.items()) if hasattr(folds, "items") else None
+    parts = [np.asarray(rows) for rows in (folds if named is None else named.values())]
     if any(rows.ndim != 1 or rows.dtype.kind not in "iu" or (rows < 0).any() for rows in parts):
         raise ArgumentError("Each fold must be an array of row positions: integers from 0.")
     numbered = _list(to_r(rows.astype(np.int64) + 1) for rows in parts)
-    return _run("setNames", numbered, _texts(folds)) if named else numbered
+    return _run("setNames", numbered, _texts(named)) if named else numbered
 
 
 def folds_from_r(folds: Any) -> dict[str, np.ndarray] | list[np.ndarray]:

@@ -9,6 +9,7 @@ from pyensemble.data.formula.syntax import quoted_name
 
 # ASCII only, since which other letters R accepts depends on its locale.
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9._]*")
+_BREAKS_NAMES = re.compile(r'[\\`"\x00-\x1f]')
 _TYPED_MISSING = ("NA_integer_", "NA_real_", "NA_character_", "NA_complex_")
 # caret keeps class probabilities in one table with these.
 _PREDICTION_COLUMNS = ("pred", "obs", "rowIndex", "Resample", "weights", "parameter")
@@ -45,6 +46,11 @@ def plain_labels(classes: Sequence[Hashable], taken: Collection[str] = ()) -> li
         return texts
     width = len(str(len(texts)))
     return [f"class{in_order.index(text) + 1:0{width}}_{_letters(text)}" for text in texts]
+
+
+def plain_level(level: Hashable) -> str:
+    """A predictor's level, percent-encoded where it would break the name of its dummy column."""
+    return _BREAKS_NAMES.sub(lambda found: f"%{ord(found[0]):02X}", level_text(level))
 
 
 def _letters(text: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyensemble.data.formula.syntax import Node, deparse
 from pyensemble.errors import ArgumentError
-from r_compat.names import is_plain
+from r_compat.names import is_plain, plain_level
 
 _WIDTH = 88
 _PYTHON_CONSTANTS = {"True": "TRUE", "False": "FALSE"}
@@ -59,7 +59,7 @@ def expression(node: Node, renamed: Mapping[str, str]) -> Code:
 
 def _renamed(node: Node, names: Mapping[str, str]) -> Node:
     if node.kind == "text":
-        return Node("keyword", literal(node.text))
+        return Node("keyword", literal(plain_level(node.text)))
     if node.kind == "name":
         return Node("keyword", {**_PYTHON_CONSTANTS, **names}.get(node.text, deparse(node)))
     return replace(node, parts=tuple(_renamed(part, names) for part in node.parts))

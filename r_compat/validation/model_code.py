@@ -122,7 +122,7 @@ def scoring_arguments(control: TrainControl, summary: Code) -> dict[str, Any]:
     """The arguments of `trainControl` that do not concern which rows are resampled."""
     if callable(control.selection_function):
         raise ArgumentError(
-            'R cannot run a Python selection_function. Validate with "best", "oneSE" or "tolerance".'
+            'R cannot run a Python selection_function. Use "best", "oneSE" or "tolerance".'
         )
     options = control.pre_proc_options
     optional = {

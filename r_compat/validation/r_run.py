@@ -10,7 +10,7 @@ from pyensemble.arrays import FloatArray
 from pyensemble.errors import collected_warnings
 from pyensemble.tuning.fitted import Train
 from r_compat.frames import folds_from_r, from_r_frame, from_r_vector, to_r
-from r_compat.session import call, sourced
+from r_compat.session import RError, call, sourced
 from r_compat.streams import call_keeping_stream, stream_state
 from r_compat.validation.plan import ENSEMBLE
 from r_compat.validation.records import Record, in_grid_order, in_our_spelling
@@ -43,6 +43,16 @@ def _matrix(r_frame: Any) -> FloatArray:
     return np.asarray(from_r_frame(r_frame).to_numpy(float, na_value=np.nan))
 
 
+def _run(script: Script) -> Any:
+    code = to_r({name: "\n".join(lines) for name, lines in script.sections.items()})
+    try:
+        return call_keeping_stream(sourced("records.R")["run_script"], code, script.inputs_in_r())
+    except RError as error:
+        failure = RError(f"The workflow runs in Python but not in R. {error}")
+        failure.add_note(f"\nThe script was:\n{script.text}")
+        raise failure from None
+
+
 class RRun:
     """Runs the script, and answers questions about what it fitted.
 
@@ -54,12 +64,8 @@ class RRun:
     """
 
     def __init__(self, script: Script) -> None:
-        code = {name: "\n".join(lines) for name, lines in script.sections.items()}
         with collected_warnings() as self.warnings:
-            run_script = sourced("records.R")["run_script"]
-            self._scope, sections = call_keeping_stream(
-                run_script, to_r(code), script.inputs_in_r()
-            )
+            self._scope, sections = _run(script)
         sections = _parts(sections)
         self.seconds = sum(float(sections[name][0][0]) for name in _TIMED)
         self.states = {name: stream_state(sections[name][1]) for name in ("list", "stack")}

@@ -54,7 +54,7 @@ class Script:
     def inputs_in_r(self) -> Any:
         return to_r(
             {
-                name: folds_to_r(dict(value.items())) if isinstance(value, Partitions) else value
+                name: folds_to_r(value) if isinstance(value, Partitions) else value
                 for name, value in self.inputs.items()
             }
         )
@@ -74,8 +74,13 @@ def _same(a: Any, b: Any) -> bool:
 
 
 def check_translatable(workflow: Workflow) -> None:
-    """Refuse, before any fit, the Python functions that R could not be given."""
+    """Refuse, before any fit, the controls that R could not run."""
     controls = [job.control for job in workflow.jobs.values()]
+    if any(control.scheme == "none" for control in controls):
+        raise ArgumentError(
+            'R\'s caretList needs held-out predictions, so it cannot run method="none". Validate '
+            'with a small control such as train_control("cv", 2), and a grid of one row.'
+        )
     controls += filter(None, [workflow.stack_arguments.get("tr_control")])
     for control in controls:
         model_code.scoring_arguments(
@@ -152,13 +157,18 @@ class _Writer:
 
     def _data(self, job: Job) -> dict[str, Any]:
         tables, features = self._tables, job.features
-        if features.formula is None:
-            names = [tables.names[str(name)] for name in features.schema.names]
-            is_all = names == list(tables.training.columns[:-1])
-            columns = "-ncol(training)" if is_all else literal(names)
-            return {"x": Code(f"training[{columns}]"), "y": Code("y")}
-        formula = Code(f"{tables.outcome} ~ {expression(parse(features.formula)[1], tables.names)}")
-        gaps = {"na.action": Code("na.pass")} if np.isnan(job.design.x).any() else {}
+        names = [tables.names[str(name)] for name in features.schema.names]
+        if features.formula is not None:
+            terms = str(expression(parse(features.formula)[1], tables.names))
+        elif names == list(tables.training.columns[:-1]):
+            return {"x": Code("training[-ncol(training)]"), "y": Code("y")}
+        elif any(column.levels for column in features.columns) or np.isnan(job.design.x).any():
+            return {"x": Code(f"training[{literal(names)}]"), "y": Code("y")}
+        else:
+            # Some of R's learners choke on new rows' extra columns unless a formula picks theirs.
+            terms = " + ".join(names)
+        formula = Code(f"{tables.outcome} ~ {terms}")
+        gaps = {"na.action": Code("quote(na.pass)")} if np.isnan(job.design.x).any() else {}
         return {"form": formula, "data": Code("training"), **gaps}
 
     def _member_control(self, job: Job) -> Code:
@@ -271,7 +281,9 @@ class _Writer:
         lines, run = [], self._run
         if metric := run.correlated_metric:
             correlations = invoke("modelCor", Code("resamples(models)"), metric=metric)
-            lines += [f"correlations <- {correlations}", "print(correlations)"]
+            # Under continue_on_fail, R may be left with a single model.
+            lines.append(f"correlations <- if (length(models) > 1) {correlations}")
+            lines.append("print(correlations)")
         if run.new_y is not None:
             self._script.input("new_y", outcome_for_r(run.new_y, self._tables.labels))
             lines += [_AUC if self._tables.labels else _RMSE, "print(scores)"]

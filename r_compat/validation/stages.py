@@ -131,15 +131,22 @@ class Comparison:
             return stacked(self._workflow, CaretList(members), stream), stream.state
 
     def _stack_predictions(self, meta: ModelComparison, stack: CaretStack) -> Check:
-        check = meta.predictions(self._ours.predictions[ENSEMBLE])
+        ours = self._ours.predictions
+        check = meta.predictions(ours[ENSEMBLE])
         if not (check.failed and self._sound):
             return check
         layout = lay_out(stack.models, stack.excluded_class_id)
-        z = np.hstack([self._theirs.predictions[name][:, k] for name, k in layout.kept.items()])
-        rows = NewRows(pd.DataFrame(z, columns=layout.names))
-        if meta.predictions(meta.model.predict_matrix(rows, self._workflow.stream())).failed:
-            return check
-        return inherited(check, _FROM_R_INPUTS)
+
+        def combined(model: Train, members: dict[str, FloatArray]) -> FloatArray:
+            z = np.hstack([members[name][:, kept] for name, kept in layout.kept.items()])
+            rows = NewRows(pd.DataFrame(z, columns=layout.names))
+            return model.predict_matrix(rows, self._workflow.stream())
+
+        # Both links must hold: ours follow from our members', and R's from R's members'.
+        follows = gaps(combined(stack.ens_model, ours), ours[ENSEMBLE]).max() <= EXACT * meta.scale
+        if follows and not meta.predictions(combined(meta.model, self._theirs.predictions)).failed:
+            return inherited(check, _FROM_R_INPUTS)
+        return check
 
     def _new_scores(self, y: pd.Series) -> Iterator[Check]:
         first = next(iter(self.models.values()))
@@ -160,7 +167,7 @@ class Comparison:
         self.scores = pd.DataFrame.from_dict(means, orient="index", columns=columns)
 
     def _scored(self, predictions: FloatArray, y: pd.Series) -> FloatArray:
-        """The RMSE, or each class's AUC against the rest. Unlike `col_auc`, that has a direction."""
+        """The RMSE, or each class's AUC against the rest. Unlike `col_auc`, it is directed."""
         known, classes = y.notna().to_numpy(), tuple(self._tables.labels)
         if not classes:
             return np.sqrt([pd.Series((predictions[:, 0] - as_floats(y)) ** 2).mean()])

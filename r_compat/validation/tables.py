@@ -132,7 +132,7 @@ def _labels(y: pd.Series, workflow: Workflow) -> dict[Hashable, str]:
     classes = [label for label in levels_of(y, "y") if label in present]
     methods = [job.request.method for job in workflow.jobs.values()]
     methods += [workflow.stack.method] if workflow.stack else []
-    # caret keeps tuning parameters and class probabilities in one table, so their names must differ.
+    # caret keeps tuning parameters and class probabilities in one table, so names must differ.
     taken = {
         parameter
         for method in methods
