@@ -59,11 +59,10 @@ def cv_super_learner(
     >>> pe.cv_super_learner(model, iris.iloc[:, 1:], iris["Sepal.Length"], cv=3).index.tolist()
     ['ensemble', 'discrete', 'lm', 'null']
     """
-    if not isinstance(estimator, SuperLearner):
-        raise ArgumentError(
-            "cv_super_learner takes a SuperLearnerClassifier or SuperLearnerRegressor, not a "
-            f"{type(estimator).__name__}: it has to refit the whole procedure in each fold."
-        )
+    _check_estimator(estimator)
+    control = control_from_cv(cv, groups)
+    if control.scheme == "none":
+        raise ArgumentError('cv must hold rows out, which train_control("none") does not.')
     frame, stream = as_frame(x, "x"), as_stream(estimator.random_state)
 
     def column(values: Any, what: str) -> pd.Series:
@@ -73,11 +72,11 @@ def cv_super_learner(
     is_coded = is_classifier(estimator) and kind_of(y, "y") == "numbers"
     outcome = read_outcome(y.astype("category") if is_coded else y)
     weights = None if sample_weight is None else read_weights(column(sample_weight, "weights"))
-    codes = None if groups is None else group_codes(column(groups, "groups"))
+    codes = None if control.groups is None else group_codes(column(control.groups, "groups"))
     # Levels are fixed on all rows, or a rare one would be unseen by the fold that holds it out.
     frame = _with_declared_levels(frame)
     losses = []
-    for fold in draw_folds(control_from_cv(cv, None), frame, outcome, codes, stream).folds:
+    for fold in draw_folds(control, frame, outcome, codes, stream).folds:
         extras = [None if values is None else values[fold.train] for values in (weights, codes)]
         fitted = clone(estimator).set_params(random_state=stream)
         fitted.fit(frame.iloc[fold.train], y.iloc[fold.train], *extras)
@@ -85,6 +84,19 @@ def cv_super_learner(
         table = _losses(fitted, NewRows(frame.iloc[fold.held_out]), observed, stream)
         losses.append(table.set_axis(fold.held_out))
     return _risk_table(losses, np.ones(len(y)) if weights is None else weights, codes)
+
+
+def _check_estimator(estimator: Any) -> None:
+    if not isinstance(estimator, SuperLearner):
+        raise ArgumentError(
+            "cv_super_learner takes a SuperLearnerClassifier or SuperLearnerRegressor, not a "
+            f"{type(estimator).__name__}: it has to refit the whole procedure in each fold."
+        )
+    if control_from_cv(estimator.cv, None).groups is not None:
+        raise ArgumentError(
+            "The estimator's cv has groups, which cannot follow the rows into the outer folds. "
+            "Pass them as cv_super_learner(..., groups=...) instead."
+        )
 
 
 def _with_declared_levels(frame: pd.DataFrame) -> pd.DataFrame:

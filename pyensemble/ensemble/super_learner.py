@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Integral
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from pyensemble.arguments import whole_number
 from pyensemble.arrays import FloatArray
 from pyensemble.data.factors import codes_of
 from pyensemble.data.outcome import per_row
@@ -20,7 +21,7 @@ from pyensemble.data.schema import kind_of
 from pyensemble.ensemble.lists import caret_list
 from pyensemble.ensemble.risks import member_risks
 from pyensemble.ensemble.stacking import caret_stack
-from pyensemble.errors import DataError, PyensembleError
+from pyensemble.errors import ArgumentError, DataError, PyensembleError, listing
 from pyensemble.methods.spec import tune_check
 from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.rng import as_stream
@@ -47,10 +48,11 @@ _SHARED_DOC = """
     z_ : DataFrame
         The held-out predictions: a column per learner (for two classes, the probability of
         `classes_[1]`), or one per learner and class.
-    weights_ : Series or None
-        Each learner's weight, if `meta` is a combiner.
+    weights_ : Series, DataFrame or None
+        Each learner's weight, if `meta` is a combiner ("greedy" has them by class).
     cv_risk_ : Series
-        Each learner's cross-validated mean squared error; for classes, the Brier score.
+        Each learner's cross-validated mean squared error; for classes, the Brier score. With case
+        weights it is a weighted mean; R's `cvRisk` is that times the mean weight.
     """
 
 
@@ -58,11 +60,17 @@ def control_from_cv(cv: Any, groups: Any) -> TrainControl:
     """The control that a scikit-learn style `cv` argument stands for."""
     if isinstance(cv, TrainControl):
         return cv if groups is None else replace(cv, groups=groups)
-    if isinstance(cv, Integral):
-        return train_control("cv", int(cv), groups=groups)
-    if hasattr(cv, "split") or not np.iterable(cv):
+    if isinstance(cv, Real):
+        return train_control("cv", whole_number("cv", cv, least=2), groups=groups)
+    if hasattr(cv, "get_n_splits"):
         return train_control(cv, groups=groups)
-    training, held_out = zip(*cv, strict=True)
+    try:
+        training, held_out = zip(*cv, strict=True)
+    except (TypeError, ValueError) as error:
+        raise ArgumentError(
+            "cv must be a number of folds, a scikit-learn splitter, a list of (train, test) "
+            f"positions or a train_control, not {cv!r:.80}."
+        ) from error
     return train_control("cv", index=training, index_out=held_out, groups=groups)
 
 
@@ -86,6 +94,7 @@ class SuperLearner(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Cross-validate the learners, refit them to all rows, and fit the meta-learner to Z."""
+        self._check_names()
         table, outcome = self._training_data(X, y)
         shared = {"n_jobs": self.n_jobs, "rng": as_stream(self.random_state)}
         models = caret_list(
@@ -149,11 +158,22 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         entries = self.learners if isinstance(self.learners, list | tuple) else ()
         return dict(e for e in entries if _is_pair(e) and hasattr(e[1], "get_params"))
 
+    def _check_names(self) -> None:
+        own = self.get_params(deep=False)
+        if unusable := [n for n in self._named_estimators() if n in own or "__" in str(n)]:
+            raise ArgumentError(
+                f"set_params could not tell the learners {listing(unusable)} from settings. Use "
+                f'names without "__", and other than {listing(own)}.'
+            )
+
     def _training_data(self, X: Any, y: Any) -> tuple[Any, pd.Series]:
         is_frame = isinstance(X, pd.DataFrame)
         validate_data(self, X, y, skip_check_array=True)
         table = X if is_frame else validate_data(self, X, ensure_min_samples=2, **self._rules())
-        if not isinstance(y, pd.Series | pd.Categorical):
+        if isinstance(y, pd.DataFrame):
+            # scikit-learn's check gives its usual warning, but would lose the index and levels.
+            column_or_1d(y, warn=True)
+        elif not isinstance(y, pd.Series | pd.Categorical):
             y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         index = X.index if is_frame else pd.RangeIndex(len(table))
         return table, self._outcome(per_row(y, index, "y", is_frame))
