@@ -8,6 +8,7 @@ import numpy as np
 
 from pyensemble.data.formula.syntax import parse
 from pyensemble.ensemble.z_matrix import remaining_classes
+from pyensemble.errors import ArgumentError
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.folds import Folds
 from pyensemble.resampling.partitions import Partitions
