@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
-from os.path import commonprefix
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -122,8 +122,9 @@ def short_names(names: Iterable[object], longest: int = _LONGEST_NAME) -> list[s
     whole = [_one_line(name) for name in names]
     texts = [short_name(text, longest) for text in whole]
     for alike in _duplicates(texts):
-        shared = len(commonprefix([whole[k] for k in alike]))
-        if len({whole[k] for k in alike}) > 1:
+        letters = zip_longest(*(whole[k] for k in alike))
+        shared = next((j for j, column in enumerate(letters) if len(set(column)) > 1), None)
+        if shared is not None:
             for k in alike:
                 head, rest = whole[k][: longest // 4], whole[k][shared - 2 :]
                 texts[k] = f"{head}…{short_name(rest, longest - len(head) - 1)}"

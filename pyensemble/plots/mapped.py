@@ -21,7 +21,7 @@ def draw_gain_histograms(results: pd.DataFrame, significance: float) -> "Figure"
         raise DataError("No task was kept, so there is nothing to plot. Try other targets.")
     learners = results.groupby("learner", sort=False, observed=True)
     figure = canvas.new_figure(8, 1.0 + 0.8 * learners.ngroups)
-    grid = figure.subplots(learners.ngroups, 2, sharex=True, sharey=True, squeeze=False)
+    grid = figure.subplots(learners.ngroups, 2, sharex=True, sharey="row", squeeze=False)
     edges = _edges(results["delta_r2"].to_numpy())
     for (left, right), (name, rows) in zip(grid, learners, strict=True):
         _histogram(left, rows["delta_r2"], edges, canvas.BLUE)
@@ -31,7 +31,6 @@ def draw_gain_histograms(results: pd.DataFrame, significance: float) -> "Figure"
         )
     canvas.label(grid[0, 0], title="All tasks")
     canvas.label(grid[0, 1], title=f"Tasks with p < {significance:g}")
-    grid[0, 0].locator_params(axis="y", integer=True, nbins=3)
     grid[0, 0].locator_params(axis="x", nbins=5)
     figure.supxlabel("Δr² (mapped − plain)", fontsize="medium")
     return canvas.finished(*figure.axes)
@@ -72,6 +71,8 @@ def _edges(gains: FloatArray) -> FloatArray:
 
 def _histogram(axes: "Axes", gains: pd.Series, edges: FloatArray, colour: str) -> None:
     axes.hist(gains.to_numpy(), bins=edges.tolist(), color=colour, edgecolor="white", linewidth=0.5)
+    axes.margins(y=0.5)
+    axes.locator_params(axis="y", integer=True, nbins=2)
     axes.axvline(0, **canvas.GUIDE)
     note = f"n = {len(gains)}, mean {gains.mean():+.2f}" if len(gains) else "none"
     axes.text(0.99, 0.95, note, transform=axes.transAxes, ha="right", va="top", fontsize="small")

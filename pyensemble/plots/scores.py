@@ -1,7 +1,7 @@
 """Models' scores side by side: intervals, boxes and scatters."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -137,7 +137,7 @@ def _row_labels(names: pd.Index) -> list[str]:
     return [f"{short[first]} − {short[second]}" for first, second in names]
 
 
-def _horizontal() -> dict:
+def _horizontal() -> dict[str, Any]:
     import matplotlib
 
     is_old = matplotlib.__version_info__ < (3, 10)
