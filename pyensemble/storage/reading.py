@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pyensemble.errors import StorageError
 from pyensemble.storage import catalogue, foreign, own_types
-from pyensemble.storage.absent import Absent
+from pyensemble.storage.absent import Absent, AbsentFunction
 from pyensemble.storage.archive import CHUNK, Contents
 from pyensemble.storage.foreign import Trust, Untrusted
 from pyensemble.storage.migrations import Fields, migrated
@@ -105,9 +105,10 @@ def _unknown(tag: str) -> StorageError:
 
 
 def _optional(value: Any, name: str | None, text: str) -> Any:
-    if isinstance(value, Untrusted):
-        return Absent(name, text, tuple(sorted(value.names)))
-    return Absent(name, text) if value is None else value
+    if value is not None and not isinstance(value, Untrusted):
+        return value
+    needs = () if value is None else tuple(sorted(value.names))
+    return Absent(text, needs) if name is None else AbsentFunction(name, text, needs)
 
 
 def _instance(kind: Any, state: Any) -> Any:

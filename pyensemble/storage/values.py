@@ -99,7 +99,7 @@ def _random_state(state: dict[str, Any]) -> np.random.RandomState:
     if not 0 <= state["state"]["pos"] <= len(state["state"]["key"]):
         raise ValueError("a generator's position lies outside its state")
     generator = np.random.RandomState(0)
-    generator.set_state(state)  # type: ignore[arg-type]
+    generator.set_state(state)
     return generator
 
 

@@ -105,7 +105,7 @@ class _Writer:
             del self.nodes[n_nodes:], self.arrays[n_arrays:], self.trail[n_steps:]
             self._written = {key: at for key, at in self._written.items() if at[0] < n_nodes}
             part = None
-        name = getattr(value, "__name__", None)
+        name = getattr(value, "__name__", "") if callable(value) else None
         text = f"<function {name}>" if foreign.is_named(value) else str(value)[:1000]
         return [self._add("optional", [part, name, text])]
 

@@ -8,7 +8,7 @@ import io
 import pickle
 import pkgutil
 import re
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import joblib
@@ -145,7 +145,8 @@ def test_every_address_is_where_its_class_is_defined():
 
 
 def test_fixtures_are_added_to_but_overwritten_only_on_request(tmp_path):
-    folder, both = tmp_path / "format", {name: RECIPES[name] for name in ("list", "stack")}
+    folder = tmp_path / "format"
+    both = {name: partial(specimen, name) for name in ("list", "stack")}
     assert write_fixtures(folder, {"list": both["list"]}) == ["list"]
     (folder / "list.pyens").write_bytes(b"an earlier release's")
     assert write_fixtures(folder, both) == ["stack"]

@@ -170,6 +170,7 @@ def test_a_lambda_in_a_control_is_left_out(reloaded):
     model = trained("lm", tr_control=control(summary_function=summary), weights=np.ones(50))
     loaded = reloaded(model)
     assert_same_outputs(outputs(loaded), outputs(model))
+    assert repr(loaded.control) == repr(model.control)
     with pytest.raises(pe.StorageError, match="Pass a new control"):
         loaded.control.summary_function(None)
 
