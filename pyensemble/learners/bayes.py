@@ -220,8 +220,9 @@ def _warn_of_scant_columns(design: Design, scant: Any) -> None:
     if scant.any():
         names = listing(design.columns[j].name for j in np.flatnonzero(scant))
         warn(
-            f"Some class has fewer than two values of {names}, where R's naive Bayes fails. A single "
-            "value is treated as a constant, and a predictor that a class never has is left out."
+            f"Some class has fewer than two values of {names}, so the numbers differ from R's. "
+            "A single value is treated as a constant, and a predictor that a class never has is "
+            "left out."
         )
 
 

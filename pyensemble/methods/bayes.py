@@ -17,6 +17,11 @@ from pyensemble.learners.bayes import (
 from pyensemble.methods.grids import crossed
 from pyensemble.methods.record import CLASS_TASKS, Candidate, Context, Method, Parity
 
+_NOTE = (
+    "Provided that every class has two values of each predictor. With fewer, R fails or ignores "
+    "the predictor for that class alone; here a warning says what is done instead."
+)
+
 
 def _grid(smoothing: str, design: Design, length: int, context: Context) -> list[Candidate]:
     return crossed(**{smoothing: 0.0}, usekernel=[True, False], adjust=1.0)
@@ -61,7 +66,7 @@ def _method(name: str, label: str, fit: Callable[..., Any], smoothing: str) -> M
         takes_missing=True,
         takes_empty_classes=True,
         runs_in="threads",
-        parity=Parity("identical"),
+        parity=Parity("identical", note=_NOTE),
     )
 
 

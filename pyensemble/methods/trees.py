@@ -137,7 +137,7 @@ def _check_rpart(design: Design, arguments: Mapping[str, Any]) -> None:
     if loose := [name for name in LIMIT_NAMES if name in arguments]:
         warn(
             f"The tree uses {listing(loose)}, but R's train ignores rpart's limits unless they are "
-            "in control, so its numbers differ. Pass control={...} to agree with rpart.control(...)."
+            "in control, so its numbers differ. Pass control={...} to agree with rpart.control."
         )
 
 
@@ -263,5 +263,10 @@ METHODS: list[Method] = [
         predict=_predict_treebag,
         arguments=frozenset({"nbagg", "ns", "control", "keep_x"}),
         check=_check_treebag,
+        parity=Parity(
+            "identical",
+            note="Except after a new row that lacks every predictor: R drops it and shifts the "
+            "later rows' votes, whereas here every row keeps its own.",
+        ),
     ),
 ]

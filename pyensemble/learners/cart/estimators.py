@@ -126,8 +126,8 @@ class RpartClassifier(Classifier, Rpart):
         Any of the above, as R's `rpart.control` takes them; these take precedence. `xval` may be
         among them, but the tree is never cross-validated: use `train` for that.
     parms : dict, optional
-        `split` ("gini" or "information"), `prior` (one per class) and `loss` (a matrix with the true
-        classes as rows).
+        `split` ("gini" or "information"), `prior` (one per class) and `loss` (a matrix with the
+        true classes as rows).
 
     Attributes
     ----------

@@ -3,7 +3,7 @@
 import math
 
 from pyensemble.compiled import step
-from pyensemble.learners.cart.structures import NEITHER, Rules, Trial
+from pyensemble.learners.cart.structures import NEITHER, NONE, Rules, Trial
 
 
 @step
@@ -23,6 +23,9 @@ def enter(rules: Rules, node: int, column: int, score: float, trial: Trial) -> N
     rank = rules.column.shape[1] - 1
     if score <= rules.score[node, rank]:
         return
+    if rank == 1 and rules.column[node, 1] != NONE and score > rules.score[node, 0]:
+        # When a full list of two gets a new leader, R forgets both of the earlier rules.
+        rules.column[node, 1], rules.score[node, 1], rank = NONE, 0.0, 0
     while rank > 0 and score > rules.score[node, rank - 1]:
         rules.column[node, rank] = rules.column[node, rank - 1]
         rules.score[node, rank] = rules.score[node, rank - 1]
