@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pyensemble.arguments import choice
 from pyensemble.arrays import BoolArray, FloatArray, IntArray
@@ -97,10 +98,8 @@ def read_table(x: Any, y: Any, data: Any) -> Table:
         )
     frame, has_index = as_frame(x, "x"), isinstance(x, pd.DataFrame | pd.Series)
     if not has_index and isinstance(y, pd.Series | pd.DataFrame) and len(y) == len(frame):
-        frame = frame.set_axis(y.index)
-    outcome = per_row(y, frame.index, "y", has_index)
-    _warn_if_outcome_is_a_predictor(frame, outcome)
-    return Table(frame, outcome, None, has_index)
+        frame, has_index = frame.set_axis(y.index), True
+    return Table(frame, per_row(y, frame.index, "y", has_index), None, has_index)
 
 
 def read_dataset(
@@ -122,6 +121,8 @@ def read_dataset(
     outcome = training_outcome(y, "y" if y.name in (None, "y") else f"The outcome y ({y.name!r})")
     schema = Schema.infer(frame)
     x = schema.encode(frame, "The data")
+    if table.formula is None:
+        _warn_if_outcome_is_a_predictor(frame, y)
     if na_action == "fail" and (found := missing_counts(x, schema.columns)):
         raise DataError(f"The data has missing values in {found}. {NA_ADVICE}")
     case_weights = read_weights(extras["weights"].iloc[kept]) if "weights" in extras else None
@@ -136,7 +137,7 @@ def missing_counts(x: FloatArray, columns: Sequence[Column], among: BoolArray | 
 
 
 def _counted(names: Sequence[Hashable], counts: IntArray) -> str:
-    found = [f"{names[j]!r} ({counts[j]})" for j in np.flatnonzero(counts)]
+    found = [f"{name!r} ({count})" for name, count in zip(names, counts, strict=True) if count]
     return ", ".join(found[:8]) + f" and {len(found) - 8} more columns" * (len(found) > 8)
 
 
@@ -161,15 +162,27 @@ def _read_groups(groups: pd.Series) -> IntArray:
 
 
 def _warn_if_outcome_is_a_predictor(frame: pd.DataFrame, y: pd.Series) -> None:
-    # An outcome without a name may have come from any column; in a few rows chance can match it.
-    anonymous = y.name is None and len(y) >= _TOO_MANY_FOR_CHANCE
-    labels = y.to_numpy(dtype=object, na_value=None)
-    firsts = frame.iloc[:1].to_numpy(dtype=object, na_value=None).ravel()
-    for j, (name, first) in enumerate(zip(frame.columns, firsts, strict=False)):
-        if not (anonymous or name == y.name) or not np.array_equal(first, labels[0]):
-            continue
-        if np.array_equal(frame.iloc[:, j].to_numpy(dtype=object, na_value=None), labels):
+    for j in _suspects(frame, y):
+        if np.array_equal(_as_objects(frame.iloc[:, j]), _as_objects(y)):
             warn(
-                f"x still holds the outcome, {name!r}, so models will seem perfect. Drop that "
-                "column from x."
+                f"x still holds the outcome, {frame.columns[j]!r}, so models will seem perfect. "
+                "Drop that column from x."
             )
+
+
+def _suspects(frame: pd.DataFrame, y: pd.Series) -> list[int]:
+    """The columns that the outcome may have been copied from."""
+    if y.name is not None:
+        return [j for j, name in enumerate(frame.columns) if name == y.name]
+    if len(y) < _TOO_MANY_FOR_CHANCE:
+        return []
+    rows = np.linspace(0, len(y) - 1, 10 * _TOO_MANY_FOR_CHANCE).astype(np.int64)
+    alike = (_as_objects(frame.iloc[rows]) == _as_objects(y.iloc[rows])[:, None]).all(axis=0)
+    # A member of a stack may well give probabilities of exactly 0 and 1 to labels 0 and 1.
+    labels = isinstance(y.dtype, pd.CategoricalDtype)
+    kinds = [dtype.kind for dtype in frame.dtypes]
+    return [j for j, kind in enumerate(kinds) if alike[j] and not (labels and kind == "f")]
+
+
+def _as_objects(values: pd.Series | pd.DataFrame) -> NDArray[np.object_]:
+    return np.asarray(values.to_numpy(dtype=object, na_value=None))

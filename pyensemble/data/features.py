@@ -64,10 +64,7 @@ def select(
     if columns is not None and formula is not None:
         raise ArgumentError("Give a model either columns or a formula, not both.")
     if columns is not None:
-        names = (
-            list(columns) if np.iterable(columns) and not isinstance(columns, str) else [columns]
-        )
-        predictors, parsed = list(dict.fromkeys(names)), None
+        predictors, parsed = _own_columns(columns), None
     else:
         parsed = table.formula if formula is None else _own_formula(formula, table)
         predictors = parsed.predictors if parsed else available
@@ -97,6 +94,15 @@ def fit_features(
     carried = tuple(names.index(name) for name in selection.carried)
     features = Features(schema, count, terms, carried, formula.text if formula else None)
     return features, features.matrix(x)
+
+
+def _own_columns(columns: Any) -> list[Hashable]:
+    if isinstance(columns, set | frozenset):
+        raise ArgumentError("columns is a set, whose order varies from run to run. Pass a list.")
+    names = list(columns) if np.iterable(columns) and not isinstance(columns, str) else [columns]
+    if any(isinstance(name, bool | np.bool_) for name in names):
+        raise ArgumentError("columns takes names, not True and False. Pass x.columns[mask].")
+    return list(dict.fromkeys(names))
 
 
 def _own_formula(text: str, table: Table) -> Formula:

@@ -130,9 +130,14 @@ class Schema:
                 frame.isetitem(j, pd.Categorical.from_codes(codes, column.levels, column.ordered))
         return frame
 
-    def refuse_other_width(self, width: int, what: str) -> None:
-        """Without names, one column too many or too few would shift the others unnoticed."""
-        count = len(self.columns)
+    def check_unnamed(self, width: int, what: str) -> None:
+        """Refuse an array whose columns would be shifted or swapped unnoticed."""
+        count, numbers = len(self.columns), [name for name in self.names if isinstance(name, int)]
+        if len(numbers) == count and numbers != sorted(numbers):
+            raise DataError(
+                f"{what} has no column names, and the model's ({listing(numbers)}) are not their "
+                "positions. Pass a DataFrame with those names."
+            )
         if self._is_positional and width != count:
             advice = " A single row needs two dimensions: [row]." * (width == 1)
             raise DataError(
@@ -154,7 +159,7 @@ class Schema:
         if present == self.names:
             return frame
         if is_unnamed(table, frame):
-            self.refuse_other_width(frame.shape[1], what)
+            self.check_unnamed(frame.shape[1], what)
         refuse_duplicate_names(frame, self.names, what)
         position = {name: j for j, name in enumerate(present)}
         absent = [name for name in self.names if name not in position]

@@ -167,7 +167,7 @@ class Train(Displayed):
             )
         context = Context(stream, self.arguments, self.control.class_probs, final=True)
         if rows.unnamed:
-            self.dataset.schema.refuse_other_width(rows.frame.shape[1], "newdata")
+            self.dataset.schema.check_unnamed(rows.frame.shape[1], "newdata")
         x = self.features.matrix(rows.encoded(self.features.schema))
         return self.fit.predict(self.model_info, x, [self.best_tune], wanted, context)[0]
 

@@ -1,5 +1,6 @@
 """Small tables, quick ways to fit them, and a method that reports what it was given."""
 
+import functools
 import warnings
 from contextlib import contextmanager
 
@@ -14,6 +15,11 @@ KINDS = ("train", "list", "stack")
 
 def table(task="regression", n=N):
     """(x, y): two numbers and a factor, under row labels that are not positions."""
+    return tuple(part.copy() for part in _table(task, n))
+
+
+@functools.cache
+def _table(task, n):
     rng = np.random.default_rng(7)
     x = pd.DataFrame(
         {
@@ -54,6 +60,12 @@ def fit(kind, x, y, formula=False, **arguments):
         return train(*data, **arguments)
     models = members(*data, **arguments)
     return models if kind == "list" else stack(models)
+
+
+@functools.cache
+def fitted(kind, task="regression", formula=False):
+    """`fit` on the unchanged table."""
+    return fit(kind, *table(task), formula)
 
 
 def assert_same(ours, expected):

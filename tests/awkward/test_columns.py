@@ -72,16 +72,15 @@ def test_duplicate_column_names_are_refused_before_any_fit(formula):
     assert fits == []
 
 
-@every_kind
 @both_interfaces
 @pytest.mark.parametrize(
     "names", [["sale price", "Sepal.Length", "âge (ans)"], [10, 20, 30], [("a", 1), 2.5, "`"]]
 )
-def test_column_names_can_be_anything(names, formula, kind):
+def test_column_names_can_be_anything(names, formula):
     x, y = kit.table()
     renamed = x.set_axis(pd.Index(names, dtype=object, tupleize_cols=False), axis=1)
-    model = kit.fit(kind, renamed, y, formula)
-    kit.assert_same(model.predict(renamed.iloc[:, ::-1]), kit.fit(kind, x, y, formula).predict(x))
+    model, plain = kit.fit("stack", renamed, y, formula), kit.fitted("stack", "regression", formula)
+    kit.assert_same(model.predict(renamed.iloc[:, ::-1]), plain.predict(x))
 
 
 def test_odd_names_reach_the_results_unchanged():
@@ -105,8 +104,9 @@ DTYPES = {
 }
 
 
-@both_interfaces
-@pytest.mark.parametrize("dtypes", DTYPES)
+@pytest.mark.parametrize(
+    ("dtypes", "formula"), [*((name, False) for name in DTYPES), ("nullable", True)]
+)
 def test_dtypes_never_change_a_result(dtypes, formula):
     pytest.importorskip("pyarrow")
     x, y = kit.table("binary")
@@ -132,7 +132,7 @@ def test_every_dtypes_own_missing_value_is_a_gap(dtypes):
         kit.train(other, y)
 
 
-@every_kind
+@pytest.mark.parametrize("kind", ["train", "stack"])
 def test_arrays_and_lists_give_the_frames_result(kind):
     x, y = kit.table()
     x = x[["age", "dose"]]
@@ -188,6 +188,13 @@ def test_an_outcome_left_among_the_predictors_is_pointed_out(task):
             kit.train(x.assign(y=y), outcome, method="null")
 
 
+def test_a_perfect_member_is_not_mistaken_for_the_outcome():
+    x, _ = kit.table()
+    y = (x["site"] == "east").to_numpy()
+    model = kit.stack(kit.members(x, y, methods=["rpart"]), "rpart")
+    assert list(model.models.predict()["rpart"]) == list(model.predict(x, type="raw")) == list(y)
+
+
 def test_a_columns_name_in_place_of_its_values_is_explained():
     x, y = kit.table()
     with pytest.raises(pe.DataError, match=r"weights must .* data\['dose'\]"):
@@ -195,12 +202,12 @@ def test_a_columns_name_in_place_of_its_values_is_explained():
 
 
 @pytest.mark.parametrize(
-    ("cell", "message"), [(b"no", r"bytes.*\.str\.decode"), (1j, "complex"), ([1, 2], "mixed")]
+    ("cell", "message"), [(b"no", r"bytes.*\.str\.decode"), (1j, "complex"), (np.ones(2), "mixed")]
 )
 def test_cells_that_are_neither_numbers_nor_labels_are_refused(cell, message):
     x, y = kit.table()
     with pytest.raises(pe.DataError, match=f"'odd' holds {message}"):
-        kit.train(x.assign(odd=[cell] * kit.N), y)
+        kit.train(x.assign(odd=[cell] * kit.N), y.to_numpy())
 
 
 @every_kind

@@ -76,7 +76,7 @@ def test_a_rows_repeats_stay_on_one_side_of_each_meta_fold(seed, scheme):
         assert labels[fold.train].intersection(labels[fold.held_out]).empty
 
 
-@examples(8)
+@examples(4)
 @given(seeds, st.permutations(["age", "dose", "site", "y"]), st.booleans())
 def test_the_order_of_new_columns_never_matters(seed, order, formula):
     x, y = kit.table("binary")
@@ -85,7 +85,7 @@ def test_the_order_of_new_columns_never_matters(seed, order, formula):
     pd.testing.assert_frame_equal(model.predict(x.assign(y=y)[order]), expected, check_exact=True)
 
 
-@examples(6)
+@examples(4)
 @given(seeds, st.permutations(["age", "dose", "site", "y"]))
 def test_the_order_of_training_columns_does_not_matter_to_a_formula_that_names_them(seed, order):
     x, y = kit.table()

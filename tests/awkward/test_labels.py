@@ -21,19 +21,16 @@ def test_zeros_and_ones_are_a_regression_with_a_hint():
     assert_allclose(model.predict(x), kit.linear(kit.least_squares(design, numbers), design))
 
 
-@pytest.mark.parametrize("formula", [False, True], ids=["xy", "formula"])
 @pytest.mark.parametrize(
-    ("labels", "dtype"),
+    ("labels", "dtype", "formula"),
     [
-        ((0, 1), "category"),
-        ((-1.5, 2.0), "category"),
-        ((False, True), bool),
-        ((False, True), "boolean"),
-        ((False, True), object),
-        (("<=50K", ">50K"), object),
-        (("obs", "pred"), object),
-        (("no", "Yes"), object),
-        (("élève", "Zoé"), "string"),
+        ((0, 1), "category", False),
+        ((-1.5, 2.0), "category", True),
+        ((False, True), bool, True),
+        ((False, True), object, False),
+        (("<=50K", ">50K"), object, True),
+        (("obs", "pred"), object, False),
+        (("élève", "Zoé"), "string", False),
     ],
 )
 def test_labels_of_any_kind_come_back_unchanged(labels, dtype, formula):

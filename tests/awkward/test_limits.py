@@ -42,6 +42,12 @@ def test_values_of_a_formula():
         kit.train("y ~ a:b", data)
 
 
+def test_levels_of_an_ordered_factor():
+    grades = pd.Categorical(np.arange(400) % 96, ordered=True)
+    with pytest.raises(pe.DataError, match=r"'grade' has 96 levels.*stop at 95"):
+        kit.train("y ~ grade", pd.DataFrame({"grade": grades, "y": np.arange(400)}))
+
+
 def test_levels_and_classes():
     numbers = np.arange(10_001)
     with pytest.raises(pe.DataError, match="'id' has 10,001 levels; the limit is 10,000"):

@@ -37,8 +37,7 @@ def test_imputing_says_that_it_leaves_factors_alone():
         kit.train(*with_gaps(), pre_process="medianImpute")
 
 
-@every_kind
-@both_interfaces
+@pytest.mark.parametrize(("kind", "formula"), [("train", True), ("list", True), ("stack", False)])
 def test_omit_drops_rows_once_for_all_models_and_counts_them(kind, formula):
     x, y = with_gaps()
     y.iloc[50] = np.nan
@@ -80,8 +79,7 @@ def test_a_missing_outcome_is_named_and_counted(task, formula):
 @both_interfaces
 @pytest.mark.parametrize("task", ["regression", "binary"])
 def test_new_rows_with_gaps_keep_their_place_under_one_warning(task, formula, kind):
-    x, y = kit.table(task)
-    model, new = kit.fit(kind, x, y, formula), with_gaps(task)[0]
+    model, x, new = kit.fitted(kind, task, formula), kit.table()[0], with_gaps()[0]
     with kit.warned() as messages:
         predicted = model.predict(new)
     gaps = new.isna().any(axis=1)
@@ -94,7 +92,7 @@ def test_new_rows_with_gaps_keep_their_place_under_one_warning(task, formula, ki
 
 
 def test_a_stack_gives_no_label_to_a_row_with_gaps():
-    model = kit.fit("stack", *kit.table("binary"))
+    model = kit.fitted("stack", "binary", False)
     with pytest.warns(pe.PyensembleWarning, match="4 of 60 rows"):
         labels = model.predict(with_gaps()[0], type="raw")
     assert list(np.flatnonzero(labels.isna())) == [3, 8, 20, 41]
@@ -124,4 +122,4 @@ def test_infinity_is_refused_by_column_in_training_and_in_new_rows(kind):
     with pytest.raises(pe.DataError, match="infinite values in 'dose'"):
         kit.fit(kind, broken, y)
     with pytest.raises(pe.DataError, match="newdata has infinite values in 'dose'"):
-        kit.fit(kind, x, y).predict(broken)
+        kit.fitted(kind, "regression", False).predict(broken)

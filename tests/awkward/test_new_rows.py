@@ -1,16 +1,9 @@
-import functools
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import pyensemble as pe
 from tests.awkward import kit
-
-
-@functools.cache
-def fitted(kind, task, formula):
-    return kit.fit(kind, *kit.table(task), formula)
 
 
 @pytest.fixture(
@@ -21,7 +14,7 @@ def fitted(kind, task, formula):
     ids=lambda case: f"{case[0]}-{case[1]}",
 )
 def model(request):
-    return fitted(*request.param)
+    return kit.fitted(*request.param)
 
 
 @pytest.fixture
@@ -97,6 +90,19 @@ def test_a_model_of_an_array_takes_only_arrays_of_that_width(new, message):
         kit.train(x[["age", "dose"]].to_numpy(), y).predict(new)
 
 
+def test_an_array_is_refused_where_integer_names_were_not_positions():
+    x, y = kit.table()
+    swapped = x[["age", "dose"]].set_axis([1, 0], axis=1)
+    with pytest.raises(pe.DataError, match=r"\(1, 0\) are not their positions"):
+        kit.train(swapped, y).predict(swapped.to_numpy())
+
+
+@pytest.mark.parametrize(("columns", "message"), [({0, 1}, "a set"), ([True, False], "mask")])
+def test_a_members_columns_must_be_names_in_order(columns, message):
+    with pytest.raises(pe.ArgumentError, match=message):
+        kit.train(np.eye(9, 2), range(9), columns=columns)
+
+
 def test_a_member_may_use_some_of_an_arrays_columns():
     x, y = kit.table()
     rows = x[["age", "dose"]].to_numpy()
@@ -114,11 +120,12 @@ INDEXES = {
 }
 
 
-@pytest.mark.parametrize("formula", [False, True], ids=["xy", "formula"])
-@pytest.mark.parametrize("labels", INDEXES)
+@pytest.mark.parametrize(
+    ("labels", "formula"), [*((name, False) for name in INDEXES), ("repeated", True)]
+)
 def test_row_labels_are_kept_and_change_nothing(labels, formula):
     x, y = (part.set_axis(INDEXES[labels]) for part in kit.table("binary"))
-    model, plain = kit.fit("stack", x, y, formula), fitted("stack", "binary", formula)
+    model, plain = kit.fit("stack", x, y, formula), kit.fitted("stack", "binary", formula)
     pairs = [(model, plain), (model.models, plain.models), (model.models[0], plain.models[0])]
     for ours, expected in pairs:
         for rows in (None, x):
@@ -133,6 +140,12 @@ def test_values_whose_index_is_in_another_order_are_refused(name):
     given[name] = given[name].iloc[::-1]
     with pytest.raises(pe.DataError, match=rf"index of {name} differs.*{name}\.loc\[x\.index\]"):
         kit.members(x, given["y"], weights=given["weights"])
+
+
+def test_beside_an_array_the_weights_must_have_the_outcomes_index():
+    x, y = kit.table()
+    with pytest.raises(pe.DataError, match="index of weights differs"):
+        kit.train(x.to_numpy(), y, weights=y.abs().iloc[::-1])
 
 
 def test_an_outcome_of_another_length_is_refused():

@@ -110,7 +110,7 @@ def _cut(
 ) -> Value:
     edges = np.array(learn(partial(_edges, x.numbers, breaks.items)))
     closed_right, closed_ends = _flag(right), _flag(include_lowest)
-    codes = np.searchsorted(edges, x.data, "left" if closed_right else "right") - 1.0
+    codes = np.searchsorted(edges, x.data, "left" if closed_right else "right").astype(float) - 1
     if closed_ends:
         codes = np.select([x.data == edges[0], x.data == edges[-1]], [0, len(edges) - 2], codes)
     codes = np.where((codes < 0) | (codes > len(edges) - 2), np.nan, codes)

@@ -33,7 +33,7 @@ class Block(NamedTuple):
 
     def values(self, x: FloatArray) -> FloatArray:
         value = self.variable.evaluate(x)
-        factor = _as_factor(value)
+        factor = _as_factor(value, self.variable)
         if factor is None:
             return value.data if value.kind == "matrix" else value.data[:, None]
         if self.contrasts is not None:
@@ -150,7 +150,7 @@ class _Layout:
         for v, variable in enumerate(variables):
             value = variable.evaluate(x)
             self._suffixes[v] = value.levels if value.kind == "matrix" else ("",)
-            if (factor := _as_factor(value)) is not None:
+            if (factor := _as_factor(value, variable)) is not None:
                 self.factors[v] = factor
         lone = [variables[v].node for v, f in self.factors.items() if len(f.levels or ()) < 2]
         if lone:
@@ -177,7 +177,7 @@ class _Layout:
         return [(name + suffix, start + j) for j, suffix in enumerate(suffixes)]
 
 
-def _as_factor(value: Value) -> Column | None:
+def _as_factor(value: Value, variable: Variable) -> Column | None:
     if value.kind in ("number", "matrix"):
         return None
-    return Column("", value.as_labels().levels, value.kind == "ordered")
+    return Column(deparse(variable.node), value.as_labels().levels, value.kind == "ordered")

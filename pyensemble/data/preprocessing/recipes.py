@@ -82,9 +82,11 @@ class Recipe:
                 f"Preprocessing removes every predictor ({listing(c.name for c in columns)}), "
                 "since all are constant or nearly so. Relax freq_cut, or leave out the filter."
             )
-        gaps = np.isnan(x[:, ~numeric]).any(axis=1) | (False if gaps is None else gaps)
+        incomplete = np.asarray(np.isnan(x[:, ~numeric]).any(axis=1))
+        if gaps is not None:
+            incomplete |= gaps
         left_in = [columns[j] for j in kept]
-        fit = _Estimation(self, x.take(kept, axis=1), left_in, numeric[kept], gaps)
+        fit = _Estimation(self, x.take(kept, axis=1), left_in, numeric[kept], incomplete)
         with np.errstate(all="ignore"):
             fit.run(steps)
         return Preprocessing(columns, kept, tuple(fit.steps), tuple(fit.columns))

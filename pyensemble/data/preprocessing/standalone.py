@@ -47,7 +47,7 @@ class PreProcess(Displayed):
         """
         frame = as_frame(newdata, "newdata")
         if is_unnamed(newdata, frame) and not self.ignored:
-            self.schema.refuse_other_width(frame.shape[1], "newdata")
+            self.schema.check_unnamed(frame.shape[1], "newdata")
         x = self.fitted.transform(self.schema.encode(frame))
         names = [column.name for column in self.fitted.columns]
         processed = pd.DataFrame(x, columns=pd.Index(names, tupleize_cols=False))
