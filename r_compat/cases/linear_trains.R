@@ -4,9 +4,25 @@ boot <- list(method = "boot", number = 3)
 random <- list(method = "cv", number = 3, search = "random")
 labels_only <- list(method = "cv", number = 3, classProbs = FALSE)
 
+# Separated classes have no optimum, so rounding steers the fit. This is how far R's held-out
+# probabilities move when it merely gets the same rows in other orders.
+spread_between_row_orders <- function(data, n = 10) {
+  frame <- case_split(data)$train
+  set.seed(1)
+  model <- caret::train(y ~ ., frame, method = "glm", trControl = do.call(caret::trainControl, boot))
+  max(sapply(model$control$index, function(rows) {
+    held_out <- function(rows) predict(glm(y ~ ., binomial, frame[rows, ]), frame[-rows, ], "response")
+    fits <- replicate(n, held_out(sample(rows)))
+    max(apply(fits, 1, max) - apply(fits, 1, min))
+  }))
+}
+
 list(
   glm_pima = train_run("pima", "glm", control = boot),
-  glm_separated = train_run("sonar", "glm", control = boot),
+  glm_separated = c(
+    train_run("sonar", "glm", control = boot),
+    own_spread = spread_between_row_orders("sonar")
+  ),
   glm_weighted = train_run("mixed_binary", "glm", family = "binomial", weighted = TRUE, maxit = 50),
   glm_boston = train_run("boston", "glm", formula = "y ~ .", family = "Gamma"),
   glm_servo = train_run("servo", "glm", family = "poisson", control = random),
@@ -15,6 +31,8 @@ list(
   null_cars = train_run("cars", "null"),
   null_servo = train_run("servo", "null", control = boot),
   null_pima = train_run("pima", "null", control = labels_only),
+  null_sonar = train_run("sonar", "null"),
+  null_glass = train_run("glass", "null", control = boot),
   null_iris = train_run("iris", "null"),
   glmnet_sonar = train_run("sonar", "glmnet", control = boot),
   glmnet_mixed = train_run("mixed_binary", "glmnet", formula = "y ~ .", weighted = TRUE),
@@ -24,19 +42,5 @@ list(
   glmnet_servo = train_run("servo", "glmnet",
     formula = "y ~ .", standardize = FALSE,
     tuneGrid = data.frame(alpha = c(1, 0, 1, 0.5), lambda = c(0.1, 2, 0, 50))
-  ),
-  lda_sonar = train_run("sonar", "lda", control = boot),
-  lda_mixed = train_run("mixed_binary", "lda", formula = "y ~ .", prior = c(0.2, 0.8)),
-  lda_iris = train_run("iris", "lda"),
-  lda_glass = train_run("glass", "lda", control = labels_only),
-  qda_pima = train_run("pima", "qda", prior = c(0.5, 0.5)),
-  qda_mixed = train_run("mixed_binary", "qda", formula = "y ~ smooth + tied + size"),
-  qda_iris = train_run("iris", "qda", control = boot),
-  qda_vehicle = train_run("vehicle", "qda"),
-  pls_sonar = train_run("sonar", "pls", tuneLength = 8),
-  pls_pima = train_run("pima", "pls", control = random),
-  pls_iris = train_run("iris", "pls", scale = TRUE),
-  pls_glass = train_run("glass", "pls", tuneLength = 8, control = boot),
-  pls_boston = train_run("boston", "pls", formula = "y ~ .", tuneLength = 20),
-  pls_servo = train_run("servo", "pls", tuneGrid = data.frame(ncomp = c(2, 7, 3)))
+  )
 )

@@ -18,7 +18,14 @@ CV = pe.train_control("cv", 3)
 
 @pytest.mark.parametrize("name", run_names("linear_trains"))
 def test_train_equals_r(r_case, name):
-    assert_train_matches_r(r_case("linear_trains")[name])
+    run = r_case("linear_trains")[name]
+    # A separated glm cannot be nearer to R than R is to itself.
+    assert_train_matches_r(run, run.get("own_spread"))
+
+
+@pytest.mark.parametrize("name", run_names("projection_trains"))
+def test_train_of_a_projection_equals_r(r_case, name):
+    assert_train_matches_r(r_case("projection_trains")[name])
 
 
 def design_of(frame, expand=True):

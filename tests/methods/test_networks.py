@@ -21,6 +21,12 @@ def test_train_matches_r(r_case, name):
     assert_train_matches_r(r_case("train_network")[name], tolerance)
 
 
+@pytest.mark.identical
+@pytest.mark.parametrize("name", run_names("train_multinom"))
+def test_multinom_matches_r(r_case, name):
+    assert_train_matches_r(r_case("train_multinom")[name])
+
+
 @pytest.mark.parametrize("method", ["nnet", "pcaNNet"])
 def test_unconverged_scores_resemble_rs_on_any_platform(r_case, method):
     ours = train_on("sonar", method, tune_length=2).results["Accuracy"]
