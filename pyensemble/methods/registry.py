@@ -87,6 +87,10 @@ def register_method(method: Any, *, name: str | None = None, tune_grid: Any = No
     from pyensemble.methods.estimators import estimator_method
     from pyensemble.methods.user_grid import grid_rows
 
+    if name is not None and not (isinstance(name, str) and name):
+        raise ArgumentError(f'name must be text such as "my_ridge", not {name!r}.')
+    if not isinstance(method, Method) and not hasattr(method, "fit"):
+        raise ArgumentError(f"Register a Method or a scikit-learn estimator, not {method!r}.")
     if not isinstance(method, Method):
         method = estimator_method(method, name, [{}] if tune_grid is None else grid_rows(tune_grid))
     elif tune_grid is not None:

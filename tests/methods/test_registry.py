@@ -1,0 +1,91 @@
+import os
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import Ridge
+
+import pyensemble as pe
+from pyensemble.methods import registry
+from pyensemble.tuning import run
+from tests.support.r_values import case_data, predictors
+
+CARS = case_data("cars")
+CV = pe.train_control("cv", 4, save_predictions="final")
+
+
+@pytest.fixture(autouse=True)
+def empty_registry(monkeypatch):
+    monkeypatch.setattr(registry, "_registered", {})
+
+
+def constant_method(name, value):
+    return pe.Method(
+        name,
+        "A constant",
+        lambda design, candidate, context: value(design),
+        lambda model, x, candidates, wanted, context: [pe.Prediction(np.full(len(x), model))],
+        ("regression",),
+    )
+
+
+def train(method, **arguments):
+    return pe.train(predictors(CARS), CARS.y, method=method, tr_control=CV, rng=1, **arguments)
+
+
+def test_a_registered_estimator_is_tuned_over_its_grid():
+    pe.register_method(Ridge(), name="ridge", tune_grid={"alpha": [1.0, 30.0]})
+    model = train("ridge", n_jobs=1)
+    assert model.results["alpha"].tolist() == [1.0, 30.0]
+    by_hand = Ridge(**model.best_tune).fit(predictors(CARS), CARS.y)
+    assert_allclose(model.predict(CARS), by_hand.predict(predictors(CARS)))
+    assert pe.available_methods().loc["ridge", "parity"] == "none"
+
+
+def test_a_registered_method_runs_in_worker_processes(monkeypatch):
+    monkeypatch.setattr(run, "_WORTH_STARTING_SECONDS", -np.inf)
+    pe.register_method(constant_method("process", lambda design: float(os.getpid())))
+    fitted_in = set(train("process", n_jobs=2).pred["pred"])
+    assert fitted_in - {os.getpid()}
+    assert min(fitted_in) > 0
+
+
+def test_registering_again_replaces_the_method_but_not_in_fitted_models():
+    pe.register_method(constant_method("middle", lambda design: np.median(design.y)))
+    first = train("middle", n_jobs=1)
+    pe.register_method(constant_method("middle", lambda design: np.mean(design.y)))
+    assert_allclose(train("middle", n_jobs=1).predict(CARS), CARS.y.mean())
+    assert_allclose(first.predict(CARS), CARS.y.median())
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "message"),
+    [
+        (Ridge(), {"name": "rf"}, "'rf' is a built-in method"),
+        (Ridge(), {"name": "greedyMSE"}, "built-in method"),
+        (Ridge(), {"name": 3}, "name must be text"),
+        (Ridge(), {"name": ""}, "name must be text"),
+        ("rf", {"name": "forest"}, "a Method or a scikit-learn estimator"),
+        (constant_method("one", len), {"tune_grid": {"a": 1}}, "tune_grid is for estimators"),
+    ],
+)
+def test_bad_registrations_are_refused(method, arguments, message):
+    with pytest.raises(pe.ArgumentError, match=message):
+        pe.register_method(method, **arguments)
+    assert registry.method_names() == list(registry.BUILT_IN)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("svmradial", "Did you mean 'svmRadial'"),
+        ("xgbtree", "Did you mean 'xgbTree'"),
+        ("GBM", "Did you mean 'gbm'"),
+        ("my_rigde", "Did you mean 'my_ridge'"),
+        ("earth", r"r_compat.r_method\('earth'\).*scikit-learn estimator"),
+    ],
+)
+def test_an_unknown_name_suggests_what_to_do(name, message):
+    pe.register_method(Ridge(), name="my_ridge")
+    with pytest.raises(pe.ArgumentError, match=message):
+        train(name)
