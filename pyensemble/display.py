@@ -4,11 +4,12 @@ import html
 import re
 import textwrap
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-Block = str | pd.DataFrame | pd.Series
+Block: TypeAlias = str | pd.DataFrame | pd.Series
 
 _MOST_ROWS = 40
 _MOST_COLUMNS = 24

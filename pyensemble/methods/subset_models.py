@@ -158,7 +158,9 @@ def predict_subset_models(
             classes = np.array([subset.only_class])
             made = [Prediction(np.zeros(1, np.int64), np.ones((1, 1)))] * len(candidates)
         else:
-            fitted, columns, classes = subset.model if subset else model.everywhere
+            part = subset.model if subset else model.everywhere
+            assert part is not None
+            fitted, columns, classes = part
             made = inner.predict(fitted, x[np.ix_(rows, columns)], candidates, wanted, context)
         for target, source in zip(whole, made, strict=True):
             _place(target, source, rows, classes)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#666666")
-BLUE, ORANGE, _, RED, *_ = COLOURS
+BLUE, ORANGE, RED = COLOURS[0], COLOURS[1], COLOURS[3]
 GREY = "#BBBBBB"
 
 # Keywords for any text that holds a user's words: matplotlib would typeset what lies between $s.
@@ -200,8 +200,8 @@ def add_legend(
     )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, **PLAIN)
-    legend.set_title(title, {"size": "small"})
-    legend.get_title().set(**PLAIN)
+    legend.set_title(title)
+    legend.get_title().set(fontsize="small", **PLAIN)
 
 
 def label(axes: "Axes", x: object = None, y: object = None, title: object = None) -> None:

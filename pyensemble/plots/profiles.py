@@ -117,7 +117,7 @@ def _draw_scatters(
     drawn = canvas.panels(ax, table.shape[1], (3.2, 3), _REMEDY, margin, sharey=True)
     for axes, (_, values) in zip(drawn, table.items(), strict=True):
         x = _positions(values)
-        axes.plot(x, scores, **canvas.series_style(0) | {"linestyle": "none"})
+        axes.plot(x, scores, "o", color=canvas.BLUE, markersize=5)
         ring = _ring(axes, x[best], scores[best])
         _scale(axes, values)
     canvas.add_legend(canvas.top_right(drawn), [ring], ["selected"])

@@ -84,7 +84,7 @@ def plot_correlations(
         raise ArgumentError("newdata is for correlating models' predictions. Leave it out.")
     if isinstance(models, pd.DataFrame):
         return draw_correlations(_checked_matrix(models), "Correlation", ax)
-    members = models.models if isinstance(models, CaretStack) else models
+    members: Any = models.models if isinstance(models, CaretStack) else models
     if of_scores:
         metric = members.metrics[0] if metric is None else metric
         matrix = model_cor(members, metric, method=method)

@@ -28,6 +28,7 @@ from pyensemble.rng import as_stream
 class _Mapped(BaseEstimator):
     takes_factors = True
     classes_: NDArray[Any]
+    global_: Any
 
     def __init__(
         self,
