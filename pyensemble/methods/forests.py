@@ -129,16 +129,18 @@ def _importance(model: RandomForest, candidate: Candidate, design: Design) -> Fl
     means, errors = model.permutation_importance_, model.permutation_importance_se_
     if means is None or errors is None:
         return model.impurity_importance_[:, None]
-    scores: FloatArray = (means / np.where(errors < np.finfo(float).eps, 1.0, errors))[
-        :, : design.n_classes or 1
-    ]
-    return np.tile(scores.mean(axis=1, keepdims=True), 2) if design.n_classes == 2 else scores
+    scores: FloatArray = means / np.where(errors < np.finfo(float).eps, 1.0, errors)
+    if isinstance(model, RandomForestRegressor):
+        return scores
+    by_class = scores[:, :-1]
+    # caret gives both of two classes their mean.
+    return np.tile(by_class.mean(axis=1, keepdims=True), 2) if by_class.shape[1] == 2 else by_class
 
 
 def _ranger_grid(design: Design, length: int, context: Context) -> list[Candidate]:
     return crossed(
         mtry=_mtry_values(design, length),
-        splitrule=list(split_rules(design))[:2],
+        splitrule=list(split_rules(design))[: min(length, 2)],
         min_node_size=1 if design.classes else 5,
     )
 
@@ -146,11 +148,13 @@ def _ranger_grid(design: Design, length: int, context: Context) -> list[Candidat
 def _random_ranger_grid(design: Design, length: int, context: Context) -> list[Candidate]:
     rng, rules = context.rng, np.array(list(split_rules(design)))
     sizes = rng.positions(min(20, len(design.y)), length, replace=True) + 1
-    return zipped(
+    drawn = zipped(
         mtry=rng.positions(len(design.columns), length, replace=True) + 1,
         splitrule=rules[rng.positions(len(rules), length, replace=True)],
         min_node_size=sizes,
     )
+    # Tables list text in order of appearance, and R lists these rules alphabetically.
+    return sorted(drawn, key=lambda candidate: candidate["splitrule"])
 
 
 def _ranger(design: Design, arguments: Mapping[str, Any], class_probs: bool) -> Ranger:
