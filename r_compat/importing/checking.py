@@ -71,7 +71,7 @@ def thinned(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _as_read(rows: pd.DataFrame, schemas: Sequence[Schema]) -> pd.DataFrame:
     """Only the columns that the models read, each with the type that it had in training."""
-    columns = {}
+    columns: dict[Any, pd.Series] = {}
     for schema in dict.fromkeys(schemas):
         columns |= dict(schema.decode(schema.encode(rows)).items())
     return pd.DataFrame(columns)

@@ -143,6 +143,7 @@ outcome_numbers <- function(y, model) {
 
 describe_preprocessing <- function(fitted) {
   if (is.null(fitted)) return(NULL)
+  rotation <- if (!is.null(fitted$rotation)) as.matrix(fitted$rotation)
   power <- function(one) if (is.list(one)) one$lambda else one
   list(
     steps = lapply(fitted$method, texts),
@@ -157,8 +158,8 @@ describe_preprocessing <- function(fitted) {
     donors = lapply(as.data.frame(fitted$data), numbers),
     k = fitted$k,
     averages_donors = identical(body(fitted$knnSummary), body(mean)),
-    rotated = texts(rownames(fitted$rotation)),
-    rotation = numbers(fitted$rotation)
+    rotated = texts(rownames(rotation)),
+    rotation = numbers(rotation)
   )
 }
 
@@ -198,7 +199,10 @@ describe_tuning <- function(model) {
     numbers(if (named) match(key(table), key(grid)) else rep(chosen, nrow(table))) - 1
   }
   scores <- function(table, names) lapply(table[intersect(names, names(table))], numbers)
-  pred <- as.data.frame(model[["pred"]])
+  # caret garbles this table when a class shares its name with a parameter, such as C.
+  is_garbled <- isTRUE(model$control$classProbs) && any(model$levels %in% names(best))
+  pred <- as.data.frame(if (!is_garbled) model[["pred"]])
+  pred <- pred[!is.na(pred[["rowIndex"]]), , drop = FALSE]
   resample <- as.data.frame(model[["resample"]])
   metrics <- setdiff(model$perfNames, names(best))
   list(

@@ -108,7 +108,7 @@ def _refuse_options(facts: Facts) -> None:
 def _adapter(facts: Facts, features: Features, method: Method) -> Adapter:
     columns, preprocessing = features.columns, None
     if facts["preprocessing"]:
-        names = facts["formula"]["names"] if facts["formula"] else features.schema.names
+        names = facts["formula"]["names"] if facts["formula"] else [str(c.name) for c in columns]
         preprocessing = import_preprocessing(facts["preprocessing"], columns, names)
         columns = preprocessing.columns
     if facts["learner_names"]:

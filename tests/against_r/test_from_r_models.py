@@ -54,6 +54,11 @@ def test_preprocessing(steps, x, rows):
     assert_imports(f'single("lm", {x}, d$y, preProcess = {steps})', rows)
 
 
+def test_single_principal_component():
+    control = "once(d$y, preProcOptions = list(pcaComp = 1))"
+    assert_imports(f'single("lm", d[numeric], d$y, preProcess = "pca", trControl = {control})')
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

@@ -98,6 +98,14 @@ def test_model_without_held_out_predictions_cannot_be_stacked():
         pe.caret_stack([model], method="lm")
 
 
+def test_held_out_predictions_that_r_garbled_are_left_out():
+    """A class named C collides with the cost."""
+    in_r('grades <- factor(d$three, labels = c("A", "B", "C"))')
+    model = imported('single("svmRadial", d[numeric], grades, trControl = cv(grades))')
+    assert model.pred is None
+    assert_array_equal(model.dataset.outcome.values + 1, r_array("as.integer(grades)"))
+
+
 def test_out_of_bag_scores():
     model = imported('single("rf", d[numeric], d$y, trControl = trainControl("oob"))')
     assert_same_table(model.results, r_frame("model$results"), ["mtry"])
