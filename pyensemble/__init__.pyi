@@ -1,0 +1,162 @@
+from . import datasets, learners
+from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
+from .analysis.figures.comparisons import plot_correlations
+from .analysis.figures.contributions import plot_importance, plot_weights
+from .analysis.figures.curves import plot_calibration, plot_roc
+from .analysis.figures.diagnostics import autoplot
+from .analysis.figures.subsets import plot_subset_gains
+from .analysis.five_by_two import paired_5x2cv
+from .analysis.importance import permutation_importance, var_imp
+from .analysis.nested_cv import cv_super_learner
+from .analysis.wine_experiment import mapped_wine_experiment
+from .data.formula.matrices import DummyVars, dummy_vars, model_matrix
+from .data.preprocessing.standalone import PreProcess, find_correlation, near_zero_var, pre_process
+from .ensemble.greedy import greedy_mse, greedy_mse_caret
+from .ensemble.lists import CaretList, as_caret_list, caret_list
+from .ensemble.stack import CaretStack
+from .ensemble.stacking import caret_ensemble, caret_stack
+from .ensemble.super_learner import SuperLearnerClassifier, SuperLearnerRegressor
+from .errors import (
+    ArgumentError,
+    DataError,
+    FitError,
+    MissingDependencyError,
+    PyensembleError,
+    PyensembleWarning,
+    StorageError,
+    UnknownArgumentError,
+)
+from .learners.mapped import (
+    ColumnBins,
+    MappedClassifier,
+    MappedRegressor,
+    PredictedClass,
+    TreeLeaves,
+)
+from .methods.grids import expand_grid
+from .methods.mapping import mapped
+from .methods.record import Method, Parity, Prediction
+from .methods.registry import available_methods, register_method
+from .methods.spec import ModelSpec, caret_model_spec, tune_check
+from .metrics.confusion import ConfusionMatrix, confusion_matrix
+from .metrics.delong import DeLongTest, auc_ci, delong_test
+from .metrics.ranking import col_auc, roc_curve
+from .metrics.spread import wtd_sd
+from .metrics.summaries import (
+    default_summary,
+    mn_log_loss,
+    multi_class_summary,
+    post_resample,
+    pr_summary,
+    two_class_summary,
+)
+from .resampling.control import TrainControl, default_control, default_metric, train_control
+from .resampling.partitions import (
+    create_data_partition,
+    create_folds,
+    create_multi_folds,
+    create_resample,
+    create_time_slices,
+    group_k_fold,
+)
+from .rng import RandomStream, rnorm, runif, sample, set_seed
+from .storage.files import load, save
+from .tuning.driver import train
+from .tuning.fitted import Train
+
+__version__: str
+
+__all__ = [
+    "ArgumentError",
+    "CaretList",
+    "CaretStack",
+    "ColumnBins",
+    "ConfusionMatrix",
+    "DataError",
+    "DeLongTest",
+    "DummyVars",
+    "FitError",
+    "MappedClassifier",
+    "MappedRegressor",
+    "Method",
+    "MissingDependencyError",
+    "ModelSpec",
+    "Parity",
+    "PreProcess",
+    "PredictedClass",
+    "Prediction",
+    "PyensembleError",
+    "PyensembleWarning",
+    "RandomStream",
+    "Resamples",
+    "StorageError",
+    "SuperLearnerClassifier",
+    "SuperLearnerRegressor",
+    "Train",
+    "TrainControl",
+    "TreeLeaves",
+    "UnknownArgumentError",
+    "as_caret_list",
+    "auc_ci",
+    "autoplot",
+    "available_methods",
+    "caret_ensemble",
+    "caret_list",
+    "caret_model_spec",
+    "caret_stack",
+    "col_auc",
+    "confusion_matrix",
+    "create_data_partition",
+    "create_folds",
+    "create_multi_folds",
+    "create_resample",
+    "create_time_slices",
+    "cv_super_learner",
+    "datasets",
+    "default_control",
+    "default_metric",
+    "default_summary",
+    "delong_test",
+    "dummy_vars",
+    "expand_grid",
+    "extract_metric",
+    "find_correlation",
+    "greedy_mse",
+    "greedy_mse_caret",
+    "group_k_fold",
+    "learners",
+    "load",
+    "mapped",
+    "mapped_wine_experiment",
+    "mn_log_loss",
+    "model_cor",
+    "model_matrix",
+    "multi_class_summary",
+    "near_zero_var",
+    "paired_5x2cv",
+    "permutation_importance",
+    "plot_calibration",
+    "plot_correlations",
+    "plot_importance",
+    "plot_roc",
+    "plot_subset_gains",
+    "plot_weights",
+    "post_resample",
+    "pr_summary",
+    "pre_process",
+    "prediction_cor",
+    "register_method",
+    "resamples",
+    "rnorm",
+    "roc_curve",
+    "runif",
+    "sample",
+    "save",
+    "set_seed",
+    "train",
+    "train_control",
+    "tune_check",
+    "two_class_summary",
+    "var_imp",
+    "wtd_sd",
+]
