@@ -1,4 +1,4 @@
-"""Rewrites the generated parts of the manual: `python docs/generate.py`.
+"""Rewrites the generated parts of the manual: `python -m docs.generate`.
 
 A page asks for a part with `<!-- generated: NAME -->` and `<!-- end generated -->`, each on a line
 of its own. To add a kind of part, write a function that returns Markdown and list it in `PARTS`.
@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from docs.api_reference import learner_reference, main_reference
 from pyensemble.methods.record import ALL_TASKS, Method, Parity
 from pyensemble.methods.registry import BUILT_IN, get_method
 
@@ -67,6 +68,8 @@ def method_notes() -> str:
 PARTS: dict[str, Callable[[], str]] = {
     "method-table": method_table,
     "method-notes": method_notes,
+    "api": main_reference,
+    "learners": learner_reference,
 }
 
 

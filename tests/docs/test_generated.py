@@ -10,7 +10,7 @@ PAGES = {page.name: page.read_text(encoding="utf-8") for page in sorted(DOCS.glo
 
 @pytest.mark.parametrize("name", [name for name in PAGES if "<!-- generated" in PAGES[name]])
 def test_the_page_is_up_to_date(name):
-    assert GENERATOR["refreshed"](PAGES[name]) == PAGES[name], "Run `python docs/generate.py`."
+    assert GENERATOR["refreshed"](PAGES[name]) == PAGES[name], "Run `python -m docs.generate`."
 
 
 def test_every_part_is_on_some_page():
