@@ -21,7 +21,8 @@ def column_means(x: FloatArray) -> FloatArray:
 def column_sds(x: FloatArray) -> FloatArray:
     """NaN for a column with fewer than two values."""
     counts = _counts(x)
-    squares = x - column_means(x).astype(np.longdouble)
+    squares = x.astype(np.longdouble)
+    squares -= column_means(x)
     squares *= squares
     variances = _sums(squares, counts) / np.where(counts > 1, counts - 1, np.nan)
     sds: FloatArray = np.sqrt(variances.astype(np.float64))
