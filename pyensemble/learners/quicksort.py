@@ -22,7 +22,8 @@ def new_stack() -> IntArray:
 @step
 def quicksort(keys: FloatArray, tags: NDArray[Any], size: int, stack: IntArray) -> None:
     """Sort the first `size` keys in place, moving their tags with them. No key may be NaN."""
-    first, last, waiting = np.int64(0), size - 1, 0
+    first: Any = np.int64(0)  # A literal would have numba compile the steps twice.
+    last, waiting = size - 1, 0
     share = 0.375
     while True:
         short = last - first < _SHORT

@@ -67,7 +67,8 @@ def _configured(forest: Forest, design: Design, arguments: Mapping[str, Any]) ->
     if unfit := [name for name in given if not hasattr(forest, name)]:
         task = "classification" if design.classes else "regression"
         raise ArgumentError(f"A forest cannot use {listing(unfit)} for {task}; leave it out.")
-    vars(forest).update(given)
+    for name, value in given.items():
+        setattr(forest, name, value)
     return forest
 
 

@@ -14,7 +14,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from pyensemble.arrays import FloatArray
-from pyensemble.learners.forest.native import LANES, Positions, positions, step
+from pyensemble.learners.forest.native import LANES, Positions, positions, runtime_int, step
 
 # Measured: at this size, bounding a column costs as much as ordering and scanning it.
 _BREAK_EVEN_SIZE = 200
@@ -67,7 +67,7 @@ def fill_ceilings(
     ceilings: Ceilings, members: Positions, labels: Positions, weights: FloatArray
 ) -> float:
     """Fill `scores`, and return the factor that covers their rounding errors."""
-    width, n_listed, n_classes = ceilings.scores.size, np.int64(0), np.int64(0)
+    width, n_listed, n_classes = ceilings.scores.size, runtime_int(0), runtime_int(0)
     for k in range(ceilings.class_weights.size):
         hits, per_weight = 0, 1 / ceilings.class_weights[k]
         for i in range(members.size):

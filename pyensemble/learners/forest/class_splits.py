@@ -12,7 +12,7 @@ import numpy as np
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.ceilings import Ceilings, fill_ceilings
 from pyensemble.learners.forest.drawing import contest, draw_column
-from pyensemble.learners.forest.native import Positions, positions, step
+from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
 from pyensemble.learners.forest.ranking import Ranker, place
 from pyensemble.learners.quicksort import new_stack, quicksort
 from pyensemble.rng.twister import State, uniform
@@ -148,7 +148,7 @@ def _scan_cuts(
     for k in range(totals.size):
         node.left[k], node.right[k] = 0.0, totals[k]
     left_squares, right_squares, left, right = 0.0, squares, 0.0, weight
-    n_left, n_tied = -1, np.int64(1)
+    n_left, n_tied = -1, runtime_int(1)
     for k in range(members.size - 1):
         i = node.order[k]
         moved, label = node.weights[i], node.labels[i]
@@ -189,7 +189,7 @@ def _scan_factor(
     for level in range(n_levels):
         for k in range(totals.size):
             by_level[level, k] = 0.0
-    present = np.int64(0)
+    present = runtime_int(0)
     for i in range(members.size):
         level = int(search.x[members[i], column])
         by_level[level, node.labels[i]] += node.weights[i]

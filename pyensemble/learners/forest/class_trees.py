@@ -7,7 +7,7 @@ import numpy as np
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.class_splits import Levels, Search, best_split
 from pyensemble.learners.forest.drawing import Bag, draw_bag, elect
-from pyensemble.learners.forest.native import Positions, kernel, positions, step
+from pyensemble.learners.forest.native import Positions, kernel, positions, runtime_int, step
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, goes_right
 from pyensemble.rng.twister import State, skip
 
@@ -91,7 +91,7 @@ def grow_class_trees(
         for i in range(n_left_out):
             _cast_vote(ballot, bag.left_out[i], int(trees.value[root + walk.nodes[i]]))
         if tree < n_unelected:
-            n_draws = np.int64(0)
+            n_draws = runtime_int(0)
             for row in range(ballot.draws.size):
                 n_draws += ballot.draws[row]
             skip(state, n_draws)
@@ -132,7 +132,7 @@ def _grow_tree(
     trees: Trees, root: int, growth: Growth, search: Search, levels: Levels | None, state: State
 ) -> int:
     """Split nodes breadth first, then label the leaves; returns the number of nodes."""
-    node, n_nodes = np.int64(0), np.int64(1)
+    node, n_nodes = runtime_int(0), runtime_int(1)
     while node < n_nodes:
         at, totals = root + node, growth.totals[node]
         start, end = growth.spans[node, 0], growth.spans[node, 1]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.native import Positions, kernel, positions, step
+from pyensemble.learners.forest.native import Positions, kernel, positions, runtime_int, step
 from pyensemble.rng.twister import State, skip, uniform
 
 
@@ -86,7 +86,7 @@ def contest(score: float, best: float, n_tied: int, state: State) -> tuple[bool,
     R treats a new best as tying with itself, so that costs a draw too, and counts as two.
     """
     if score > best:
-        skip(state, np.int64(1))
+        skip(state, runtime_int(1))
         return True, 2
     if score == best:
         return uniform(state) < 1.0 / (n_tied + 1), n_tied + 1
@@ -96,7 +96,7 @@ def contest(score: float, best: float, n_tied: int, state: State) -> tuple[bool,
 @step
 def elect(amounts: FloatArray, total: float, cutoff: FloatArray, state: State) -> int:
     """The class whose share of `total` is largest relative to its cutoff."""
-    winner, best, n_tied = 0, 0.0, np.int64(1)
+    winner, best, n_tied = 0, 0.0, runtime_int(1)
     for k in range(amounts.size):
         score = amounts[k] / total / cutoff[k]
         wins, n_tied = contest(score, best, n_tied, state)

@@ -5,7 +5,8 @@ counting, which otherwise costs more than searching a small node. Positions are 
 which spares numba's test for negative indices.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -19,6 +20,9 @@ from pyensemble.compiled import Function
 Positions = NDArray[np.uint32]
 
 LANES = 32
+
+# numba compiles a step once more for each literal that it is passed; this hides the literal.
+runtime_int = cast(Callable[[int], int], np.int64)
 
 
 def positions(*shape: int) -> Positions:

@@ -48,8 +48,8 @@ class _RandomForest(Learner):
     ) -> None:
         self.trees_, self.ntree_, self.mtry_ = trees, settings.ntree, settings.mtry
         self.impurity_importance_ = gains / settings.ntree
-        self.permutation_importance_ = shuffles and shuffles.means()
-        self.permutation_importance_se_ = shuffles and shuffles.standard_errors()
+        self.permutation_importance_ = shuffles.means() if shuffles else None
+        self.permutation_importance_se_ = shuffles.standard_errors() if shuffles else None
 
     @property
     def feature_importances_(self) -> FloatArray:

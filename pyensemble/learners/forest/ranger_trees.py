@@ -45,12 +45,12 @@ class Growth(NamedTuple):
 def new_growth(y: FloatArray, class_weights: FloatArray | None, n_columns: int) -> Growth:
     n = len(y)
     if class_weights is None:
-        scores = positions(n), y - y.mean(), np.ones(1)
+        labels, amounts, scales = positions(n), y - y.mean(), np.ones(1)
     else:
         labels, scales = y.astype(np.uint32), np.sqrt(class_weights)
-        scores = labels, scales[labels], scales
+        amounts = scales[labels]
     room = positions(n), positions(n), positions(n), np.zeros((2 * n, 3), dtype=np.int64)
-    return Growth(y, *scores, *room, np.zeros(n_columns))
+    return Growth(y, labels, amounts, scales, *room, np.zeros(n_columns))
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.drawing import contest, draw_column
-from pyensemble.learners.forest.native import Positions, positions, step
+from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
 from pyensemble.learners.forest.ranking import Ranker, place
 from pyensemble.learners.quicksort import new_stack, quicksort
 from pyensemble.rng.twister import State, skip
@@ -71,9 +71,9 @@ def running_mean(outcomes: FloatArray, size: int) -> float:
 def best_split(search: Search, members: Positions, state: State) -> tuple[int, float, float, int]:
     """The best column (-1 if none), its threshold, its gain, and the last column drawn."""
     error = _centre(search, members.size)
-    best, best_column, best_threshold, best_is_exact = 0.0, np.int64(-1), 0.0, True
+    best, best_column, best_threshold, best_is_exact = 0.0, runtime_int(-1), 0.0, True
     # A candidate none of whose cuts wins keeps the threshold of an earlier one, as in R.
-    threshold, n_tied, column = 0.0, np.int64(1), np.int64(0)
+    threshold, n_tied, column = 0.0, runtime_int(1), runtime_int(0)
     for turn in range(search.mtry):
         column = draw_column(search.column_pool, turn, state)
         score, cut, n_leads = 0.0, 0.0, -1
@@ -188,7 +188,7 @@ def _scan_exactly(
     """R's own score of the sorted node's best cut, and its threshold if `draws` may be made."""
     values, order = search.sorter.values, search.sorter.order
     total = size * running_mean(search.outcomes, size)
-    left, right, best, n_tied = 0.0, total, 0.0, np.int64(1)
+    left, right, best, n_tied = 0.0, total, 0.0, runtime_int(1)
     for k in range(size - 1):
         left += search.outcomes[order[k]]
         right -= search.outcomes[order[k]]
