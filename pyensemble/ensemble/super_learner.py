@@ -96,7 +96,7 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         """Cross-validate the learners, refit them to all rows, and fit the meta-learner to Z."""
         self._check_names()
         table, outcome = self._training_data(X, y)
-        shared = {"n_jobs": self.n_jobs, "rng": as_stream(self.random_state)}
+        shared: dict[str, Any] = {"n_jobs": self.n_jobs, "rng": as_stream(self.random_state)}
         models = caret_list(
             table,
             outcome,

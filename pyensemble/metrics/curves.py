@@ -71,7 +71,7 @@ def precision_recall_area(scores: FloatArray, events: BoolArray) -> float:
 
 
 def _has_both(events: BoolArray) -> bool:
-    return 0 < np.count_nonzero(events) < len(events)
+    return bool(0 < np.count_nonzero(events) < len(events))
 
 
 def _counts(scores: FloatArray, events: BoolArray, weights: FloatArray | None = None) -> _Counts:

@@ -50,7 +50,7 @@ def as_frame(held: HeldOut) -> pd.DataFrame:
                 "hold the probability of the class of that name. Rename the class."
             )
         columns.update(zip(held.classes, held.probabilities.T, strict=True))
-    return pd.DataFrame({**columns, **extras}, copy=True)
+    return pd.DataFrame(dict([*columns.items(), *extras.items()]), copy=True)
 
 
 def read_frame(data: Any, lev: Sequence[Hashable] | None) -> HeldOut:

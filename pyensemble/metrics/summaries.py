@@ -190,7 +190,7 @@ def _call(function: SummaryFunction, data: pd.DataFrame, lev: Levels, model: str
     offered = {"lev": lev, "model": model}
     signature = inspect.signature(function)
     positional: list[Any] = []
-    named = {}
+    named: dict[str, Any] = {}
     for parameter in signature.parameters.values():
         by_position = parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
         if parameter.kind is parameter.VAR_POSITIONAL and not named:

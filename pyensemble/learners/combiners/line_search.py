@@ -70,7 +70,7 @@ def _next_step(
     best: Trial, other: Trial, trial: Trial, bracketed: bool, low: float, high: float
 ) -> float:
     """The paper's four cases: a higher value, a turned slope, a flatter slope, a steeper one."""
-    span = trial.step - best.step
+    span: float = np.float64(trial.step - best.step)  # Dividing by zero then gives NaN.
     if trial.value > best.value:
         cubic = best.step + _cubic_share(best, trial) * span
         chord = (best.value - trial.value) / span

@@ -76,7 +76,7 @@ def _model_minimum(here: _Point, memory: Sequence[_Change]) -> FloatArray | None
     free = np.flatnonzero(point > 0)
     slope = here.slope + hessian @ (point - here.x)
     try:
-        newton = -np.linalg.solve(hessian[np.ix_(free, free)], slope[free])
+        newton = np.asarray(np.linalg.solve(hessian[np.ix_(free, free)], -slope[free]), float)
     except np.linalg.LinAlgError:
         return None
     room = _room(point[free], newton)
@@ -107,7 +107,7 @@ def _room(x: FloatArray, direction: FloatArray) -> FloatArray:
 
 def _advance(objective: Objective, here: _Point, target: FloatArray, first: bool) -> _Point | None:
     direction = target - here.x
-    origin = Trial(0.0, here.value, here.slope @ direction)
+    origin = Trial(0.0, here.value, np.dot(here.slope, direction))
     if not origin.slope < 0:
         return None
     visited = []
@@ -115,7 +115,7 @@ def _advance(objective: Objective, here: _Point, target: FloatArray, first: bool
     def probe(step: float) -> Trial:
         x = target if step == 1 else here.x + step * direction
         visited.append(_Point(x, *objective(x)))
-        return Trial(step, visited[-1].value, visited[-1].slope @ direction)
+        return Trial(step, visited[-1].value, np.dot(visited[-1].slope, direction))
 
     longest = 1.0 if first else _room(here.x, direction).min(initial=_LONGEST_STEP)
     step = min(1 / float(np.linalg.norm(direction)), 1.0) if first else 1.0
