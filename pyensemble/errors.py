@@ -52,7 +52,9 @@ def warn(message: str) -> None:
         return
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame and frame.f_globals.get("__name__", "").startswith(("pyensemble.", "r_compat.")):
+    # contextlib stands between a context manager of ours and the function that entered it.
+    passed = ("pyensemble.", "r_compat.", "contextlib")
+    while frame and frame.f_globals.get("__name__", "").startswith(passed):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, PyensembleWarning, stacklevel=level)
 

@@ -47,7 +47,8 @@ class Progress(event.Listener):
             self._bar.update()
 
     def on_start(self, event: Any) -> None:
-        if self._bar is not None:
+        # A bar that TQDM_DISABLE has switched off lacks most of its attributes.
+        if self._bar is not None and not self._bar.disable:
             is_news = self._bar.postfix != _COMPILING and time.monotonic() >= self._visible_at
             self._bar.set_postfix_str(_COMPILING, refresh=is_news)
             self._bar.update(0)

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import joblib
 import psutil
@@ -43,8 +44,14 @@ def test_the_bar_shows_when_asked_and_not_in_a_pipe(capsys, shown, expected):
     assert ("rpart" in capsys.readouterr().err) == expected
 
 
-def test_the_bar_says_when_kernels_compile(capsys):
+@pytest.mark.parametrize("disabled", [False, True])
+def test_the_bar_says_when_kernels_compile(capsys, monkeypatch, disabled):
     import numba
+    from tqdm import tqdm
+
+    # TQDM_DISABLE sets this default, but only if it is there when tqdm is imported.
+    bar = partial(tqdm, disable=disabled)
+    monkeypatch.setattr("pyensemble.tuning.progress._bar_class", lambda: bar)
 
     def fit(design, candidate, context):
         return numba.njit(lambda: 1.0)()
@@ -54,7 +61,21 @@ def test_the_bar_says_when_kernels_compile(capsys):
 
     method = pe.Method("compiled", "Compiles", fit, predict, runs_in="caller")
     z_and_next_draw([method], progress=True)
-    assert "compiling kernels" in capsys.readouterr().err
+    assert ("compiling kernels" in capsys.readouterr().err) != disabled
+
+
+def test_a_warning_from_a_fit_points_at_the_callers_line():
+    def fit(design, candidate, context):
+        if candidate["k"] == 1:
+            raise ValueError("too few")
+
+    def predict(model, x, candidates, wanted, context):
+        return [pe.Prediction(x[:, 0])]
+
+    method = pe.Method("picky", "Picky", fit, predict, parameters=("k",), runs_in="caller")
+    with pytest.warns(pe.PyensembleWarning, match="passed over") as caught:
+        z_and_next_draw([method], tune_grid={"k": [1, 2]})
+    assert {warning.filename for warning in caught} == {__file__}
 
 
 # Each would run for hours, so ending at all shows that the work was abandoned.
