@@ -49,7 +49,7 @@ def our_seconds(method: str, frame: pd.DataFrame) -> float:
     settings = {"method": method, "n_jobs": 1, "rng": 1, "progress": False}
     if "nnet" in method.lower() and not classes:
         settings["linout"] = True
-    warm_up = pe.train_control("cv", 2, class_probs=classes)
+    warm_up = pe.train_control("LGOCV", 1, p=0.8, class_probs=classes)
     pe.train(x, y, tr_control=warm_up, tune_length=1, **settings)
     control = pe.train_control("cv", 5, class_probs=classes)
     start = time.process_time()
