@@ -118,7 +118,7 @@ def r_method(name: str, **arguments: Any) -> Method:
         has_probabilities=caret.has_probabilities,
         runs_in="caller",
         parity=Parity("identical", note="Fitted by R itself."),
-        made_from=("r_method", {"name": name, **arguments}),
+        made_from=("r_method", dict([("name", name), *arguments.items()])),
     )
 
 

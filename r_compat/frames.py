@@ -43,6 +43,13 @@ def to_r(value: Any) -> Any:
     -------
     rpy2 object
         `from_r_frame` turns a data.frame back into the frame it came from.
+
+    Examples
+    --------
+    >>> import r_compat
+    >>> iris = pe.datasets.load_iris()
+    >>> r_compat.from_r_frame(r_compat.to_r(iris)).equals(iris)
+    True
     """
     robjects = r()
     if value is None:
@@ -147,7 +154,7 @@ def _plain_values(column: pd.Series, missing: np.ndarray) -> tuple[Any, str]:
 
 def _doubles(column: pd.Series) -> Any:
     values = np.ascontiguousarray(column.to_numpy(np.float64, na_value=np.nan))
-    return r().rinterface.FloatSexpVector.from_memoryview(memoryview(values))
+    return r().rinterface.FloatSexpVector.from_memoryview(values.data)
 
 
 def _integers(column: pd.Series) -> tuple[Any, str]:

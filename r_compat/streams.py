@@ -14,7 +14,7 @@ _KIND_CODES = {"Rounding": 403, "Rejection": 10403}
 def call_drawing(stream: RandomStream, function: Any, *args: Any) -> Any:
     """Call an R function that draws from `stream`. R's own stream is left as it was."""
     words = np.append(_KIND_CODES[stream.sample_kind], stream.state.view(np.int32))
-    state = r().rinterface.IntSexpVector.from_memoryview(memoryview(words.astype(np.int32)))
+    state = r().rinterface.IntSexpVector.from_memoryview(words.astype(np.int32).data)
     value, after = call(sourced("session.R")["call_in_stream"], state, function, *args)
     stream.state[:] = stream_state(after)
     return value

@@ -63,17 +63,23 @@ record <- function(part) {
   )
 }
 
-# The same model on the same resamples and grid, from another seed. `choice` is the row of its
-# results to keep whatever the scores say.
-rerun <- function(part, seed, choice, steps, weights) {
+# The same model on the same resamples and grid: from another seed, or else with the same seeds and
+# the predictors changed in their last bits. `choice` is the row of its results to keep whatever
+# the scores say.
+rerun <- function(part, number, reseed, choice, steps, weights) {
   model <- part$model
   grid <- model$results[names(model$bestTune)]
   control <- model$control
-  control$seeds <- NA
+  if (reseed) {
+    control$seeds <- NA
+  } else {
+    numeric <- vapply(as.data.frame(part$x), is.numeric, NA)
+    part$x[, numeric] <- part$x[, numeric] * (1 + number * .Machine$double.eps)
+  }
   control$selectionFunction <- function(x, ...) {
     match(do.call(paste, grid[choice, , drop = FALSE]), do.call(paste, x[names(grid)]))
   }
-  set.seed(seed)
+  set.seed(number)
   again <- do.call(caret::train, c(
     list(
       x = part$x, y = part$y, method = model$modelInfo, preProcess = steps, weights = weights,

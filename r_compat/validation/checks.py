@@ -74,7 +74,7 @@ def within_spread(check: Check, ours: Any, reruns: Sequence[Any], scale: Any = 1
     gap = float(np.median([distance(ours, rerun) for rerun in reruns]))
     between = (distance(*pair) for pair in itertools.combinations(reruns, 2))
     allowed = _SPREAD_MARGIN * max(filter(math.isfinite, between), default=0.0)
-    detail = f"{subject(check)}: root mean square gap, against {len(reruns)} other seeds in R"
+    detail = f"{subject(check)}: root mean square gap, against {len(reruns)} reruns in R"
     status: Status = "within spread" if gap <= allowed else "fault"
     return check._replace(status=status, gap=gap, allowed=allowed, detail=detail)
 

@@ -34,9 +34,9 @@ def literal(value: Any) -> Code:
         return Code(_number(value))
     if isinstance(value, Mapping):
         return invoke("list", **{str(name): entry for name, entry in value.items()})
-    if np.iterable(value) and np.ndim(value) == 1:
+    if np.ndim(value) == 1:
         return invoke("c", *value)
-    if np.iterable(value) and np.ndim(value) == 2:
+    if np.ndim(value) == 2:
         return invoke("rbind", *np.asarray(value))
     raise ArgumentError(f"A {type(value).__name__} cannot be written in R: {value!r}.")
 

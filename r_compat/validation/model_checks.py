@@ -14,6 +14,7 @@ from pyensemble.tuning.fitted import Train
 from r_compat.validation.checks import (
     EXACT,
     Check,
+    Status,
     close,
     equal,
     gaps,
@@ -88,11 +89,15 @@ class ModelComparison:
 
     @cached_property
     def _reruns(self) -> list[Rerun]:
-        """R's own spread; empty where the model is held to a tolerance, or is off track anyway."""
-        if not self._is_statistical or any(check.failed for check in self._inputs):
+        """R's own spread: between seeds, or for a numerical method that of its rounding.
+
+        An ill-conditioned fit, such as a separated glm, is no more precise than that in R itself.
+        """
+        has_spread = self._is_statistical or self.model.model_info.parity.grade == "numerical"
+        if not has_spread or any(check.failed for check in self._inputs):
             return []
         choice = self.theirs.results.index[self._our_choice] if self.ours.folds else 0
-        return self.r_run.reruns(self.name, self.model, int(choice))
+        return self.r_run.reruns(self.name, self.model, int(choice), self._is_statistical)
 
     @property
     def _our_choice(self) -> int:
@@ -137,14 +142,15 @@ class ModelComparison:
         scale = np.array([self.scale if name in _IN_OUTCOME_UNITS else 1 for name in names])
         what = ", ".join(self.model.scores.metrics)
         check = close("resampled scores", self.name, what, ours, theirs, self.tolerance, scale)
-        if check.failed and self._reruns:
-            runs = [_numbers(run.results, names) for run in self._reruns]
-            check = within_spread(check, _numbers(self.ours.results, names), runs, scale)
         if check.failed and self.model.levels and not self._z.failed and self._z.gap > 0:
-            slack = score_slack(self.model, self.ours.design, self._z.allowed, self.stream)
+            nudge = max(self._z.allowed, self.tolerance)
+            slack = score_slack(self.model, self.ours.design, nudge, self.stream)
             allowed = np.array([slack[name.removesuffix("SD")] for name in names]) + self.tolerance
             if (gaps(ours, theirs) <= allowed).all():
                 return inherited(check, "near ties among probabilities that agree")
+        if check.failed and self._reruns:
+            runs = [_numbers(run.results, names) for run in self._reruns]
+            check = within_spread(check, _numbers(self.ours.results, names), runs, scale)
         return check
 
     def _score_table(self, side: Record, names: list[str]) -> FloatArray:
@@ -168,7 +174,7 @@ class ModelComparison:
         scores = np.array([run.results[self.model.metric] for run in self._reruns], float)
         scores = scores[:, [self._our_choice, r_choice]] / self.scale
         gap, allowed = float(np.ptp(scores.mean(axis=0))), float(np.ptp(scores, axis=0).sum())
-        status = "within spread" if gap <= allowed + EXACT else "fault"
+        status: Status = "within spread" if gap <= allowed + EXACT else "fault"
         return check._replace(status=status, gap=gap, allowed=allowed)
 
     @cached_property

@@ -10,7 +10,7 @@ import pyensemble as pe
 from pyensemble.arrays import FloatArray
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
-from pyensemble.errors import DataError, collected_warnings
+from pyensemble.errors import DataError, collected_warnings, warn
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitted import Train
 from r_compat.validation.plan import ENSEMBLE, Workflow
@@ -63,6 +63,9 @@ def run_here(
 
     kept = _rows_that_r_predicts(workflow, tables, models, new_rows)
     new_rows, new_y = new_rows[kept], None if new_y is None else new_y[kept]
+    if tables.labels and new_y is not None and new_y.nunique() < 2:
+        warn("The new rows do not hold two classes, so there is no AUC to compare.")
+        new_y = None
     started = time.perf_counter()
     z = models.predict(new_rows, excluded_class_id=0, rng=stream).to_numpy()
     predictions = dict(zip(models, np.hsplit(z, len(models)), strict=True))

@@ -22,7 +22,7 @@ _TIMED = ("list", "stack", "predictions")
 
 
 class Rerun(NamedTuple):
-    """One of R's models, fitted again from another seed."""
+    """One of R's models, fitted again."""
 
     results: pd.DataFrame
     z: FloatArray
@@ -102,13 +102,13 @@ class RRun:
             z=held_out[:, 1:],
         )
 
-    def reruns(self, name: str, like: Train, choice: int) -> list[Rerun]:
-        """R's model from other seeds, each time keeping row `choice` of its results."""
+    def reruns(self, name: str, like: Train, choice: int, reseed: bool) -> list[Rerun]:
+        """R's model from other seeds or other last bits, keeping row `choice` of its results."""
         part, parameters = self._part(name), list(like.best_tune)
-        settings = choice + 1, to_r(list(like.steps) or None), to_r(like.dataset.weights)
+        settings = reseed, choice + 1, to_r(list(like.steps) or None), to_r(like.dataset.weights)
         runs = []
-        for seed in range(1, RERUNS + 1):
-            results, held_out, predictions = _quietly("rerun", part, seed, *settings)
+        for number in range(1, RERUNS + 1):
+            results, held_out, predictions = _quietly("rerun", part, number, *settings)
             table = in_grid_order(in_our_spelling(from_r_frame(results), parameters), parameters)
             runs.append(Rerun(table, _matrix(held_out)[:, 1:], _matrix(predictions)))
         return runs

@@ -22,7 +22,7 @@ from r_compat.validation.script import INPUTS_FILE, Script
 
 _MEANINGS = {
     "match": "equal, or within the method's tolerance",
-    "within spread": "as close to R as R is to itself under other seeds",
+    "within spread": "as close to R as R is to itself under other seeds or, if numerical, rounding",
     "inherited": "beyond the tolerance, but only through accepted gaps in this stage's inputs",
     "fault": "a difference that nothing accounts for; later faults may only follow from it",
 }

@@ -126,6 +126,8 @@ def test_a_model_survives_pickling_and_the_cache(tmp_path):
     model, resumed = (pe.train("Sepal.Length ~ .", data=IRIS, rng=1, **settings) for _ in range(2))
     for copy in (pickle.loads(pickle.dumps(model)), resumed):
         assert copy.predict(IRIS).equals(model.predict(IRIS))
+    with pytest.raises(pe.StorageError, match="'earth' is fitted in R"):
+        pe.save(model, tmp_path / "model")
 
 
 def test_mistakes_are_named():

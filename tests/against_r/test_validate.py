@@ -160,6 +160,25 @@ def test_a_statistical_method_is_held_to_rs_own_spread():
     assert report.first_divergence == "resampled scores"
 
 
+def test_a_separated_glm_is_held_to_rs_own_rounding():
+    sonar = pe.datasets.load_sonar()
+    report = run(x="Class ~ .", data=sonar[::2], method_list=["glm"], stack=None, seed=1)
+    assert_passed(report)
+    assert report.table["gap"].max() < 1e-5
+
+
+def test_rangers_shortest_grid_is_rs():
+    shortest = spec("ranger", tune_length=1, num_trees=5)
+    ours = pe.train("Class ~ .", data=SONAR, method=shortest, tr_control=THREE_FOLDS, n_jobs=1)
+    theirs = pe.train(
+        "Class ~ .",
+        data=SONAR,
+        method=spec(r_method("ranger"), **shortest.arguments),
+        tr_control=THREE_FOLDS,
+    )
+    assert ours.grid == theirs.grid
+
+
 def test_a_perturbed_fold_fails_at_the_folds(monkeypatch):
     draw_folds = plan.draw_folds
 
