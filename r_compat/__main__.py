@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from typing import Any
 
 import pyensemble as pe
 from r_compat.validation.report import Validation
@@ -15,7 +16,7 @@ def validate_sonar(sample_kind: str = "Rejection", n_jobs: int | None = None) ->
     sonar, stream = pe.datasets.load_sonar(), pe.RandomStream(_SEED, sample_kind=sample_kind)
     training = sonar.iloc[pe.create_data_partition(sonar["Class"], p=0.75, list=False, rng=stream)]
     index = pe.create_resample(training["Class"], 25, rng=stream)
-    scoring = {"class_probs": True, "summary_function": pe.two_class_summary}
+    scoring: dict[str, Any] = {"class_probs": True, "summary_function": pe.two_class_summary}
     return validate(
         "Class ~ .",
         data=training,
