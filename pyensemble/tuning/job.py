@@ -122,7 +122,9 @@ def _refuse_missing(job: Job) -> None:
     found = missing_counts(data.x, data.schema.columns, np.array(stays_missing))
     if found:
         advice = 'Imputing leaves factors alone: fill these in yourself, or use na_action="omit".'
+        is_estimator = (procedure.method.made_from or ("",))[0] == "estimator"
+        tag = " An estimator that handles them says so with scikit-learn's allow_nan input tag."
         raise DataError(
             f"Model {job.request.name!r} cannot take missing values, and there are some in "
-            f"{found}. {advice if imputed else NA_ADVICE}"
+            f"{found}. {advice if imputed else NA_ADVICE}{tag if is_estimator else ''}"
         )
