@@ -128,7 +128,8 @@ def caret_ensemble(all_models: Any, *, excluded_class_id: Any = 0, **stack_args:
         raise ArgumentError("caret_ensemble has no choice of method. Use caret_stack for that.")
     if excluded_class_id != 0:
         warn("The greedy combiner needs every class, so excluded_class_id is taken as 0.")
-    return caret_stack(all_models, method=ENSEMBLE_METHOD, **{"tune_length": 1} | stack_args)
+    stack_args.setdefault("tune_length", 1)
+    return caret_stack(all_models, method=ENSEMBLE_METHOD, **stack_args)
 
 
 def _with_inputs(

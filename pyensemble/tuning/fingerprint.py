@@ -35,7 +35,7 @@ class _Describer(pickle.Pickler):
         if isinstance(value, set | frozenset):
             return sorted(map(fingerprint, value))
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            content = hashlib.sha256(np.ascontiguousarray(value).view(np.uint8)).digest()
+            content = hashlib.sha256(np.ascontiguousarray(value).view(np.uint8).data).digest()
             return str(value.dtype), value.shape, content
         if isinstance(value, CodeType):
             return value.co_code, value.co_consts, value.co_names, value.co_varnames

@@ -75,4 +75,4 @@ def _warn_of_missing(frame: pd.DataFrame, values: NDArray[Any]) -> None:
         if len(columns)
         else "a model gave no number for them. Check them for extreme values"
     )
-    warn(f"{rows.sum()} of {len(rows)} rows could not be predicted and are missing: {cause}.")
+    warn(f"{rows.sum()} of {len(values)} rows could not be predicted and are missing: {cause}.")
