@@ -76,12 +76,8 @@ def grow(
     splits = new_rules(capacity, min(1 + limits.maxcompete, n_columns), most_levels)
     surrogates = new_rules(capacity, min(limits.maxsurrogate, n_columns), most_levels)
     trial = new_trial(n_rows, costs.mass.size, most_levels)
-    walk = _Walk(
-        *np.zeros((4, capacity), np.int64),
-        *np.zeros((3, capacity)),
-        sides=np.empty(n_rows, np.int8),
-        spare=np.empty(n_rows, np.int32),
-    )
+    per_node = (*np.zeros((4, capacity), np.int64), *np.zeros((3, capacity)))
+    walk = _Walk._make((*per_node, np.empty(n_rows, np.int8), np.empty(n_rows, np.int32)))
     nodes.size[0], walk.parent[0], walk.bound[0] = n_rows, NONE, np.inf
     # Searching every subset of a factor's levels can cost far more than reading the rows.
     subsets = sum(2 ** min(k, 40) for k in rows.n_levels.tolist() if k and costs.mass.size > 2)
@@ -94,9 +90,9 @@ def grow(
         )
     used = slice(progress.used)
     return (
-        Nodes(*(field[used].copy() for field in nodes)),
-        Rules(*(field[used].copy() for field in splits)),
-        Rules(*(field[used].copy() for field in surrogates)),
+        Nodes._make(field[used].copy() for field in nodes),
+        Rules._make(field[used].copy() for field in splits),
+        Rules._make(field[used].copy() for field in surrogates),
     )
 
 

@@ -141,7 +141,8 @@ def choose_surrogates(
     for column in range(rows.n_levels.size):
         if column == primary:
             continue
-        x, n, n_levels = rows.x[column], np.int64(0), rows.n_levels[column]
+        # Were n to start as a literal, numba would compile the steps that take it twice.
+        x, n, n_levels = rows.x[column], int(np.int64(0)), rows.n_levels[column]
         for row in rows.order[column, span.start : span.stop]:
             if row >= 0:
                 trial.x[n], trial.y[n], trial.weights[n] = x[row], sides[row], rows.weights[row]
