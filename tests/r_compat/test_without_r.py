@@ -47,7 +47,7 @@ def test_without_r_the_error_says_how_to_get_it(no_r, use):
 
 def test_with_r_but_no_rpy2_the_error_names_the_extra(no_r):
     no_r.setattr(shutil, "which", lambda name: "/usr/bin/R")
-    with pytest.raises(pe.MissingDependencyError, match=r'pip install "pyensemble\[r\]"'):
+    with pytest.raises(pe.MissingDependencyError, match="pip install rpy2"):
         session.r()
 
 
