@@ -12,7 +12,15 @@ from pyensemble.errors import ArgumentError
 from pyensemble.learners.svm import SVMClassifier, SVMRegressor
 from pyensemble.learners.svm.kernels import sigma_range
 from pyensemble.methods.grids import crossed, zipped
-from pyensemble.methods.record import Candidate, Context, Method, Parity, Prediction, Wanted
+from pyensemble.methods.record import (
+    Candidate,
+    Context,
+    Method,
+    Parity,
+    Prediction,
+    Wanted,
+    most_probable,
+)
 from pyensemble.rng import RandomStream
 
 _CLASS_ARGUMENTS = frozenset({"class_weights", "misorder_pairs", "prob_model"})
@@ -54,10 +62,9 @@ def _predict(
 ) -> list[Prediction]:
     if isinstance(model, SVMRegressor):
         return [Prediction(model.values(x))]
-    if not wanted.probabilities:
+    if model.sigmoids_ is None and not wanted.probabilities:
         return [Prediction(model.positions(x))]
-    probabilities = model.probabilities(x)
-    return [Prediction(np.argmax(probabilities, axis=1), probabilities)]
+    return [most_probable(model.probabilities(x))]
 
 
 def _costs(length: int) -> list[float]:

@@ -39,7 +39,8 @@ def _predict_glm(
         return [Prediction(model.values(x))]
     probabilities = model.probabilities(x)
     # At exactly one half, caret picks the second class.
-    return [Prediction((probabilities[:, 1] >= 0.5).astype(np.int64), probabilities)]
+    second = probabilities[:, 1]
+    return [Prediction(np.where(np.isnan(second), -1, second >= 0.5), probabilities)]
 
 
 def _absolute_statistics(model: Any, candidate: Candidate, design: Design) -> FloatArray:

@@ -22,6 +22,7 @@ from pyensemble.methods.record import (
     Parity,
     Prediction,
     Wanted,
+    most_probable,
     predict_learner,
 )
 
@@ -89,7 +90,7 @@ def _predict(
     if not wanted.values:
         return [Prediction(None, probabilities)]
     if model.network_.shape.n_outputs == 1:
-        return [Prediction(np.argmax(probabilities, axis=1), probabilities)]
+        return [most_probable(probabilities)]
     return [Prediction(max_col(probabilities, context.rng), probabilities)]
 
 

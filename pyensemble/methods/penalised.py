@@ -19,6 +19,7 @@ from pyensemble.methods.record import (
     Parity,
     Prediction,
     Wanted,
+    most_probable,
 )
 
 _PARAMETERS = ("alpha", "lambda_")
@@ -61,8 +62,7 @@ def _predict(
     penalties = [candidate["lambda_"] for candidate in candidates]
     if isinstance(model, ElasticNetRegressor):
         return [Prediction(model.values(x, penalty)) for penalty in penalties]
-    tables = [model.probabilities(x, penalty) for penalty in penalties]
-    return [Prediction(table.argmax(axis=1), table) for table in tables]
+    return [most_probable(model.probabilities(x, penalty)) for penalty in penalties]
 
 
 def _importance(model: Any, candidate: Candidate, design: Design) -> FloatArray:

@@ -22,6 +22,8 @@ from pyensemble.methods.record import (
     Parity,
     Prediction,
     Wanted,
+    class_codes,
+    most_probable,
     single_candidate,
 )
 
@@ -44,8 +46,8 @@ def _predict_discriminant(
     probabilities = model.probabilities(x)
     present = np.flatnonzero(model.counts_)
     # R works out the labels, drawing on near-ties, in its call for probabilities too.
-    labels = [present[max_col(probabilities[:, present], context.rng)] for _ in range(sum(wanted))]
-    return [Prediction(labels[0] if wanted.values else None, probabilities)]
+    labels = [max_col(probabilities[:, present], context.rng) for _ in range(sum(wanted))]
+    return [Prediction(class_codes(labels[0], present) if wanted.values else None, probabilities)]
 
 
 def _discriminant(name: str, label: str, kind: Discriminant, note: str) -> Method:
@@ -89,8 +91,7 @@ def _predict_pls(
     counts = [whole_number("ncomp", candidate["ncomp"]) for candidate in candidates]
     if isinstance(model, PLSRegressor):
         return [Prediction(model.values(x, ncomp)) for ncomp in counts]
-    tables = [model.probabilities(x, ncomp) for ncomp in counts]
-    return [Prediction(table.argmax(axis=1), table) for table in tables]
+    return [most_probable(model.probabilities(x, ncomp)) for ncomp in counts]
 
 
 def _pls_importance(model: Any, candidate: Candidate, design: Design) -> FloatArray:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray
+from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data.design import Design, Task
 from pyensemble.rng import RandomStream
 
@@ -85,14 +85,24 @@ def one_fit_each(grid: Sequence[Candidate]) -> list[FitGroup]:
     return [FitGroup(candidate, [row]) for row, candidate in enumerate(grid)]
 
 
+def most_probable(probabilities: FloatArray) -> Prediction:
+    """The first of each row's most probable classes; -1 where a probability is NaN."""
+    is_undefined = np.isnan(probabilities).any(axis=1)
+    return Prediction(np.where(is_undefined, -1, probabilities.argmax(axis=1)), probabilities)
+
+
+def class_codes(positions: IntArray, present: IntArray) -> IntArray:
+    """Positions among the `present` classes as positions among all; -1 stays missing."""
+    return np.where(positions < 0, -1, present[positions])
+
+
 def predict_learner(
     model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
 ) -> list[Prediction]:
     """The predictions of a learner that has no submodels and draws nothing."""
     if not hasattr(model, "classes_"):
         return [Prediction(model.values(x))]
-    probabilities = model.probabilities(x)
-    return [Prediction(np.argmax(probabilities, axis=1), probabilities)]
+    return [most_probable(model.probabilities(x))]
 
 
 Grid = Callable[[Design, int, Context], list[Candidate]]

@@ -18,7 +18,7 @@ from pyensemble.learners.mapped import mappings, routing
 from pyensemble.learners.mapped.keys import Training, position_of
 from pyensemble.learners.mapped.views import Rows, encodes_for_itself
 from pyensemble.methods.estimators import Wrapped
-from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted
+from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted, class_codes
 
 
 class Part(NamedTuple):
@@ -261,7 +261,6 @@ def _place(whole: Prediction, made: Prediction, rows: IntArray, classes: IntArra
     """Write one subset's prediction, which knows only `classes`, into that of all rows."""
     if whole.values is not None:
         assert made.values is not None
-        known = np.where(made.values < 0, -1, classes[made.values]) if len(classes) else made.values
-        whole.values[rows] = known
+        whole.values[rows] = class_codes(made.values, classes) if len(classes) else made.values
     if whole.probabilities is not None:
         whole.probabilities[np.ix_(rows, classes)] = made.probabilities

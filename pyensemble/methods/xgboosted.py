@@ -17,7 +17,15 @@ from pyensemble.learners.xgb import (
     import_xgboost,
 )
 from pyensemble.methods.grids import crossed, grouped_by, zipped
-from pyensemble.methods.record import Candidate, Context, Method, Parity, Prediction, Wanted
+from pyensemble.methods.record import (
+    Candidate,
+    Context,
+    Method,
+    Parity,
+    Prediction,
+    Wanted,
+    most_probable,
+)
 
 XGBTree = XGBTreeClassifier | XGBTreeRegressor
 
@@ -78,7 +86,7 @@ def _predict(
     nrounds = [candidate["nrounds"] for candidate in candidates]
     if isinstance(model, XGBTreeRegressor):
         return [Prediction(values) for values in model.staged_outputs(x, nrounds)]
-    return [Prediction(p.argmax(axis=1), p) for p in model.staged_probabilities(x, nrounds)]
+    return [most_probable(p) for p in model.staged_probabilities(x, nrounds)]
 
 
 def _importance(model: XGBTree, candidate: Candidate, design: Design) -> FloatArray:

@@ -11,7 +11,7 @@ from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Column, Design
 from pyensemble.data.preprocessing import Preprocessing, Recipe
 from pyensemble.errors import DataError, listing, warn
-from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted
+from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted, class_codes
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.job import Procedure
 
@@ -60,7 +60,9 @@ class Adapter:
             padded = np.zeros((len(probabilities), self.n_classes))
             padded[:, self.present] = probabilities
             probabilities = padded
-        return Prediction(None if values is None else self.present[values], probabilities)
+        return Prediction(
+            None if values is None else class_codes(values, self.present), probabilities
+        )
 
 
 @dataclass(frozen=True, eq=False)

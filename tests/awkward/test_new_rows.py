@@ -152,3 +152,17 @@ def test_an_outcome_of_another_length_is_refused():
     x, y = kit.table()
     with pytest.raises(pe.DataError, match="y has 59 values, but the data has 60 rows"):
         kit.train(x, y.to_numpy()[1:])
+
+
+@pytest.mark.parametrize("method", ["glm", "glmnet", "lda", "qda", "multinom", "svmLinear"])
+def test_a_row_whose_probabilities_overflow_gets_no_label(method):
+    iris = pe.datasets.load_iris()[50:]
+    x, y = iris.iloc[:, :4], iris["Species"].astype(str)
+    control = pe.train_control("none", class_probs=True)
+    model = pe.train(x, y, method=method, tr_control=control)
+    new = x.iloc[[0, 0]].copy()
+    new.iloc[1] = np.finfo(float).max
+    with np.errstate(all="ignore"), pytest.warns(pe.PyensembleWarning, match="extreme values"):
+        labels = model.predict(new)
+    assert labels.iloc[0] == "versicolor"
+    assert pd.isna(labels.iloc[1])
