@@ -145,7 +145,9 @@ def create_resample(y: Any, times: int = 10, list: bool = True, *, rng: Seed = N
     """Sorted bootstrap samples of the rows, as caret's `createResample`."""
     n, stream = _length(y), as_stream(rng)
     samples = [np.sort(stream.positions(n, n, True)) for _ in range(_count("times", times))]
-    return Partitions.numbered("Resample", samples) if list else np.column_stack(samples)
+    if flag("list", list):
+        return Partitions.numbered("Resample", samples)
+    return np.column_stack(samples)
 
 
 def create_time_slices(

@@ -98,9 +98,8 @@ def _plan_without_resampling(
         )
     _skip_trial_summary(job, stream)
     given = job.control.seeds
-    return Plan(
-        folds, grid, groups, np.empty((0, 1), np.int64), (given and int(given[-1][0])) or None
-    )
+    final_seed = int(given[-1][0]) if given else None
+    return Plan(folds, grid, groups, np.empty((0, 1), np.int64), final_seed)
 
 
 def _skip_trial_summary(job: Job, stream: RandomStream) -> None:

@@ -142,3 +142,18 @@ def test_positions_counted_from_one_are_recognised():
     index = [rows + 1 for rows in pe.create_folds(y, 3, return_train=True)]
     with pytest.raises(pe.ArgumentError, match=r"position 60.*come from R\?.*subtract 1"):
         kit.members(x, y, tr_control=kit.cv(index=index))
+
+
+def test_a_given_seed_of_zero_seeds_a_fit_without_resampling():
+    iris = pe.datasets.load_iris()
+    control = pe.train_control("none", seeds=[0])
+    first, second = (
+        pe.train("Species ~ .", iris, method="rf", ntree=3, tr_control=control, rng=rng)
+        for rng in (1, 2)
+    )
+    assert first.predict(type="prob").equals(second.predict(type="prob"))
+
+
+def test_create_resample_refuses_text_for_a_flag():
+    with pytest.raises(pe.ArgumentError, match="list must be True or False"):
+        pe.create_resample(range(5), list="FALSE")
