@@ -22,6 +22,7 @@ from pyensemble.learners.mapped.held_out import Stored, StoredOnDemand, scorer_f
 from pyensemble.learners.mapped.views import encodes_for_itself
 from pyensemble.learners.mapped.wrapped import seeded
 from pyensemble.rng import RandomStream, as_stream
+from pyensemble.rng.stream import LARGEST_INTEGER
 
 REPEATS = 5
 
@@ -134,9 +135,7 @@ def paired_5x2cv(
     table, outcome = _read(x, y)
     classifies = _is_classification([a, b], outcome)
     scorer = scorer_for(scoring, classifies)
-    is_seed = isinstance(random_state, int | np.integer)
-    seed = random_state if is_seed else as_stream(random_state).integer()
-    seed = whole_number("random_state", seed, 0, 2**31 - 1)
+    seed = split_seed(random_state)
     stream, scores = RandomStream(seed), np.empty((2, 2 * REPEATS))
     for fold, (seen, held) in enumerate(_halves(len(outcome), seed)):
         fit_seed = stream.integer()
@@ -151,6 +150,13 @@ def paired_5x2cv(
     default = "accuracy" if classifies else "r2"
     label = default if scoring is None else scoring if isinstance(scoring, str) else "score"
     return FiveByTwoTest(scores[0].reshape(-1, 2), scores[1].reshape(-1, 2), names, label)
+
+
+def split_seed(random_state: Any) -> int:
+    """An integer as it is; otherwise one drawn from the stream that `random_state` stands for."""
+    is_seed = isinstance(random_state, int | np.integer)
+    seed = random_state if is_seed else as_stream(random_state).integer()
+    return whole_number("random_state", seed, 0, LARGEST_INTEGER)
 
 
 @dataclass(frozen=True)

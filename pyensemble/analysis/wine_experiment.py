@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from joblib import Parallel, delayed
 
-from pyensemble.analysis.five_by_two import paired_5x2cv
+from pyensemble.analysis.five_by_two import paired_5x2cv, split_seed
 from pyensemble.datasets import load_wine
 from pyensemble.display import Block, Displayed
 from pyensemble.errors import ArgumentError, collected_warnings, did_you_mean, listing
 from pyensemble.learners.mapped import MappedRegressor, PredictedClass, TreeLeaves
-from pyensemble.rng import as_stream
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -111,7 +110,7 @@ def mapped_wine_experiment(
         learners = {name: known[name] for name in _chosen("learners", learners, list(known))}
     description = " ".join(str(mapping).split())
     mapping = _learned_mappings().get(mapping, mapping) if isinstance(mapping, str) else mapping
-    seed = random_state if isinstance(random_state, int) else as_stream(random_state).integer()
+    seed = split_seed(random_state)
     tasks = [
         delayed(_compare)(wine, target, name, learner, mapping, seed)
         for name, learner in learners.items()

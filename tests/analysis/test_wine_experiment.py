@@ -30,3 +30,11 @@ def test_learned_mappings_lift_the_baseline(mapping):
 def test_an_unknown_learner_is_named():
     with pytest.raises(pe.ArgumentError, match="Did you mean 'random_forest'"):
         pe.mapped_wine_experiment(learners=["randomforest"])
+
+
+def test_a_numpy_integer_is_the_same_seed_as_an_int():
+    plain, from_numpy = (
+        pe.mapped_wine_experiment(learners=["linear"], targets=["alcohol"], random_state=seed)
+        for seed in (3, np.int64(3))
+    )
+    assert plain.results.equals(from_numpy.results)
