@@ -33,7 +33,7 @@ class Displayed:
     def _repr_html_(self) -> str:
         title, *rest = self._blocks()
         body = "".join(_as_html(block) for block in rest)
-        return f'<div class="pyensemble"><p><b>{_escaped(str(title))}</b></p>{body}</div>'
+        return f'<div class="pyensemble"><p><b>{html_text(title)}</b></p>{body}</div>'
 
 
 class Table(pd.DataFrame):
@@ -59,7 +59,7 @@ def _wrapped(line: str) -> str:
 
 def _as_html(block: Block) -> str:
     if isinstance(block, str):
-        return f"<p>{_escaped(block)}</p>"
+        return f"<p>{html_text(block)}</p>"
     return _without_maths(_table(block).to_html(escape=True, border=0, **_layout(block)))
 
 
@@ -92,8 +92,9 @@ def _layout(block: pd.DataFrame | pd.Series) -> dict[str, object]:
     }
 
 
-def _escaped(text: str) -> str:
-    return _without_maths(html.escape(text)).replace("\n", "<br>")
+def html_text(text: object) -> str:
+    """Markup that shows `text` as it is, in a browser or a notebook."""
+    return _without_maths(html.escape(str(text))).replace("\n", "<br>")
 
 
 def _without_maths(markup: str) -> str:

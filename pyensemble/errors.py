@@ -77,12 +77,13 @@ def listing(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(shown[:most]) + rest
 
 
+def bare_name(name: object) -> str:
+    """What R's spelling of a name has in common with ours: "ntrees" for n.trees and n_trees."""
+    return str(name).lower().replace("_", "").replace(".", "")
+
+
 def did_you_mean(name: object, known: Iterable[object]) -> str:
     """A sentence (with a leading space) naming the nearest of `known`, or an empty string."""
-
-    def bare(text: object) -> str:
-        return str(text).lower().replace("_", "").replace(".", "")
-
-    spellings = {bare(option): option for option in known}
-    nearest = difflib.get_close_matches(bare(name), spellings, n=1)
+    spellings = {bare_name(option): option for option in known}
+    nearest = difflib.get_close_matches(bare_name(name), spellings, n=1)
     return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""

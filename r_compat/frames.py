@@ -13,9 +13,9 @@ import pandas as pd
 from pandas.api import types
 
 from pyensemble.errors import ArgumentError, DataError, listing
+from pyensemble.rng.stream import LARGEST_INTEGER
 from r_compat.session import r, sourced
 
-_LARGEST_R_INTEGER = 2**31 - 1
 _LARGEST_EXACT_DOUBLE = 2**53
 # What R has no type for is noted in this attribute, as JSON, and restored from it.
 _NOTE = "pyensemble"
@@ -160,7 +160,7 @@ def _doubles(column: pd.Series) -> Any:
 def _integers(column: pd.Series) -> tuple[Any, str]:
     present = column.dropna()
     largest = max(-int(present.min()), int(present.max())) if len(present) else 0
-    if largest <= _LARGEST_R_INTEGER:
+    if largest <= LARGEST_INTEGER:
         return _run("as.integer", _doubles(column)), "int64"
     if largest > _LARGEST_EXACT_DOUBLE:
         raise DataError(

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from pyensemble.arguments import flag, number
+from pyensemble.arguments import flag, number, positive
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.compiled import checkpoint, kernel
 from pyensemble.data.design import Design
@@ -83,7 +83,7 @@ class NaiveBayes(Classifier):
     def _bandwidths(self, x: FloatArray, counts: IntArray, sds: FloatArray) -> FloatArray:
         width = checked_bandwidth(self.bw)
         widths = _silverman(x, counts, sds) if width is None else np.full(sds.size, width)
-        return _positive("adjust", self.adjust) * widths
+        return positive("adjust", self.adjust) * widths
 
     def probabilities(self, x: FloatArray) -> FloatArray:
         probabilities = np.empty((len(x), self.prior_.size))
@@ -207,13 +207,7 @@ def checked_bandwidth(bw: Any) -> float | None:
     """The bandwidth, or None for the rule of thumb."""
     if isinstance(bw, str) and bw != "nrd0":
         raise ArgumentError(f"bw must be a positive number or 'nrd0'; {bw!r} is not supported.")
-    return None if isinstance(bw, str) else _positive("bw", bw)
-
-
-def _positive(name: str, value: Any) -> float:
-    if number(name, value, 0) == 0:
-        raise ArgumentError(f"{name} scales the kernel's width, so it must be positive, not 0.")
-    return float(value)
+    return None if isinstance(bw, str) else positive("bw", bw)
 
 
 def _warn_of_scant_columns(design: Design, scant: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.errors import ArgumentError, did_you_mean, listing
+from pyensemble.errors import ArgumentError, bare_name, did_you_mean, listing
 from pyensemble.methods.grids import crossed, refuse_huge_grid
 from pyensemble.methods.record import Candidate, Method
 
@@ -55,7 +55,7 @@ def own_spelling(given: object, known: Collection[str]) -> str | None:
     """Our name for R's spelling of it ("n.trees", ".mtry", "lambda", "MaxNWts"), if we have one."""
     if given in known:
         return str(given)
-    return next((name for name in known if _bare(name) == _bare(given)), None)
+    return next((name for name in known if bare_name(name) == bare_name(given)), None)
 
 
 def distinct(grid: Iterable[Candidate]) -> list[Candidate]:
@@ -66,10 +66,6 @@ def distinct(grid: Iterable[Candidate]) -> list[Candidate]:
         key = tuple((type(v) is float, v if np.isscalar(v) else id(v)) for v in plain.values())
         kept.setdefault(key, plain)
     return list(kept.values())
-
-
-def _bare(name: object) -> str:
-    return str(name).lower().replace("_", "").replace(".", "")
 
 
 def _unknown_column(given: object, method: Method, known: list[str]) -> str:

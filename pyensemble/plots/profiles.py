@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.arguments import is_finite_number
 from pyensemble.arrays import FloatArray
 from pyensemble.errors import ArgumentError
 from pyensemble.plots import canvas
@@ -57,14 +57,10 @@ def _is_numeric(values: pd.Series) -> bool:
 
 def _plottable(values: pd.Series) -> pd.Series:
     """Finite numbers, or else labels in order of appearance."""
-    if all(_is_finite_number(value) for value in values):
+    if all(is_finite_number(value) for value in values):
         return pd.to_numeric(values)
     texts = [_text(value) for value in values]
     return pd.Series(pd.Categorical(texts, list(dict.fromkeys(texts))), values.index)
-
-
-def _is_finite_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def _text(value: Any) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from pyensemble.display import html_text
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.errors import DataError
@@ -99,7 +100,7 @@ class Validation:
     def save(self, path: str | Path) -> Path:
         """Write the report as one HTML file, which needs no other file and leaves out the data."""
         versions = pd.DataFrame(self.versions.items(), columns=["software", "version"])
-        warnings = "".join(f"<li>{_text(warning)}</li>" for warning in self.r_warnings)
+        warnings = "".join(f"<li>{html_text(warning)}</li>" for warning in self.r_warnings)
         page = (
             '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
             f"<title>pyensemble against R</title><style>{_STYLE}</style></head>\n<body>"
@@ -132,11 +133,11 @@ class Validation:
         return "\n\n".join(blocks)
 
     def _repr_html_(self) -> str:
-        departures = "".join(f"<li>{_text(text)}</li>" for text in self._departures())
+        departures = "".join(f"<li>{html_text(text)}</li>" for text in self._departures())
         scores = self.scores
         return (
-            f'<div class="pyensemble"><p><b>{_text(self._verdict())}</b></p>'
-            f"<p>{_text(self._facts())}</p>{self._image()}"
+            f'<div class="pyensemble"><p><b>{html_text(self._verdict())}</b></p>'
+            f"<p>{html_text(self._facts())}</p>{self._image()}"
             + f"<h3>Deliberate departures from R</h3><ul>{departures}</ul>" * bool(departures)
             + (
                 "<h3>Scores on the new rows</h3>"
@@ -145,7 +146,7 @@ class Validation:
                 else ""
             )
             + f"<h3>Stages</h3>{_html_table(self._shown_checks())}"
-            + f"<p>{'<br>'.join(map(_text, self._legend()))}</p></div>"
+            + f"<p>{'<br>'.join(map(html_text, self._legend()))}</p></div>"
         )
 
     @property
@@ -196,16 +197,11 @@ def _brief(number: float) -> str:
     return "" if math.isnan(number) else f"{number:.2g}"
 
 
-def _text(value: object) -> str:
-    # Notebooks typeset whatever lies between two dollar signs, unless each has its own element.
-    return html.escape(str(value)).replace("$", "<span>$</span>")
-
-
 def _html_table(table: pd.DataFrame) -> str:
     def cell(name: str, value: str) -> str:
         shade = f";background:{_SHADES[value]};white-space:nowrap" if name == "status" else ""
-        return f'<td style="text-align:left{shade}">{_text(value)}</td>'
+        return f'<td style="text-align:left{shade}">{html_text(value)}</td>'
 
-    head = "".join(f'<th style="text-align:left">{_text(name)}</th>' for name in table)
+    head = "".join(f'<th style="text-align:left">{html_text(name)}</th>' for name in table)
     rows = "".join(f"<tr>{''.join(map(cell, table.columns, row))}</tr>" for row in table.to_numpy())
     return f"<table><tr>{head}</tr>{rows}</table>"

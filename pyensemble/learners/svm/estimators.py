@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
-from pyensemble.arguments import choice, flag, number, whole_number
+from pyensemble.arguments import choice, flag, number, positive, whole_number
 from pyensemble.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.data.design import Design
 from pyensemble.errors import ArgumentError, DataError, listing, warn
@@ -47,10 +47,10 @@ class _SVM(Learner):
     def _solver(self, kernel: Kernel) -> Solver:
         return Solver(
             kernel,
-            _positive("C", self.C),
-            _positive("tol", self.tol),
+            positive("C", self.C),
+            positive("tol", self.tol),
             flag("shrinking", self.shrinking),
-            _positive("cache", self.cache),
+            positive("cache", self.cache),
         )
 
     def _columns_to_scale(self, design: Design) -> BoolArray:
@@ -80,10 +80,10 @@ class _SVM(Learner):
             return Kernel(name)
         if name == "polydot":
             degree, offset = whole_number("degree", self.degree), number("offset", self.offset)
-            return Kernel(name, _positive("scale", self.scale), degree, offset)
+            return Kernel(name, positive("scale", self.scale), degree, offset)
         if self.sigma is None:
             return Kernel(name, sum(sigma_range(x, rng, scaled=False)) / 2)
-        return Kernel(name, _positive("sigma", self.sigma))
+        return Kernel(name, positive("sigma", self.sigma))
 
     def _keep(self, x: FloatArray, machines: Sequence[Machine]) -> None:
         """Store the machines over one shared set of support vectors."""
@@ -274,10 +274,4 @@ def _class_costs(class_weights: Any, classes: Sequence[Hashable]) -> FloatArray:
         raise ArgumentError(
             f"class_weights names {listing(unknown)}, but the classes are {listing(classes)}."
         )
-    return np.array([_positive(f"class_weights[{c!r}]", weights.get(c, 1.0)) for c in classes])
-
-
-def _positive(name: str, value: Any) -> float:
-    if number(name, value, 0) == 0:
-        raise ArgumentError(f"{name} must be greater than 0.")
-    return float(value)
+    return np.array([positive(f"class_weights[{c!r}]", weights.get(c, 1.0)) for c in classes])
