@@ -17,6 +17,7 @@ from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import as_frame, kind_of
 from pyensemble.display import Block, Displayed
 from pyensemble.errors import ArgumentError, DataError
+from pyensemble.learners.base import has_factors
 from pyensemble.learners.mapped import MappedClassifier, MappedRegressor
 from pyensemble.learners.mapped.held_out import Stored, StoredOnDemand, scorer_for
 from pyensemble.learners.mapped.views import encodes_for_itself
@@ -177,9 +178,7 @@ class _Halves:
         return scorer(self._trained(learner, x_seen, x_held), np.arange(len(x_held)), y[self.held])
 
     def _with_encoding(self, estimator: Any) -> Any:
-        is_frame = isinstance(self.table, pd.DataFrame)
-        has_factors = is_frame and any(dtype.kind not in "fiub" for dtype in self.table.dtypes)
-        if not has_factors or encodes_for_itself(estimator):
+        if not has_factors(self.table) or encodes_for_itself(estimator):
             return estimator
         kind = MappedClassifier if self.classifies else MappedRegressor
         return kind(estimator, mapping=None, fallback="raise")

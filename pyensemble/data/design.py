@@ -10,6 +10,11 @@ from numpy.typing import NDArray
 from pyensemble.arrays import FloatArray, IntArray
 
 Task = Literal["regression", "binary", "multiclass"]
+TASK_WORDS: dict[Task, str] = {
+    "regression": "a numeric outcome",
+    "binary": "two classes",
+    "multiclass": "more than two classes",
+}
 Shared = TypeVar("Shared")
 
 
@@ -58,9 +63,7 @@ class Design:
 
     @property
     def task(self) -> Task:
-        if self.classes is None:
-            return "regression"
-        return "binary" if len(self.classes) <= 2 else "multiclass"
+        return task_of(self.classes)
 
     @property
     def n_levels(self) -> IntArray:
@@ -79,3 +82,19 @@ class Design:
             self._shared[key] = compute()
         value: Shared = self._shared[key]
         return value
+
+
+def task_of(classes: tuple[Hashable, ...] | None) -> Task:
+    if classes is None:
+        return "regression"
+    return "binary" if len(classes) <= 2 else "multiclass"
+
+
+def case_weights(design: Design) -> FloatArray:
+    """The rows' weights; ones if there are none."""
+    return np.ones(len(design.y)) if design.weights is None else design.weights
+
+
+def outcome_matrix(design: Design) -> FloatArray:
+    """A 0/1 column per class, or the one column of a regression."""
+    return design.y[:, None] if design.classes is None else np.eye(design.n_classes)[design.y]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray
+from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data import factors
 from pyensemble.data.schema import as_floats, kind_of
 from pyensemble.errors import DataError, listing, warn
@@ -44,6 +44,27 @@ def as_series(values: Any, what: str) -> pd.Series:
         advice = f" Pass the column itself: data[{values!r}]." if isinstance(values, str) else ""
         raise DataError(f"{what} must hold one value per row, but {found}.{advice}")
     return pd.Series(values)
+
+
+def factor(x: Any) -> pd.Series:
+    """A categorical Series whose levels stand in R's order, as R's `factor` makes them.
+
+    `.astype("category")` puts capitals before small letters and "_" after capitals, which can
+    change the event class, the dummies and so the trees. A Categorical keeps its own order, and
+    loses the levels that no row has.
+
+    Examples
+    --------
+    >>> pe.factor(["Yes", "no", "Yes"]).cat.categories.tolist()
+    ['no', 'Yes']
+    """
+    values = as_series(x, "x")
+    kind_of(values, "x")
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return values.cat.remove_unused_categories()
+    levels = factors.levels_of(values, "x")
+    labels = pd.Categorical.from_codes(factors.codes_of(values, levels), pd.Index(list(levels)))
+    return pd.Series(labels, values.index, name=values.name)
 
 
 def per_row(values: Any, index: pd.Index, what: str, indexed: bool = True) -> pd.Series:
@@ -107,6 +128,14 @@ def read_weights(weights: pd.Series) -> FloatArray:
     if not values.any():
         raise DataError("Every weight is zero; at least one must be positive.")
     return values
+
+
+def read_groups(groups: pd.Series) -> IntArray:
+    """Groups numbered in order of appearance."""
+    codes: IntArray = pd.factorize(groups)[0].astype(np.int64)
+    if (codes < 0).any():
+        raise DataError(f"groups has {(codes < 0).sum()} missing values. Give every row a group.")
+    return codes
 
 
 def _without_unused_classes(

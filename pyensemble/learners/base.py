@@ -6,20 +6,22 @@ through `fit` and `predict`, which validate; the tuning loop, whose data is chec
 """
 
 from collections.abc import Hashable
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pyensemble.arrays import FloatArray
 from pyensemble.data.contrasts import expand_factors, expanded_columns
-from pyensemble.data.design import Column, Design
+from pyensemble.data.design import Column, Design, case_weights
 from pyensemble.data.factors import codes_of
+from pyensemble.data.outcome import read_weights
 from pyensemble.data.schema import Schema
 from pyensemble.errors import DataError
 from pyensemble.rng import RandomStream, as_stream
@@ -53,7 +55,7 @@ class Learner(BaseEstimator):
         raise NotImplementedError
 
     def _fit_table(self, X: Any, y: Any, sample_weight: Any) -> Self:
-        schema = Schema.infer(X) if _has_factors(X) else None
+        schema = Schema.infer(X) if has_factors(X) else None
         x, outcome = validate_data(
             self,
             X if schema is None else pd.DataFrame(schema.encode(X, "X"), columns=X.columns),
@@ -64,8 +66,10 @@ class Learner(BaseEstimator):
         columns = schema.columns if schema else tuple(map(Column, _names(X, x)))
         if not self.takes_factors:
             x, columns = expand_factors(x, columns), expanded_columns(columns)
-        outcome, classes = _classes(y, outcome) if is_classifier(self) else (outcome * 1.0, None)
-        weights = None if sample_weight is None else _weights(sample_weight, x)
+        classes = None
+        if is_classifier(self):
+            outcome, classes = _classes(y, outcome)
+        weights = None if sample_weight is None else checked_weights(sample_weight, len(x))
         n_given = self.n_features_in_
         design = Design(x, columns, outcome if classes else outcome.astype(float), classes, weights)
         self.fit_design(design, as_stream(getattr(self, "random_state", 0)))
@@ -143,7 +147,34 @@ class Classifier(ClassifierMixin, Learner):
         return labels
 
 
-def _has_factors(X: Any) -> bool:
+def checked_weights(sample_weight: Any, n_rows: int) -> FloatArray:
+    """scikit-learn's `sample_weight`: a number for each row, or one for them all."""
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(n_rows, sample_weight)
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+    )
+    if weights.shape != (n_rows,):
+        raise DataError(
+            f"sample_weight has the shape {weights.shape}, but needs one number for each of the "
+            f"{n_rows} rows."
+        )
+    return read_weights(pd.Series(weights))
+
+
+def weighted_rows(design: Design) -> tuple[FloatArray, NDArray[Any], FloatArray]:
+    """The predictors, outcome and weights of the rows whose weight is not zero."""
+    weights = case_weights(design)
+    if not weights.any():
+        raise DataError("Every row of this fit has weight zero; at least one must be positive.")
+    if weights.all():
+        return design.x, design.y, weights
+    counted = weights > 0
+    return design.x[counted], design.y[counted], weights[counted]
+
+
+def has_factors(X: Any) -> bool:
+    """Whether `X` is a frame with a column that is neither numbers nor True/False."""
     return isinstance(X, pd.DataFrame) and any(dtype.kind not in "fiub" for dtype in X.dtypes)
 
 
@@ -164,12 +195,3 @@ def _classes(given: Any, checked: NDArray[Any]) -> tuple[NDArray[Any], tuple[Has
 
 def _label_array(classes: tuple[Hashable, ...]) -> NDArray[Any]:
     return np.array(classes, dtype=object if isinstance(classes[0], str) else None)
-
-
-def _weights(sample_weight: Any, x: FloatArray) -> FloatArray:
-    weights: FloatArray = _check_sample_weight(
-        sample_weight, x, dtype=np.float64, ensure_non_negative=True, copy=True
-    )
-    if not weights.any():
-        raise DataError("Every sample weight is zero; at least one must be positive.")
-    return weights

@@ -13,7 +13,7 @@ from pyensemble.arguments import flag, fraction, whole_number
 from pyensemble.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.errors import ArgumentError, DataError, warn
-from pyensemble.learners.base import Classifier, Regressor, Weighted
+from pyensemble.learners.base import Classifier, Regressor, Weighted, weighted_rows
 from pyensemble.learners.families import EPSILON, Family, parse_family
 from pyensemble.learners.least_squares import Solution, least_squares, warn_of_dropped
 from pyensemble.learners.scoring import Scored, fisher_scoring
@@ -99,7 +99,7 @@ class LMRegressor(Regressor, _LinearModel):
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         intercept = flag("intercept", self.intercept)
-        x, y, weights = _weighted_rows(design, intercept)
+        x, y, weights = _model_rows(design, intercept)
         solution = least_squares(x, y, np.sqrt(weights), _LM_TOLERANCE)
         squares = float(weights @ (y - x @ solution.coefficients) ** 2)
         total = float(weights @ (y - intercept * np.average(y, weights=weights)) ** 2)
@@ -136,7 +136,7 @@ class _GLM(_LinearModel):
     def _fit(self, design: Design, rng: RandomStream) -> None:
         family, maxit, epsilon = self.checked_settings(design)
         self.family_, self.link_ = family
-        x, y, weights = _weighted_rows(design, intercept=True)
+        x, y, weights = _model_rows(design, intercept=True)
         with np.errstate(all="ignore"):
             scored = fisher_scoring(x, y, weights, family, maxit, epsilon)
             self._keep(scored.solution, scored.pearson, len(y), intercept=True)
@@ -253,18 +253,12 @@ class GLMClassifier(Classifier, _GLM):
         return tags
 
 
-def _weighted_rows(design: Design, intercept: bool) -> tuple[FloatArray, FloatArray, FloatArray]:
+def _model_rows(design: Design, intercept: bool) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The model matrix, outcome and weights of the rows that count."""
-    x, y, weights = design.x, design.y.astype(np.float64), design.weights
-    if weights is None:
-        weights = np.ones(len(y))
-    elif not weights.any():
-        raise DataError("Every row of this fit has weight zero; at least one must be positive.")
-    elif not weights.all():
-        x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]
+    x, y, weights = weighted_rows(design)
     matrix = np.ones((len(y), x.shape[1] + intercept), order="F")
     matrix[:, int(intercept) :] = x
-    return matrix, y, weights
+    return matrix, y.astype(np.float64), weights
 
 
 def _aic(family: Family, y: FloatArray, weights: FloatArray, scored: Scored) -> float:

@@ -7,7 +7,7 @@ from pyensemble.arguments import flag, whole_number
 from pyensemble.arrays import FloatArray
 from pyensemble.compiled import checkpoint
 from pyensemble.data.contrasts import expand_factors, expanded_columns
-from pyensemble.data.design import Design
+from pyensemble.data.design import Design, outcome_matrix
 from pyensemble.errors import listing, warn
 from pyensemble.learners.base import Classifier, Learner, Regressor
 from pyensemble.rng import RandomStream
@@ -34,7 +34,7 @@ class _PLS(Learner):
     def _fit(self, design: Design, rng: RandomStream) -> None:
         most = min(whole_number("ncomp", self.ncomp), len(design.columns), len(design.y) - 1)
         x = self._standardised(design)
-        y = np.eye(design.n_classes)[design.y] if design.classes else design.y[:, None]
+        y = outcome_matrix(design)
         self.y_means_ = y.mean(axis=0)
         self.rotations_, self.y_loadings_, sizes = _components(x, y - self.y_means_, most)
         self.ncomp_ = len(sizes)

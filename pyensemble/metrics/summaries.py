@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.data.design import Task
+from pyensemble.data.design import TASK_WORDS, Task, task_of
 from pyensemble.errors import ArgumentError, listing
 from pyensemble.metrics import scores
 from pyensemble.metrics.held_out import HeldOut, as_frame, read_frame, read_pair
@@ -102,11 +102,6 @@ _SIMPLEST_FIRST = (
     _BuiltIn(pr_summary, scores.precision_recall_scores, ("binary",), True),
     _BuiltIn(multi_class_summary, scores.multi_class_scores, ("binary", "multiclass"), False),
 )
-_OUTCOMES: dict[Task, str] = {
-    "regression": "a numeric outcome",
-    "binary": "two classes",
-    "multiclass": "more than two classes",
-}
 _LOSSES = ("RMSE", "MAE", "logLoss")
 
 
@@ -147,7 +142,7 @@ def summary_with(metric: str, task: Task) -> SummaryFunction | None:
 
 def maximizes(metric: str) -> bool | None:
     """Whether more is better; None for a metric that no built-in summary computes."""
-    if not any(summary_with(metric, task) for task in _OUTCOMES):
+    if not any(summary_with(metric, task) for task in TASK_WORDS):
         return None
     return metric not in _LOSSES
 
@@ -170,7 +165,7 @@ def _check_task(built_in: _BuiltIn, task: Task) -> None:
         suited = ", ".join(b.function.__name__ for b in _SIMPLEST_FIRST if task in b.tasks)
         advice = ' If the numbers stand for classes, convert them with .astype("category").'
         raise ArgumentError(
-            f"{built_in.function.__name__} cannot score {_OUTCOMES[task]}. Use {suited}, or a "
+            f"{built_in.function.__name__} cannot score {TASK_WORDS[task]}. Use {suited}, or a "
             f"function of your own.{advice if task == 'regression' else ''}"
         )
 
@@ -178,10 +173,7 @@ def _check_task(built_in: _BuiltIn, task: Task) -> None:
 def _summarise(function: SummaryFunction, data: pd.DataFrame, lev: Levels) -> pd.Series:
     held = read_frame(data, lev)
     built_in = next(b for b in _SIMPLEST_FIRST if b.function is function)
-    if held.classes is None:
-        _check_task(built_in, "regression")
-    else:
-        _check_task(built_in, "binary" if len(held.classes) <= 2 else "multiclass")
+    _check_task(built_in, task_of(held.classes))
     return pd.Series(built_in.compute(held))
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pyensemble.arguments import flag, number, whole_number
 from pyensemble.arrays import IntArray
-from pyensemble.data.outcome import Outcome, as_series, read_outcome
+from pyensemble.data.outcome import Outcome, as_series, read_groups, read_outcome
 from pyensemble.display import Block, Displayed
 from pyensemble.errors import ArgumentError, DataError
 from pyensemble.resampling.strata import in_label_order, strata
@@ -217,10 +217,8 @@ def group_k_fold(groups: Any, k: int | None = None, *, rng: Seed = None) -> Part
 
 
 def group_codes(groups: Any) -> IntArray:
-    """Groups numbered in order of appearance."""
-    codes: IntArray = pd.factorize(as_series(groups, "groups"))[0].astype(np.int64)
-    if (codes < 0).any():
-        raise DataError(f"groups has {(codes < 0).sum()} missing values. Give every row a group.")
+    """Groups numbered in order of appearance, provided that there are several."""
+    codes = read_groups(as_series(groups, "groups"))
     if codes.max(initial=0) < 1:
         raise DataError("groups has only one group, so nothing could be held out.")
     return codes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pyensemble.data.dataset import NA_ADVICE, Dataset, missing_counts
-from pyensemble.data.design import Design
+from pyensemble.data.design import TASK_WORDS, Design
 from pyensemble.data.features import Features, Selection, fit_features
 from pyensemble.data.preprocessing import Recipe, recipe
 from pyensemble.errors import ArgumentError, DataError, listing
@@ -16,12 +16,6 @@ from pyensemble.methods.registry import BUILT_IN, get_method
 from pyensemble.resampling.control import TrainControl
 from pyensemble.tuning.goal import Goal, choose_goal
 from pyensemble.tuning.request import Request
-
-_TASK_WORDS = {
-    "regression": "a numeric outcome",
-    "binary": "two classes",
-    "multiclass": "more than two classes",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,8 +97,8 @@ def _wrong_task(name: str, method: Method, design: Design) -> str:
     able = [other for other in BUILT_IN if design.task in get_method(other).tasks]
     hint = ' If y holds classes, convert it with .astype("category").' * (design.classes is None)
     return (
-        f"Model {name!r} cannot fit {_TASK_WORDS[design.task]} ({design.task}); it is for "
-        f"{' or '.join(_TASK_WORDS[task] for task in method.tasks)}.{hint} Methods that can: "
+        f"Model {name!r} cannot fit {TASK_WORDS[design.task]} ({design.task}); it is for "
+        f"{' or '.join(TASK_WORDS[task] for task in method.tasks)}.{hint} Methods that can: "
         f"{listing(able, 40)}."
     )
 

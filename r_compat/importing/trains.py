@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyensemble.arrays import FloatArray
 from pyensemble.data.dataset import Dataset
-from pyensemble.data.design import Task
+from pyensemble.data.design import task_of
 from pyensemble.data.features import Features
 from pyensemble.data.outcome import Outcome
 from pyensemble.errors import ArgumentError, DataError, listing
@@ -76,11 +76,10 @@ def _assembled(r_model: Any, method: Method) -> Imported:
     dataset, is_counted = _dataset(facts, fitted, features)
     folds = history.import_folds(control, tuning, len(dataset))
     seeds, final_seed = history.import_seeds(control, folds)
-    task: Task = "regression" if not classes else "binary" if len(classes) == 2 else "multiclass"
     model = Train(
         model_info=method,
         arguments={},
-        control=history.import_control(control, folds, tuning["metrics"], task),
+        control=history.import_control(control, folds, tuning["metrics"], task_of(classes or None)),
         metric=tuning["metric"],
         maximize=tuning["maximize"],
         dataset=dataset,

@@ -5,9 +5,9 @@ import numpy as np
 from pyensemble.arguments import whole_number
 from pyensemble.arrays import BoolArray, FloatArray
 from pyensemble.compiled import checkpoint
-from pyensemble.data.design import Design
+from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.learners.base import Classifier, Regressor, Weighted
-from pyensemble.learners.combiners.members import as_shares, case_weights, indicators, weighted_sum
+from pyensemble.learners.combiners.members import as_shares, weighted_sum
 from pyensemble.rng import RandomStream
 
 MOST_STEPS = 1_000_000
@@ -21,7 +21,7 @@ class _Greedy(Weighted):
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         self.n_iter_ = whole_number("max_iter", self.max_iter, most=MOST_STEPS)
-        targets = design.y[:, None] if design.classes is None else indicators(design)
+        targets = outcome_matrix(design)
         weights = case_weights(design)
         self.weights_ = np.column_stack(
             [_greedy_weights(design.x, target, weights, self.n_iter_) for target in targets.T]

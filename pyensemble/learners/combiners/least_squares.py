@@ -5,15 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.data.design import Design
+from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.errors import warn
 from pyensemble.learners.combiners.members import (
     ClassCombiner,
     Combiner,
     RegressionCombiner,
     by_member,
-    case_weights,
-    indicators,
     member_names,
 )
 
@@ -108,7 +106,7 @@ def _problem(design: Design) -> _Problem:
         z = by_member(z, 2)[:, :, 1]
     elif design.n_classes:
         z = np.concatenate(by_member(z, design.n_classes).transpose(2, 0, 1))
-        y, roots = indicators(design).T.ravel(), np.tile(roots, design.n_classes)
+        y, roots = outcome_matrix(design).T.ravel(), np.tile(roots, design.n_classes)
     return _Problem(z * roots[:, None], y * roots)
 
 

@@ -85,15 +85,6 @@ def with_complement(second: FloatArray) -> FloatArray:
     return np.column_stack([1 - second, second])
 
 
-def case_weights(design: Design) -> FloatArray:
-    return np.ones(len(design.y)) if design.weights is None else design.weights
-
-
-def indicators(design: Design) -> FloatArray:
-    """One 0/1 column per class."""
-    return np.eye(design.n_classes)[design.y]
-
-
 def member_names(design: Design) -> list[Hashable]:
     """The columns' names or, for classes, what precedes "_level" in each member's first column."""
     if design.classes is None:

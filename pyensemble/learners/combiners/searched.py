@@ -6,13 +6,11 @@ import numpy as np
 from scipy.special import expit, log_softmax, logit, softmax
 
 from pyensemble.arrays import FloatArray
-from pyensemble.data.design import Design
+from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.learners.combiners.least_squares import normalised
 from pyensemble.learners.combiners.members import (
     ClassCombiner,
     by_member,
-    case_weights,
-    indicators,
     weighted_sum,
     with_complement,
 )
@@ -33,7 +31,7 @@ class NNLogLikClassifier(ClassCombiner):
 
     def _member_weights(self, design: Design) -> FloatArray:
         logs = _log_scores(by_member(design.x, design.n_classes))
-        truth, weights = indicators(design), case_weights(design)[:, None]
+        truth, weights = outcome_matrix(design), case_weights(design)[:, None]
 
         def deviance(beta: FloatArray) -> tuple[float, FloatArray]:
             log_p = log_softmax(weighted_sum(logs, beta), axis=1)

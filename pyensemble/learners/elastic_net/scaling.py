@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import BoolArray, FloatArray
-from pyensemble.data.design import Design
-from pyensemble.errors import DataError
+from pyensemble.data.design import Design, case_weights
+from pyensemble.learners.base import weighted_rows
 from pyensemble.learners.least_squares import upper_triangle
 
 # From this many columns on, R screens a least-squares fit's columns with the strong rules.
@@ -28,11 +28,8 @@ class Scaled(NamedTuple):
 
 def scaled_data(design: Design, family: str, standardize: bool, intercept: bool) -> Scaled:
     """Centre and scale by weighted means and population standard deviations."""
-    x, y = design.x, design.y
-    weights = np.ones(len(x)) if design.weights is None else design.weights
-    if not weights.any():
-        raise DataError("Every row of this fit has weight zero; at least one must be positive.")
-    x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0] / weights.sum()
+    x, y, weights = weighted_rows(design)
+    weights = weights / case_weights(design).sum()
     varying = (x != x[0]).any(axis=0)
     x = np.ascontiguousarray(x.T[varying])
     means = x @ weights

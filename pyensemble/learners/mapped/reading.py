@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from sklearn.base import is_classifier
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, validate_data
+from sklearn.utils.validation import validate_data
 
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.data.design import Design
 from pyensemble.data.factors import codes_of
-from pyensemble.data.outcome import per_row, read_weights
+from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import Schema, as_frame, kind_of
 from pyensemble.errors import DataError
+from pyensemble.learners.base import checked_weights
 from pyensemble.learners.mapped.views import Rows
 
 
@@ -149,7 +150,7 @@ def read_sample_weight(sample_weight: Any, rows: Rows) -> FloatArray | None:
         return None
     if isinstance(sample_weight, pd.Series):
         _check_alignment(sample_weight, rows, "sample_weight")
-    return read_weights(pd.Series(_check_sample_weight(sample_weight, rows.x, dtype=np.float64)))
+    return checked_weights(sample_weight, len(rows.x))
 
 
 def _check_alignment(values: Any, rows: Rows, what: str) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyensemble.arguments import flag, number, whole_number
 from pyensemble.arrays import FloatArray
-from pyensemble.data.design import Design
+from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.errors import ArgumentError, DataError, warn
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.network.network import Cases, Network, train_network
@@ -130,9 +130,7 @@ class ClassOutputs(HiddenLayer, Classifier):
 
 def cases_of(design: Design) -> Cases:
     """The design with a numeric target, or with an indicator per class."""
-    targets = np.eye(design.n_classes)[design.y] if design.classes else design.y[:, None]
-    weights = np.ones(len(targets)) if design.weights is None else design.weights
-    return Cases(design.x, targets, weights)
+    return Cases(design.x, outcome_matrix(design), case_weights(design))
 
 
 def likelihood_output(design: Design) -> int:
