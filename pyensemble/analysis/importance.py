@@ -43,7 +43,8 @@ def var_imp(
     DataFrame or Series
         For a single model, a row per predictor, the most important first, with the column
         `Overall` or one per class. A method without a measure of its own gets caret's filter,
-        which ignores the model: each predictor's AUC, or the R² of a local quadratic smooth.
+        which ignores the model, its formula's terms and its preprocessing: each column's AUC, or
+        the R² of a local quadratic smooth.
         For a stack, the permutation importance of each column of Z. Either has a `plot()`.
 
     Examples
@@ -106,6 +107,7 @@ def _importance_table(model: Train) -> pd.DataFrame:
                 f"{model.method} has no importance measure of its own, and the model did not keep "
                 "its training rows. Use permutation_importance(model, newdata)."
             )
+        design = _given_design(model)
         values = _class_filter(design) if design.classes else _regression_filter(design)
     values = np.reshape(values, (len(values), -1)).astype(np.float64)
     names = pd.Index([column.name for column in design.columns][: len(values)], tupleize_cols=False)
@@ -125,6 +127,13 @@ def _final_design(model: Train) -> Design:
     return replace(design, x=x, y=data.outcome.values, weights=data.weights)
 
 
+def _given_design(model: Train) -> Design:
+    """The predictors before formula and preprocessing, which are what caret's filter scores."""
+    data, schema, count = model.dataset, model.features.schema, model.features.n_predictors
+    x = schema.encode(data.frame())[:, :count]
+    return Design(x, schema.columns[:count], data.outcome.values, model.levels)
+
+
 def _class_filter(design: Design) -> FloatArray:
     """For each class, a predictor's best AUC against any other class."""
     best = np.zeros((design.x.shape[1], design.n_classes))
@@ -138,15 +147,23 @@ def _class_filter(design: Design) -> FloatArray:
 
 
 def _regression_filter(design: Design) -> FloatArray:
-    return np.array([_explained(x[~np.isnan(x)], design.y[~np.isnan(x)]) for x in design.x.T])
+    # With exactly one factor, caret takes every column of few values for a factor; else none.
+    by_level = sum(bool(c.levels) and not c.is_logical for c in design.columns) == 1
+    return np.array(
+        [_explained(x[~np.isnan(x)], design.y[~np.isnan(x)], by_level) for x in design.x.T]
+    )
 
 
-def _explained(x: FloatArray, y: FloatArray) -> float:
+def _explained(x: FloatArray, y: FloatArray, by_level: bool) -> float:
     from pyensemble.analysis.loess import loess
 
     n_distinct = len(np.unique(x))
-    if n_distinct < 2 or np.ptp(y) == 0:
+    if n_distinct < 2:
+        return np.nan
+    if np.ptp(y) == 0:
         return 0.0
-    if n_distinct < _DISTINCT_SHARE_TO_SMOOTH * len(x):
-        return float(np.corrcoef(x, y)[0, 1] ** 2)
-    return max(float(1 - np.mean((y - loess(x, y)) ** 2) / np.var(y)), 0.0)
+    if n_distinct >= _DISTINCT_SHARE_TO_SMOOTH * len(x):
+        return max(float(1 - np.mean((y - loess(x, y)) ** 2) / np.var(y)), 0.0)
+    if by_level:
+        return float(np.var(pd.Series(y).groupby(x).transform("mean").to_numpy()) / np.var(y))
+    return float(np.corrcoef(x, y)[0, 1] ** 2)

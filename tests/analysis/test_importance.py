@@ -9,8 +9,9 @@ from tests.support.r_values import case_data, run_names
 def test_var_imp_equals_r(r_case, name):
     r = r_case("importance")[name]
     control = pe.train_control("cv", 2)
-    model = pe.train("y ~ .", case_data(r["data"]), method=r["method"], tr_control=control, rng=1)
-    table = pe.var_imp(model)
+    settings = {"method": r["method"], "pre_process": r["steps"], "tr_control": control}
+    table = pe.var_imp(pe.train(r["formula"], case_data(r["data"]), rng=1, **settings))
+    assert len(table) == len(r["predictors"])
     assert_allclose(table.loc[r["predictors"]], r["values"], atol=1e-7)
     assert table.max(axis=1).is_monotonic_decreasing
 
@@ -19,3 +20,10 @@ def test_a_list_is_pointed_to_its_members():
     models = pe.caret_list("y ~ .", case_data("cars"), method_list=["lm"], rng=1)
     with pytest.raises(pe.ArgumentError, match="member of a list"):
         pe.var_imp(models)
+
+
+def test_a_constant_column_has_no_score_and_leaves_the_scale_alone(r_case):
+    r = r_case("importance")["regression"]
+    table = pe.var_imp(pe.train("y ~ .", case_data("boston").assign(k=1), method="knn", rng=1))
+    assert table["Overall"].isna().tolist() == [False] * len(r["predictors"]) + [True]
+    assert_allclose(table.loc[r["predictors"]], r["values"], atol=1e-7)
