@@ -41,14 +41,15 @@ formulas <- list(
     "y ~ cut(k, c(1, 5, 10), right=FALSE, include.lowest=TRUE) + cut(k, 2, labels=FALSE)",
     "y ~ ns(a, 3) + ns(Sepal.Length, df=1)", "y ~ splines::ns(a, knots=c(0, -0.5)) * l",
     "y ~ bs(a) + splines::bs(Sepal.Length, df=5)", "y ~ bs(a, knots=0, degree=1) + base::log(k)",
-    "y ~ a + droplevels(unused)",
+    "y ~ a + droplevels(unused)", "y ~ interaction(g, l) + a",
+    "y ~ interaction(unused, k, sep='_', drop=TRUE)",
     "log(y) ~ .", "sqrt(y + k) ~ .", "y/k ~ a", "factor(k) ~ a + g", "I(y > 7) ~ a", "scale(y) ~ a",
     "ifelse(y > 7, 'high', 'Low') ~ a", "y ~ y + a", "~ a + g"
   ),
   odd = c("y ~ .", "y ~ `sale price` * `g h` + log(âge) + I(`3`^2) + `if`", "`3` ~ . - `g h`"),
   holes = c(
     "y ~ ns(a, 2) + bs(a, 4)", "y ~ . + a:g", "y ~ g - 1", "y ~ I(a > 0 & l) + I(a > 0 | l) + I(g == 'red') + I(g %in% 'red')",
-    "y ~ is.na(a) + ifelse(is.na(a), 0, a) + scale(a) + pmax(a, 0) + factor(g)"
+    "y ~ interaction(l, g)", "y ~ is.na(a) + ifelse(is.na(a), 0, a) + scale(a) + pmax(a, 0) + factor(g)"
   )
 )
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial, reduce
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from pyensemble.arrays import FloatArray
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.factors import collation_key
-from pyensemble.data.formula import polynomials, splines, values
+from pyensemble.data.formula import interactions, intervals, polynomials, splines, values
 from pyensemble.data.formula.values import Value, logical, number
 from pyensemble.data.preprocessing.moments import column_means, column_sds
 from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
@@ -19,6 +18,7 @@ from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
 Learn = Callable[[Callable[[], Any]], Any]
 
 _TRUE, _FALSE, _ZERO, _THREE = logical(True), logical(False), number(0), number(3)
+_DOT = values.text(".")
 
 
 class Function(NamedTuple):
@@ -108,14 +108,14 @@ def _cut(
     include_lowest: Value = _FALSE,
     right: Value = _TRUE,
 ) -> Value:
-    edges = np.array(learn(partial(_edges, x.numbers, breaks.items)))
+    edges = np.array(learn(partial(intervals.edges, x.numbers, breaks.items)))
     closed_right, closed_ends = _flag(right), _flag(include_lowest)
     codes = np.searchsorted(edges, x.data, "left" if closed_right else "right").astype(float) - 1
     if closed_ends:
         codes = np.select([x.data == edges[0], x.data == edges[-1]], [0, len(edges) - 2], codes)
     codes = np.where((codes < 0) | (codes > len(edges) - 2), np.nan, codes)
     if labels is None:
-        return Value("factor", codes, _intervals(edges, closed_right, closed_ends))
+        return Value("factor", codes, intervals.labels(edges, closed_right, closed_ends))
     if labels.kind == "logical" and not _flag(labels):
         return number(codes + 1)
     if len(labels.items) != len(edges) - 1:
@@ -123,32 +123,12 @@ def _cut(
     return Value("factor", codes, _distinct(labels, "labels"))
 
 
-def _edges(x: FloatArray, breaks: tuple[Any, ...]) -> list[float]:
-    numeric = all(isinstance(edge, float) and edge == edge for edge in breaks)
-    if numeric and len(set(breaks)) == len(breaks) > 1:
-        return sorted(breaks)
-    if not (numeric and len(breaks) == 1 and 2 <= breaks[0] <= 10_000):
-        raise ArgumentError("breaks must be distinct numbers, or a count from 2 to 10,000.")
-    low, high = np.nanmin(x, initial=np.inf), np.nanmax(x, initial=-np.inf)
-    if not 0 < high - low < np.inf:
-        raise DataError("it needs at least two different values, all finite.")
-    margin = (high - low) / 1000
-    return [low - margin, *np.linspace(low, high, int(breaks[0]) + 1)[1:-1], high + margin]
-
-
-def _intervals(edges: FloatArray, closed_right: bool, closed_ends: bool) -> tuple[str, ...]:
-    for digits in range(3, 18):
-        shown = [f"{edge + 0.0:.{digits}g}".replace("inf", "Inf") for edge in edges]
-        if len(set(shown)) == len(shown):
-            break
-    if shown[-1] == "Inf":
-        shown[-1] = " Inf"
-    names = [f"({a},{b}]" if closed_right else f"[{a},{b})" for a, b in pairwise(shown)]
-    if closed_ends and closed_right:
-        names[0] = "[" + names[0][1:]
-    elif closed_ends:
-        names[-1] = names[-1][:-1] + "]"
-    return tuple(names)
+def _interaction(
+    learn: Learn, /, x: Value, *others: Value, drop: Value = _FALSE, sep: Value = _DOT
+) -> Value:
+    factors = [as_factor(learn, value) for value in (x, *others)]
+    crossed = interactions.combined(factors, level_text(_constant(sep)))
+    return _droplevels(learn, crossed) if _flag(drop) else crossed
 
 
 def _as_numeric(x: Value) -> Value:
@@ -391,6 +371,7 @@ FUNCTIONS = {
     "poly": Function(_poly, learns=True),
     "bs": Function(_bs, learns=True),
     "ns": Function(_ns, learns=True),
+    "interaction": Function(_interaction, learns=True),
     "droplevels": Function(_droplevels, learns=True),
     **{name: Function(partial(_elementwise, f)) for name, f in _ELEMENTWISE.items()},
     **{name: Function(partial(_statistic, f), learns=True) for name, f in _STATISTICS.items()},

@@ -55,6 +55,8 @@ def data():
         ("y ~ factor(k, labels = c('a', 'b'))", "3 levels, but 2 labels"),
         ("y ~ factor(k, levels = 1:2)", "meets 3"),
         ("y ~ relevel(g, 'c')", "none of its levels"),
+        (f"y ~ interaction({'k, ' * 8}k)", "19,683 combinations"),
+        ("y ~ interaction(ifelse(k > 1, 'a', 'aa'), ifelse(k > 2, 'a', 'aa'), sep='')", "one name"),
         ("y ~ log(price)", r"log\(price\).* 1 of 4 rows, first where price = 0"),
         ("y ~ sqrt(k - 2)", "2 of 4 rows"),
         ("y ~ cut(k, c(1, 2, 3))", "undefined in 2 of 4 rows"),
