@@ -16,6 +16,7 @@ from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitted import Train
 
 _FEWEST_ROWS_PER_SLICE = 10
+_MOST_KINDS_COUNTED = 20
 
 
 def meta_control(
@@ -26,6 +27,8 @@ def meta_control(
     rows, copy_of = np.unique(origins, return_inverse=True)
     outcome = Outcome(data.outcome.values[rows], data.outcome.classes)
     groups, gap = _groups(given, models, rows), time_gap(models)
+    if given is not None and largest_position(given) >= len(data):
+        given = _without_omitted_rows(given, models, len(data))
     if given is None:
         method = "cv" if gap is None else _forward_splitter(5, len(rows), gap)
         given = default_control(
@@ -67,6 +70,28 @@ def _groups(
             f"groups has {len(codes)} values, but there are {len(datasets[0])} training rows."
         )
     return codes if len(codes) == len(rows) else codes[rows]
+
+
+def _without_omitted_rows(
+    control: TrainControl, models: Mapping[str, Train], n: int
+) -> TrainControl:
+    """The control with a member's resamples, if they are its own less some incomplete rows."""
+    n_given = largest_position(control) + 1
+    for own in (model.control for model in models.values() if model.control.index is not None):
+        kept = _memberships(own, n)
+        # Unrelated resamples match by chance once they have n rows for each kind of membership.
+        if n_given < 0.75 * n * min(len(set(map(tuple, kept))), _MOST_KINDS_COUNTED):
+            remaining = iter(_memberships(control, n_given + n))
+            if all(row in remaining for row in kept):
+                return replace(control, index=own.index, index_out=own.index_out)
+    return control
+
+
+def _memberships(control: TrainControl, n: int) -> list[list[int]]:
+    """For each of `n` rows, how often each of the control's sets of rows holds it."""
+    parts = [*(control.index or ()), *(control.index_out or ())]
+    counts: list[list[int]] = np.transpose([np.bincount(p, minlength=n) for p in parts]).tolist()
+    return counts
 
 
 def _counts_training_rows(control: TrainControl, models: Mapping[str, Train], n_z: int) -> bool:

@@ -130,3 +130,19 @@ def test_long_tables_are_predicted_in_chunks_that_change_nothing(repeated):
     stack = pe.caret_stack(repeated, method="lm", rng=1)
     long = TEST.iloc[np.arange(70_000) % len(TEST)]
     assert_allclose(stack.predict(long), stack.predict(TEST).loc[long.index], rtol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:na_action")
+@pytest.mark.parametrize("draw", [pe.create_resample, pe.create_multi_folds])
+def test_a_full_table_index_follows_omitted_rows_into_the_stack(draw):
+    holes = TRAIN.assign(rm=TRAIN["rm"].mask(np.arange(len(TRAIN)) % 7 == 0))
+    control, other = (pe.train_control(index=draw(TRAIN["y"], 3, rng=seed)) for seed in (1, 2))
+    models = pe.caret_list(
+        "y ~ .", holes, method_list=["lm", "rpart"], tr_control=control, na_action="omit", rng=1
+    )
+    meta = pe.caret_stack(models, method="lm", tr_control=control, rng=1).ens_model
+    for fold, rows in zip(meta.folds.folds, control.index, strict=True):
+        wanted = [label for label in holes.index[rows] if label in meta.dataset.index]
+        assert meta.dataset.index[fold.train].tolist() == wanted
+    with pytest.raises(pe.ArgumentError, match="index holds position"):
+        pe.caret_stack(models, method="lm", tr_control=other)
