@@ -9,6 +9,7 @@ import pandas as pd
 
 from pyensemble.arguments import choice, fraction
 from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.factors import levels_of
 from pyensemble.data.outcome import MOST_CLASSES
 from pyensemble.display import Block, Displayed
 from pyensemble.errors import ArgumentError, DataError, listing, warn
@@ -70,7 +71,7 @@ class ConfusionMatrix(Displayed):
 
 def confusion_matrix(
     pred: Any,
-    obs: Any,
+    obs: Any = None,
     positive: Hashable = None,
     *,
     prevalence: Any = None,
@@ -82,7 +83,8 @@ def confusion_matrix(
     ----------
     pred, obs : array-like
         Labels, the predictions first. The classes take obs's order. Rows that lack either are left
-        out, with a warning.
+        out, with a warning. Without `obs`, `pred` is a table of counts such as
+        `pd.crosstab(pred, obs)`.
     positive : label, optional
         For two classes, the one that the statistics describe; by default the first.
     prevalence : float or mapping, optional
@@ -98,7 +100,7 @@ def confusion_matrix(
     ([[1, 1], [0, 2]], 1.0)
     """
     mode = choice("mode", mode, _HIDDEN_BY_MODE)
-    counts, classes = _counts(pred, obs)
+    counts, classes = _given_counts(pred) if obs is None else _counts(pred, obs)
     event = 0 if positive is None else class_position(positive, classes)
     labels = pd.Index(list(classes))
     table = pd.DataFrame(counts, labels.rename("Prediction"), labels.rename("Reference"))
@@ -133,6 +135,33 @@ def _counts(pred: Any, obs: Any) -> tuple[IntArray, tuple[Hashable, ...]]:
     if missing := len(held.obs) - counts.sum():
         warn(f"Rows with a missing prediction or class were left out: {missing}.")
     return counts, classes
+
+
+def _given_counts(table: Any) -> tuple[IntArray, tuple[Hashable, ...]]:
+    if not isinstance(table, pd.DataFrame):
+        raise ArgumentError(
+            "Pass pred and obs, or a DataFrame of counts such as pd.crosstab(pred, obs), not a "
+            f"{type(table).__name__} alone. For a model's held-out predictions, train with "
+            'save_predictions="final" and pass model.pred["pred"] and model.pred["obs"].'
+        )
+    labels = table.columns
+    known = labels.is_unique and table.index.is_unique and table.index.isin(labels).all()
+    if not known or len(labels) < 2 or "All" in labels[-1:]:
+        raise DataError(
+            "A table of counts needs a column for each of two or more classes, rows with the same "
+            f"labels and no margins, but has the rows {listing(table.index)} and the columns "
+            f"{listing(labels)}. Pass pred and obs instead."
+        )
+    # pandas sorts text by code point, which can put another class first than R does.
+    if list(labels) == sorted(labels, key=str):
+        labels = pd.Index(levels_of(labels.to_series(), "The table"))
+    square = table.reindex(index=labels, columns=labels, fill_value=0)
+    counts = square.apply(pd.to_numeric, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    if not (
+        np.isfinite(counts).all() and (counts == np.abs(counts.round())).all() and counts.any()
+    ):
+        raise DataError("The table must hold counts of rows: whole numbers, not shares.")
+    return counts.astype(np.int64), tuple(labels.tolist())
 
 
 def _prevalences(given: Any, classes: tuple[Hashable, ...], event: int) -> FloatArray:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.contrasts import level_text
 from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import as_series, per_row
 from pyensemble.data.schema import as_floats, kind_of
@@ -100,7 +101,9 @@ def read_numbers(values: pd.Series, what: str) -> FloatArray:
 
 
 def class_position(positive: Any, classes: tuple[Hashable, ...]) -> int:
-    """Where the user's `positive` stands among the classes."""
+    """Where the user's `positive` stands among the classes. As in R, "1" names the class 1."""
+    if isinstance(positive, str) and positive not in classes:
+        positive = {level_text(label): label for label in classes}.get(positive, positive)
     if not pd.api.types.is_scalar(positive) or pd.isna(positive) or positive not in classes:
         raise ArgumentError(
             f"positive must be one of the classes ({listing(classes)}), not {positive!r:.80}."

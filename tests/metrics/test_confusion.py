@@ -69,3 +69,33 @@ def test_printing_follows_the_mode_and_keeps_labels_as_text():
     assert "Sensitivity" not in repr(result)
     assert "&lt;b&gt;" in result._repr_html_()
     assert "Statistics by Class" in repr(pe.confusion_matrix(list("abc"), list("abb")))
+
+
+def test_a_table_of_counts_stands_for_its_labels():
+    ours = pe.confusion_matrix(pd.crosstab(TWO["pred"], TWO["obs"]))
+    assert ours.positive == "yes"
+    assert_array_equal(ours.table, STORED["confusion"]["two"]["table"])
+
+
+def test_a_table_takes_rs_order_of_text_and_may_lack_a_row():
+    ours = pe.confusion_matrix(pd.crosstab(pd.Series(["Yes"] * 3), pd.Series(["no", "Yes", "Yes"])))
+    assert (ours.positive, ours.table.to_numpy().tolist()) == ("no", [[0, 0], [1, 2]])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TWO["pred"], "Pass pred and obs"),
+        (TWO[["yes", "no"]], "rows with the same labels"),
+        (pd.crosstab(TWO["pred"], TWO["obs"], margins=True), "no margins"),
+        (pd.crosstab(TWO["pred"], TWO["obs"], normalize=True), "not shares"),
+    ],
+)
+def test_what_is_no_table_of_counts_is_refused(table, message):
+    with pytest.raises(pe.PyensembleError, match=message):
+        pe.confusion_matrix(table)
+
+
+def test_text_names_a_numeric_class_as_in_r():
+    result = pe.confusion_matrix([0, 0, 1], [0, 1, 1], positive="1")
+    assert (result.positive, result.by_class["Sensitivity"]) == (1, 0.5)
