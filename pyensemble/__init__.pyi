@@ -10,6 +10,7 @@ from .analysis.importance import permutation_importance, var_imp
 from .analysis.nested_cv import cv_super_learner
 from .analysis.wine_experiment import mapped_wine_experiment
 from .data.formula.matrices import DummyVars, dummy_vars, model_matrix
+from .data.outcome import factor
 from .data.preprocessing.standalone import PreProcess, find_correlation, near_zero_var, pre_process
 from .ensemble.greedy import greedy_mse, greedy_mse_caret
 from .ensemble.lists import CaretList, as_caret_list, caret_list
@@ -120,6 +121,7 @@ __all__ = [
     "dummy_vars",
     "expand_grid",
     "extract_metric",
+    "factor",
     "find_correlation",
     "greedy_mse",
     "greedy_mse_caret",

@@ -12,7 +12,7 @@ from pyensemble.arguments import choice
 from pyensemble.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.data.design import Column
 from pyensemble.data.formula import Formula, parse_formula
-from pyensemble.data.outcome import Outcome, per_row, read_weights, training_outcome
+from pyensemble.data.outcome import Outcome, per_row, read_groups, read_weights, training_outcome
 from pyensemble.data.schema import Schema, as_frame, refuse_duplicate_names
 from pyensemble.errors import ArgumentError, DataError, warn
 
@@ -106,7 +106,7 @@ def read_dataset(
     table: Table, used: Sequence[Hashable], weights: Any, groups: Any, na_action: str
 ) -> tuple[Dataset, IntArray]:
     """Check and encode the `used` columns. Also returns the positions of the rows that stay."""
-    choice("na_action", na_action, ("pass", "fail", "omit"))
+    choice("na_action", na_action, ("pass", "fail", "omit", "exclude"))
     wanted = set(used)
     frame = table.frame.loc[:, [name in wanted for name in table.frame.columns]]
     extras = {
@@ -126,7 +126,7 @@ def read_dataset(
     if na_action == "fail" and (found := missing_counts(x, schema.columns)):
         raise DataError(f"The data has missing values in {found}. {NA_ADVICE}")
     case_weights = read_weights(extras["weights"].iloc[kept]) if "weights" in extras else None
-    codes = _read_groups(extras["groups"].iloc[kept]) if "groups" in extras else None
+    codes = read_groups(extras["groups"].iloc[kept]) if "groups" in extras else None
     return Dataset(frame.index, outcome, schema, x, case_weights, codes, y.name), kept
 
 
@@ -142,23 +142,17 @@ def _counted(names: Sequence[Hashable], counts: IntArray) -> str:
 
 
 def _rows_to_keep(frame: pd.DataFrame, others: dict[str, pd.Series], na_action: str) -> IntArray:
-    if na_action != "omit":
+    if na_action not in ("omit", "exclude"):
         return np.arange(len(frame))
     gaps = np.column_stack([frame.isna(), *(values.isna() for values in others.values())])
     incomplete = gaps.any(axis=1)
     if incomplete.any():
         warn(
-            f'na_action="omit" dropped {incomplete.sum()} of {len(frame)} rows, for every model. '
-            f"Values were missing in {_counted([*frame.columns, *others], gaps.sum(axis=0))}."
+            f'na_action="{na_action}" dropped {incomplete.sum()} of {len(frame)} rows, for every '
+            "model. Values were missing in "
+            f"{_counted([*frame.columns, *others], gaps.sum(axis=0))}."
         )
     return np.flatnonzero(~incomplete)
-
-
-def _read_groups(groups: pd.Series) -> IntArray:
-    codes: IntArray = pd.factorize(groups)[0].astype(np.int64)
-    if (codes < 0).any():
-        raise DataError(f"groups has {(codes < 0).sum()} missing values. Give every row a group.")
-    return codes
 
 
 def _warn_if_outcome_is_a_predictor(frame: pd.DataFrame, y: pd.Series) -> None:

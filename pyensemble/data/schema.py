@@ -243,6 +243,7 @@ def _encode(values: pd.Series, column: Column, what: str) -> FloatArray:
     if unseen.any():
         raise DataError(
             f"{where} has levels that training did not: {listing(values[unseen].unique())}. Its "
-            f"levels are {listing(column.levels)}. Recode these values or set them to missing."
+            f"levels are {listing(column.levels)}. Recode these values or set them to missing. "
+            "To keep every level, as an R factor does, convert with pe.factor before splitting."
         )
     return np.where(codes < 0, np.nan, codes)

@@ -38,7 +38,7 @@ Forest = TypeVar("Forest", bound=RandomForest | Ranger)
 _FEWEST_COLUMNS_SPACED_GEOMETRICALLY = 500
 _PAR_RF_SEEDS = 10_000
 # These only decide what R's fitted object holds or prints; none changes a number.
-_IDLE_FLAGS = ("keep_inbag", "norm_votes")
+_IDLE_FLAGS = ("keep_inbag", "norm_votes", "proximity")
 _NOT_PASSED_ON = (*_IDLE_FLAGS, "num_threads", "seed", "strata")
 
 

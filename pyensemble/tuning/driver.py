@@ -75,6 +75,7 @@ def train(
         The number of values per parameter in the default grid (3), or of random candidates.
     na_action : {"pass", "omit", "fail"}
         Leave missing predictors to the method or to `pre_process`, drop their rows, or refuse.
+        "exclude" is the same as "omit".
     n_jobs : int, optional
         The number of workers; all cores by default. It never changes a result.
     progress : bool, optional
