@@ -190,7 +190,7 @@ def caret_list(
     >>> models.predict().shape
     (150, 2)
     """
-    specs = _specs(tune_list, method_list)
+    specs = member_specs(tune_list, method_list)
     arguments = {"metric": metric, **train_args}
     setup = Setup(x, y, data, weights, na_action, tr_control, arguments, for_stacking=True)
     carry_on = flag("continue_on_fail", continue_on_fail)
@@ -231,7 +231,8 @@ def as_caret_list(models: Any) -> CaretList:
     return CaretList(dict(zip(names, (model for _, model in entries), strict=True)), failures)
 
 
-def _specs(tune_list: Any, method_list: Any) -> dict[str, ModelSpec]:
+def member_specs(tune_list: Any, method_list: Any) -> dict[str, ModelSpec]:
+    """The members that a call asks for, by name: those of `tune_list` first."""
     methods: list[tuple[str | None, Any]] = []
     for name, method in named_entries(method_list):
         if name is None and isinstance(method, str) and (None, method) in methods:

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -72,6 +72,14 @@ class Folds:
             return "leave-one-out cross-validation"
         repeats = f", repeated {times[0]} times" * bool(times[0] > 1)
         return f"{count // times[0]}-fold cross-validation{repeats}"
+
+
+def as_index(folds: Sequence[Fold]) -> tuple[Partitions, Partitions]:
+    """The `index` and `index_out` that give a control these resamples."""
+    return (
+        Partitions({fold.name: fold.train for fold in folds}),
+        Partitions({fold.name: fold.held_out for fold in folds}),
+    )
 
 
 def draw_folds(

@@ -217,15 +217,19 @@ class Train(Displayed):
         return [*blocks, self._choice()] if self.best_tune else blocks
 
     def _choice(self) -> str:
-        tune = ", ".join(
-            f"{name} = {value:.7g}" if isinstance(value, float) else f"{name} = {value}"
-            for name, value in self.best_tune.items()
-        )
+        tune = describe_candidate(self.best_tune)
         rule = self.control.selection_function
         if len(self.grid) == 1 or not isinstance(rule, str):
             return f"Final model: {tune}"
         best = f"{'highest' if self.maximize else 'lowest'} {self.metric}"
         return f"Final model: {tune} ({_RULE_WORDS.get(rule, '')}{best})"
+
+
+def describe_candidate(candidate: Candidate) -> str:
+    return ", ".join(
+        f"{name} = {value:.7g}" if isinstance(value, float) else f"{name} = {value}"
+        for name, value in candidate.items()
+    )
 
 
 def describe_outcome(levels: Sequence[Hashable] | None) -> str:

@@ -12,7 +12,7 @@ from pyensemble.methods.record import Candidate, Method
 from pyensemble.methods.user_grid import own_spelling
 from pyensemble.metrics import summaries
 from pyensemble.resampling.control import TrainControl
-from pyensemble.resampling.folds import Fold, Folds
+from pyensemble.resampling.folds import Fold, Folds, as_index
 from pyensemble.resampling.partitions import Partitions
 from pyensemble.tuning.held_out import HeldOutPredictions
 from pyensemble.tuning.scoring import Scores
@@ -174,19 +174,15 @@ def import_seeds(control: Facts, folds: Folds) -> tuple[IntArray, int | None]:
 def import_control(control: Facts, folds: Folds, metrics: list[str], task: Task) -> TrainControl:
     """A control that gives further models the same resamples, if those are known."""
     saved, class_probs = control["savePredictions"], bool(control["classProbs"])
-    index, index_out = (
-        Partitions({fold.name: getattr(fold, side) for fold in folds.folds if fold.train.size})
-        or None
-        for side in ("train", "held_out")
-    )
+    index, index_out = as_index([fold for fold in folds.folds if fold.train.size])
     return TrainControl(
         method=control["method"],
         number=_count(control["number"]) or 1,
         repeats=_count(control["repeats"]) or 1,
         p=control["p"],
         search=control["search"] or "grid",
-        index=index,
-        index_out=index_out,
+        index=index or None,
+        index_out=index_out or None,
         initial_window=_count(control["initialWindow"]),
         horizon=_count(control["horizon"]) or 1,
         fixed_window=bool(control["fixedWindow"]),

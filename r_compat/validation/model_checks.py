@@ -10,7 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from pyensemble.arrays import FloatArray
 from pyensemble.errors import listing
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitted import Train
+from pyensemble.tuning.fitted import Train, describe_candidate
 from r_compat.validation.checks import (
     EXACT,
     Check,
@@ -163,10 +163,7 @@ class ModelComparison:
         return _grid_difference(self.ours.best_tune, self.theirs.best_tune, self._parameters)
 
     def _best_tune(self) -> Check:
-        tune = self.model.best_tune.items()
-        what = ", ".join(
-            f"{k} = {v:.7g}" if isinstance(v, float) else f"{k} = {v}" for k, v in tune
-        )
+        what = describe_candidate(self.model.best_tune)
         check = equal("best tune", self.name, what or "nothing to tune", self._tune_difference)
         if not (check.failed and self._reruns):
             return check

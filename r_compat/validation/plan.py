@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import pyensemble as pe
 from pyensemble.data.dataset import Table, read_table
+from pyensemble.ensemble.lists import member_specs
 from pyensemble.errors import ArgumentError, UnknownArgumentError, collected_warnings
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD
-from pyensemble.methods.spec import ModelSpec, caret_model_spec, named_entries, tune_check
+from pyensemble.methods.spec import ModelSpec, caret_model_spec
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.job import Job
 from pyensemble.tuning.setup import Setup, make_jobs
@@ -84,12 +85,7 @@ def read_workflow(arguments: Mapping[str, Any], stack: Any, stream: RandomStream
 
 
 def _specs(tune_list: Any, method_list: Any) -> dict[str, ModelSpec]:
-    listed = named_entries(method_list)
-    # As in `caret_list`, a name that method_list repeats counts once.
-    once = [e for i, e in enumerate(listed) if not (isinstance(e[1], str) and e in listed[:i])]
-    specs = tune_check([*named_entries(tune_list), *once])
-    if not specs:
-        raise ArgumentError('Name the models to fit, as in method_list=["rf", "glm"].')
+    specs = member_specs(tune_list, method_list)
     if ENSEMBLE in specs:
         raise ArgumentError(f"The report calls the stack {ENSEMBLE!r}. Rename that member.")
     return specs

@@ -13,7 +13,7 @@ from pyensemble.tuning.fitted import Train
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """`results` is in `grid_order`, and `z` has a row for each of `z_rows`."""
+    """`results` is sorted by `in_grid_order`, and `z` has a row for each of `z_rows`."""
 
     design: FloatArray
     outcome: FloatArray

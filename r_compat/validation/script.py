@@ -10,7 +10,7 @@ from pyensemble.data.formula.syntax import parse
 from pyensemble.ensemble.z_matrix import remaining_classes
 from pyensemble.errors import ArgumentError
 from pyensemble.resampling.control import TrainControl
-from pyensemble.resampling.folds import Folds
+from pyensemble.resampling.folds import Folds, as_index
 from pyensemble.resampling.partitions import Partitions
 from pyensemble.tuning.job import Job
 from pyensemble.tuning.request import read_requests
@@ -223,9 +223,7 @@ class _Writer:
         self._workflow.depart(
             stage, model, f"{reason}, so R is given ours and does not check them."
         )
-        index = Partitions({fold.name: fold.train for fold in folds.folds})
-        held_out = Partitions({fold.name: fold.held_out for fold in folds.folds})
-        return self._given_rows(control, index, held_out)
+        return self._given_rows(control, *as_index(folds.folds))
 
     def _stack(self) -> list[str]:
         workflow, stack = self._workflow, self._run.stack
