@@ -18,7 +18,8 @@ print(double(21), sum(double.stats.cache_hits.values()))
 
 
 def run_in_read_only_install(folder, home):
-    (folder / "module.py").write_text(MODULE)
+    if not (folder / "module.py").exists():
+        (folder / "module.py").write_text(MODULE)
     # Permissions do not bind root, but nobody can write below a plain file.
     (folder / "__pycache__").touch()
     environment = os.environ | {"XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}

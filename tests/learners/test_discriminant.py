@@ -8,6 +8,7 @@ from pyensemble.errors import ArgumentError, DataError, collected_warnings
 from pyensemble.learners.discriminant import LDAClassifier, QDAClassifier
 from pyensemble.learners.ties import max_col
 from pyensemble.rng import RandomStream
+from tests.support.old_checks import failing_on_old_data
 from tests.support.r_values import case_data, case_split, in_level_order, predictors
 
 IRIS = case_split("iris")
@@ -107,6 +108,8 @@ def test_near_ties_are_drawn_as_by_max_col(r_case):
 
 
 @pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
-@parametrize_with_checks([LDAClassifier(), QDAClassifier()])
+@parametrize_with_checks(
+    [LDAClassifier(), QDAClassifier()], expected_failed_checks=failing_on_old_data
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -8,6 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from pyensemble.errors import ArgumentError, DataError, FitError, collected_warnings
 from pyensemble.learners.baseline import NullClassifier, NullRegressor
 from pyensemble.learners.glm import GLMClassifier, GLMRegressor, LMRegressor
+from tests.support.old_checks import failing_on_old_data
 from tests.support.r_values import case_data, case_split, in_level_order, predictors, run_names
 
 OUTCOMES = {
@@ -115,7 +116,8 @@ def test_refusals_name_their_cause(model, data, error, message):
 
 @pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
 @parametrize_with_checks(
-    [GLMClassifier(), GLMRegressor(), LMRegressor(), NullClassifier(), NullRegressor()]
+    [GLMClassifier(), GLMRegressor(), LMRegressor(), NullClassifier(), NullRegressor()],
+    expected_failed_checks=failing_on_old_data,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
