@@ -19,7 +19,7 @@ from pyensemble.display import Block, Displayed
 from pyensemble.errors import ArgumentError, DataError
 from pyensemble.learners.base import has_factors
 from pyensemble.learners.mapped import MappedClassifier, MappedRegressor
-from pyensemble.learners.mapped.held_out import Stored, StoredOnDemand, scorer_for
+from pyensemble.learners.mapped.held_out import Stored, StoredOnDemand, scorer_for, scoring_name
 from pyensemble.learners.mapped.views import encodes_for_itself
 from pyensemble.learners.mapped.wrapped import seeded
 from pyensemble.rng import RandomStream, as_stream
@@ -148,8 +148,7 @@ def paired_5x2cv(
             raise DataError(
                 f"The score of {name} is undefined on some halves. Try another scoring."
             )
-    default = "accuracy" if classifies else "r2"
-    label = default if scoring is None else scoring if isinstance(scoring, str) else "score"
+    label = scoring_name(scoring, "accuracy" if classifies else "r2")
     return FiveByTwoTest(scores[0].reshape(-1, 2), scores[1].reshape(-1, 2), names, label)
 
 

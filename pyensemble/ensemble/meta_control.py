@@ -10,8 +10,8 @@ from pyensemble.arrays import IntArray
 from pyensemble.data.outcome import Outcome
 from pyensemble.errors import DataError
 from pyensemble.resampling.control import TrainControl, default_control
-from pyensemble.resampling.folds import draw_folds, largest_position, moved_onto
-from pyensemble.resampling.partitions import Partitions, group_codes
+from pyensemble.resampling.folds import as_index, draw_folds, largest_position, moved_onto
+from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitted import Train
 
@@ -125,11 +125,11 @@ def _keeping_copies_together(
     control: TrainControl, outcome: Outcome, copy_of: IntArray, stream: RandomStream
 ) -> TrainControl:
     """Resample the distinct rows, then give each one's place to all its copies."""
-    folds = draw_folds(control, None, outcome, control.groups, stream).folds
+    index, index_out = as_index(draw_folds(control, None, outcome, control.groups, stream).folds)
     distinct = replace(
         control,
-        index=Partitions({fold.name: fold.train for fold in folds}),
-        index_out=Partitions({fold.name: fold.held_out for fold in folds}),
+        index=index,
+        index_out=index_out,
         groups=None if control.groups is None else control.groups[copy_of],
     )
     return moved_onto(distinct, copy_of, len(outcome.values))

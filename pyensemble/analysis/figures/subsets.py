@@ -14,7 +14,13 @@ from pyensemble.data.schema import as_frame
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.errors import ArgumentError, DataError
 from pyensemble.learners.mapped import MappedClassifier, MappedRegressor
-from pyensemble.learners.mapped.held_out import Stored, StoredOnDemand, gains, scorer_for
+from pyensemble.learners.mapped.held_out import (
+    Stored,
+    StoredOnDemand,
+    gains,
+    scorer_for,
+    scoring_name,
+)
 from pyensemble.learners.mapped.routing import NO_SUBSET
 from pyensemble.methods.subset_models import SubsetModels
 from pyensemble.plots.mapped import draw_subset_gains
@@ -72,8 +78,7 @@ def plot_subset_gains(
         classifies = isinstance(model, MappedClassifier)
     else:
         table, classifies = _method_table(model, newdata, y, scoring), bool(model.levels)
-    default = "accuracy" if classifies else "R²"
-    score = default if scoring is None else scoring if isinstance(scoring, str) else "score"
+    score = scoring_name(scoring, "accuracy" if classifies else "R²")
     return draw_subset_gains(table, f"Held-out {score}", top, ax)
 
 

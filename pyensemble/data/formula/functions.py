@@ -242,8 +242,7 @@ def _poly(
     else:
         learned = learn(lambda: [polynomials.recurrence(column, highest) for column in columns])
         bases = [polynomials.orthogonal(c, *r) for c, r in zip(columns, learned, strict=True)]
-    data, names = polynomials.crossed(bases)
-    return Value("matrix", data, names) if len(names) > 1 else number(data[:, 0])
+    return _columns(*polynomials.crossed(bases))
 
 
 def _bs(
@@ -280,7 +279,10 @@ def _rows(x: Value) -> FloatArray:
 
 
 def _numbered(data: FloatArray) -> Value:
-    names = tuple(str(j + 1) for j in range(data.shape[1]))
+    return _columns(data, tuple(str(j + 1) for j in range(data.shape[1])))
+
+
+def _columns(data: FloatArray, names: tuple[str, ...]) -> Value:
     return Value("matrix", data, names) if len(names) > 1 else number(data[:, 0])
 
 

@@ -87,6 +87,13 @@ def scorer_for(scoring: Any, classifies: bool) -> Any:
     return get_scorer(scoring)
 
 
+def scoring_name(scoring: Any, default: str) -> str:
+    """What to call the score in a table or on an axis."""
+    if scoring is None:
+        return default
+    return scoring if isinstance(scoring, str) else "score"
+
+
 def subset_scores(
     model: Any, X: Any, y: Any, cv: Any, scoring: Any, sample_weight: Any
 ) -> dict[str, NDArray[Any]]:

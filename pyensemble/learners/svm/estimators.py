@@ -12,11 +12,12 @@ from sklearn.utils.metaestimators import available_if
 from pyensemble.arguments import choice, flag, number, positive, whole_number
 from pyensemble.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.data.design import Design
+from pyensemble.data.preprocessing import filters
 from pyensemble.errors import ArgumentError, DataError, listing, warn
 from pyensemble.learners.base import Classifier, Learner, Regressor
 from pyensemble.learners.svm.calibration import couple, fit_sigmoid, held_out_decisions
 from pyensemble.learners.svm.kernels import SOLVER_NAMES, Kernel, sigma_range
-from pyensemble.learners.svm.scaling import columns_to_scale, constant_columns, standardising
+from pyensemble.learners.svm.scaling import columns_to_scale, standardising
 from pyensemble.learners.svm.solver import Machine, Solver
 from pyensemble.rng import RandomStream, Seed
 
@@ -55,7 +56,7 @@ class _SVM(Learner):
 
     def _columns_to_scale(self, design: Design) -> BoolArray:
         chosen = columns_to_scale(self.scaled, len(design.columns))
-        constant = np.flatnonzero(chosen & constant_columns(design.x))
+        constant = np.flatnonzero(chosen & filters.constant(design.x))
         if not len(constant):
             return chosen
         warn(
@@ -148,7 +149,7 @@ class SVMRegressor(_SVM, Regressor):
         chosen = self._columns_to_scale(design)
         x, solver = self._prepare(design, chosen, rng)
         y = design.y[:, None]
-        self.y_scaling_ = standardising(y, chosen.any() & ~constant_columns(y))
+        self.y_scaling_ = standardising(y, chosen.any() & ~filters.constant(y))
         self._keep(x, [solver.regress(x, self.y_scaling_.apply(design.y), self.epsilon)])
 
     def values(self, x: FloatArray) -> FloatArray:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray
+from pyensemble.data.preprocessing import filters
 from pyensemble.errors import DataError
-from pyensemble.learners.svm.scaling import constant_columns, standardising
+from pyensemble.learners.svm.scaling import standardising
 from pyensemble.rng import RandomStream
 
 SOLVER_NAMES = {"rbfdot": "rbf", "vanilladot": "linear", "polydot": "poly"}
@@ -53,7 +54,7 @@ def sigma_range(x: FloatArray, rng: RandomStream, scaled: bool = True) -> tuple[
 
     They are the reciprocals of the 90% and 10% quantiles of squared distances between rows.
     """
-    if scaled and not constant_columns(x).any():
+    if scaled and not filters.constant(x).any():
         x = standardising(x, np.ones(x.shape[1], dtype=bool)).apply(x)
     first, second = (rng.positions(len(x), len(x) // 2, replace=True) for _ in range(2))
     distances = _squared_lengths(x[first] - x[second])

@@ -32,11 +32,6 @@ def standardising(x: FloatArray, chosen: BoolArray) -> Scaling:
     return Scaling(np.where(chosen, centre, 0.0), np.where(chosen, spread, 1.0))
 
 
-def constant_columns(x: FloatArray) -> BoolArray:
-    constant: BoolArray = np.ptp(x, axis=0) == 0
-    return constant
-
-
 def columns_to_scale(scaled: Any, n_columns: int) -> BoolArray:
     """The `scaled` argument as one flag per column."""
     flags = np.asarray(scaled)
