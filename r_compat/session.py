@@ -58,11 +58,11 @@ def _check_installation() -> None:
     elif home or shutil.which("R"):
         raise MissingDependencyError(
             "R is installed, but rpy2, which connects Python to it, is not. "
-            'Install it with `pip install rpy2`.'
+            "Install it with `pip install rpy2`."
         )
     raise MissingDependencyError(
         f"This needs R and rpy2, and R was not found. Install both with `{_INSTALL_ALL}`, or get "
-        'R from https://cran.r-project.org and then run `pip install rpy2`.'
+        "R from https://cran.r-project.org and then run `pip install rpy2`."
     )
 
 
