@@ -14,7 +14,7 @@ from pyensemble.data.preprocessing.moments import column_means, column_sds
 from pyensemble.errors import ArgumentError, listing, warn
 from pyensemble.learners.base import Classifier
 from pyensemble.learners.density import POINTS, density_at, kernel_densities, normal_density
-from pyensemble.learners.sums import long_sum
+from pyensemble.metrics.sums import r_sum
 from pyensemble.rng import RandomStream
 
 # What R puts in place of a likelihood, or a standard deviation, of zero.
@@ -147,7 +147,7 @@ class NaiveBayesClassifier(NaiveBayes):
     def _posterior(self, logs: FloatArray) -> FloatArray:
         # Each package's own arithmetic decides which near-certain rows tie, and so the AUC.
         scores = logs.cumsum(axis=2)[:, :, -1] + np.log(self.prior_)
-        odds_against = long_sum(np.exp(scores[:, None, :] - scores[:, :, None]))
+        odds_against = r_sum(np.exp(scores[:, None, :] - scores[:, :, None]))
         return np.where(self.prior_ > 0, 1 / odds_against, 0.0)
 
 
@@ -179,11 +179,11 @@ class NbClassifier(NaiveBayes):
         return number("f_l", self.f_l, 0)
 
     def _posterior(self, logs: FloatArray) -> FloatArray:
-        scores = np.log(self.prior_) + long_sum(logs)
+        scores = np.log(self.prior_) + r_sum(logs)
         # Shifting changes R's last bits, so it is kept for rows where R would give NaN.
         best = scores.max(axis=1, keepdims=True)
         joint = np.exp(scores - np.where(np.abs(best) > 700, best, 0.0))
-        posterior: FloatArray = joint / long_sum(joint)[:, None]
+        posterior: FloatArray = joint / r_sum(joint)[:, None]
         return posterior
 
 
@@ -199,7 +199,7 @@ def checked_prior(prior: Any, class_sizes: IntArray) -> FloatArray:
     given = np.array([number("prior", value, 0) for value in prior]) * (class_sizes > 0)
     if not given.any():
         raise ArgumentError(f"prior must be positive for some class with rows, not {prior!r}.")
-    normalised: FloatArray = given / long_sum(given)
+    normalised: FloatArray = given / r_sum(given)
     return normalised
 
 

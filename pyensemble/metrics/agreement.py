@@ -18,7 +18,7 @@ def accuracy_and_kappa(table: IntArray) -> tuple[float, float]:
         return np.nan, np.nan
     accuracy = float(table.trace() / total)
     # Shares are multiplied, not counts: that is how R rounds.
-    by_chance = r_sum((table.sum(axis=1) / total) * (table.sum(axis=0) / total))
+    by_chance = float(r_sum((table.sum(axis=1) / total) * (table.sum(axis=0) / total)))
     return accuracy, (accuracy - by_chance) / (1 - by_chance) if by_chance < 1 else np.nan
 
 

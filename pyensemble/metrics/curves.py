@@ -42,7 +42,7 @@ def roc_area(scores: FloatArray, events: BoolArray) -> float:
         return np.nan
     _, sensitivity, specificity = roc_curve(scores, events)
     # These trapezoids round as pROC's do, and rounding decides between tied candidates.
-    return r_sum(np.diff(sensitivity) * ((specificity[1:] + specificity[:-1]) / 2))
+    return float(r_sum(np.diff(sensitivity) * ((specificity[1:] + specificity[:-1]) / 2)))
 
 
 def running_area(scores: FloatArray, events: BoolArray, weights: FloatArray | None) -> float:
@@ -67,7 +67,7 @@ def precision_recall_area(scores: FloatArray, events: BoolArray) -> float:
         return np.nan
     _, hits, alarms = _counts(scores, events)
     recall, precision = hits[1:] / hits[-1], hits[1:] / (hits[1:] + alarms[1:])
-    return r_sum(np.diff(recall) * ((precision[1:] + precision[:-1]) / 2))
+    return float(r_sum(np.diff(recall) * ((precision[1:] + precision[:-1]) / 2)))
 
 
 def _has_both(events: BoolArray) -> bool:

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from pyensemble.arrays import FloatArray
 
 
-def r_sum(values: NDArray[Any]) -> float:
-    """R adds from left to right in extended precision; `np.sum` adds pairwise."""
-    return float(np.cumsum(values, dtype=np.longdouble)[-1]) if len(values) else 0.0
+def r_sum(values: NDArray[Any]) -> Any:
+    """Along the last axis. R adds from left to right in extended precision; `np.sum` pairwise."""
+    if not values.shape[-1]:
+        return values.sum(axis=-1, dtype=np.float64)
+    return values.cumsum(axis=-1, dtype=np.longdouble).take(-1, axis=-1).astype(np.float64)
 
 
 def mean(values: NDArray[Any]) -> float:

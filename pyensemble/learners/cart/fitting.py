@@ -12,7 +12,7 @@ from pyensemble.learners.cart.growth import grow
 from pyensemble.learners.cart.sorting import sorted_rows
 from pyensemble.learners.cart.structures import NONE, Costs, Limits, Nodes, Rows, Rules
 from pyensemble.learners.cart.tree import UNPRUNED, Tree
-from pyensemble.learners.sums import long_sum
+from pyensemble.metrics.sums import r_sum
 
 MOST_LEVELS_IN_SUBSETS = 26
 
@@ -75,8 +75,8 @@ def _class_costs(
     if design.classes is None:
         return Costs(np.empty(0), np.empty(0), np.empty((0, 0))), np.empty(0)
     n = int(design.y.max()) + 1
-    counts = np.array([long_sum(weights[design.y == j]) for j in range(n)])
-    prior = parms["prior"][:n] if "prior" in parms else counts / long_sum(counts)
+    counts = np.array([r_sum(weights[design.y == j]) for j in range(n)])
+    prior = parms["prior"][:n] if "prior" in parms else counts / r_sum(counts)
     loss = np.ascontiguousarray(parms["loss"][:n, :n]) if "loss" in parms else 1 - np.eye(n)
     share = np.bincount(design.y, weights) / weights.cumsum()[-1]
     share[share == 0] = 1
@@ -88,7 +88,7 @@ def _class_costs(
 def _probabilities(scaled: FloatArray, n_classes: int) -> FloatArray:
     probabilities = np.zeros((len(scaled), n_classes))
     with np.errstate(invalid="ignore"):
-        probabilities[:, : scaled.shape[1]] = scaled / long_sum(scaled)[:, None]
+        probabilities[:, : scaled.shape[1]] = scaled / r_sum(scaled)[:, None]
     return probabilities
 
 
