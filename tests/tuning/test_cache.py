@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import pyensemble as pe
+from pyensemble.tuning.fingerprint import fingerprint
 from tests.support.counted import counted_method, fits_in
 from tests.support.r_values import case_data
 
@@ -117,6 +119,30 @@ def test_editing_ones_own_function_is_noticed(cache, edit):
     exec(edit, notebook)
     edited = [make_pipeline(FunctionTransformer(notebook["f"]), Ridge())]
     assert_frame_equal(run(edited, cache), run(edited, None))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "@functools.cache\ndef k(): return {}\ndef f(x): return x * k()",
+        "def f(x): return x * f.k\nf.k = {}",
+        "@functools.wraps(functools.update_wrapper)\ndef f(x): return x * {}",
+        "import own\nown.k = {}\ndef f(x): return x * own.k",
+        "import own\nown.k = {}\ndel own\ndef f(x):\n from own import k\n return x * k",
+        "steps = [lambda x: x, lambda x: -x]\nf = steps + [steps[{}]]",
+        "class f:\n @functools.cached_property\n def k(self): return {}",
+    ],
+    ids=["memoised", "attribute", "wraps", "module", "inner import", "repeated", "property"],
+)
+def test_the_key_follows_code_that_is_reached_indirectly(code, monkeypatch):
+    monkeypatch.setitem(sys.modules, "own", ModuleType("own"))
+
+    def key(k):
+        notebook = {"__name__": "__main__"}
+        exec("import functools\n" + code.format(k), notebook)
+        return fingerprint(notebook["f"])
+
+    assert key(0) == key(0) != key(1)
 
 
 @pytest.mark.parametrize(
