@@ -23,7 +23,7 @@ from pyensemble.data.design import Column, Design, case_weights
 from pyensemble.data.factors import codes_of
 from pyensemble.data.outcome import read_weights
 from pyensemble.data.schema import Schema
-from pyensemble.errors import DataError
+from pyensemble.errors import DataError, listing
 from pyensemble.rng import RandomStream, as_stream
 
 
@@ -142,9 +142,21 @@ class Classifier(ClassifierMixin, Learner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the most probable class; the first one where several tie."""
-        best = self.probabilities(self._matrix(X)).argmax(axis=1)
+        best = most_probable(self.probabilities(self._matrix(X)))
         labels: NDArray[Any] = self.levels_[best]
         return labels
+
+
+def most_probable(probabilities: FloatArray) -> NDArray[np.intp]:
+    """Each row's best column. An array of labels has no way to say that one is missing."""
+    unknown = np.flatnonzero(np.isnan(probabilities).any(axis=1))
+    if unknown.size:
+        raise DataError(
+            f"{unknown.size} row(s) have no probabilities, and so no class; their positions are "
+            f"{listing(unknown)}. Check them for missing or extreme values."
+        )
+    best: NDArray[np.intp] = probabilities.argmax(axis=1)
+    return best
 
 
 def checked_weights(sample_weight: Any, n_rows: int) -> FloatArray:

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import pyensemble as pe
 from pyensemble.data.design import Column, Design
 from pyensemble.errors import ArgumentError, DataError, collected_warnings
 from pyensemble.learners.discriminant import LDAClassifier, QDAClassifier
@@ -113,3 +114,12 @@ def test_near_ties_are_drawn_as_by_max_col(r_case):
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_row_without_probabilities_gets_no_label():
+    iris = pe.datasets.load_iris()
+    x = iris.iloc[:, :4]
+    model = QDAClassifier().fit(x, iris["Species"])
+    with pytest.raises(pe.DataError, match="positions are 1"):
+        model.predict(x[:2].mul([1, 1e200], axis=0))

@@ -14,7 +14,7 @@ from pyensemble.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.data.design import Design
 from pyensemble.data.preprocessing import filters
 from pyensemble.errors import ArgumentError, DataError, listing, warn
-from pyensemble.learners.base import Classifier, Learner, Regressor
+from pyensemble.learners.base import Classifier, Learner, Regressor, most_probable
 from pyensemble.learners.svm.calibration import couple, fit_sigmoid, held_out_decisions
 from pyensemble.learners.svm.kernels import SOLVER_NAMES, Kernel, sigma_range
 from pyensemble.learners.svm.scaling import columns_to_scale, standardising
@@ -252,7 +252,8 @@ class SVMClassifier(_SVM, Classifier):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the class; the first one where several tie."""
-        best = self.positions(self._matrix(X))
+        x = self._matrix(X)
+        best = self.positions(x) if self.sigmoids_ is None else most_probable(self.probabilities(x))
         labels: NDArray[Any] = self.levels_[best]
         return labels
 
