@@ -56,6 +56,12 @@ class SubsetModels(Displayed):
     def global_estimator_(self) -> Any:
         return self.everywhere and _learner(self.everywhere)
 
+    @property
+    def unread_columns(self) -> set[Hashable]:
+        """The columns that no function or learned mapping reads; at most they are keys."""
+        is_unread = {column.name: column.carried for column in self.routed}
+        return {name for name, unread in is_unread.items() if unread}
+
     def subset_table(self) -> pd.DataFrame:
         """Each subset's rule, size and learner, and whether and why it fell back."""
         return routing.summary_table(self.subsets, [self.learner] * len(self.subsets))
@@ -173,7 +179,7 @@ def _learner(part: Part) -> Any:
 
 def _needs_every_column(inner: Method) -> bool:
     """Combiners, and other people's estimators, may count on each column's position."""
-    return inner.combines_members or inner.made_from is not None
+    return inner.combines_members or (inner.made_from or ("",))[0] == "estimator"
 
 
 def _routed_columns(columns: tuple[Column, ...], chosen: Sequence[Hashable]) -> tuple[Column, ...]:

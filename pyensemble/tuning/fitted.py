@@ -168,8 +168,16 @@ class Train(Displayed):
         context = Context(stream, self.arguments, self.control.class_probs, final=True)
         if rows.unnamed:
             self.dataset.schema.check_unnamed(rows.frame.shape[1], "newdata")
-        x = self.features.matrix(rows.encoded(self.features.schema))
+        x = self.feature_matrix(rows)
         return self.fit.predict(self.model_info, x, [self.best_tune], wanted, context)[0]
+
+    def feature_matrix(self, rows: NewRows) -> FloatArray:
+        """The rows after the formula. A column that only names subsets may have new levels."""
+        schema = self.features.schema
+        if beside := schema.columns[self.features.n_predictors :]:
+            keys = getattr(self.fit.model, "unread_columns", ())
+            rows = rows.without_new_levels([column for column in beside if column.name in keys])
+        return self.features.matrix(rows.encoded(schema))
 
     def predict_matrix(self, rows: NewRows, stream: RandomStream) -> FloatArray:
         """What gets stacked: a column per class, or the one column of a regression."""

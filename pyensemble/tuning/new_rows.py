@@ -8,7 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyensemble.arrays import FloatArray
-from pyensemble.data.schema import Schema, as_frame, is_unnamed
+from pyensemble.data.design import Column
+from pyensemble.data.factors import codes_of
+from pyensemble.data.schema import Schema, as_frame, is_unnamed, kind_of
 from pyensemble.errors import DataError, listing, warn
 
 # Memory for encoded rows and members' predictions stays bounded, however long the table is.
@@ -34,6 +36,19 @@ class NewRows:
         x = schema.encode(self.frame)
         self._encoded.append((schema, x))
         return x
+
+    def without_new_levels(self, columns: Sequence[Column]) -> "NewRows":
+        """These rows, with any level that `columns` lack made missing."""
+        frame = self.frame
+        for column in columns:
+            values = frame.get(column.name)
+            if column.levels is not None and isinstance(values, pd.Series):
+                kind_of(values, f"Column {column.name!r} of newdata")  # Refuses dates and lists.
+                is_known = codes_of(values, column.levels) >= 0
+                if not is_known.all():
+                    frame = frame.copy(deep=False)
+                    frame[column.name] = values.astype(object).where(is_known)
+        return self if frame is self.frame else NewRows(frame, self.unnamed)
 
 
 def predict_in_chunks(

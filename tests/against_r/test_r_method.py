@@ -147,3 +147,13 @@ def test_another_thread_is_refused():
     model = pe.train("Species ~ .", data=IRIS, method=r_method("lda"), tr_control=THREE_FOLDS)
     with ThreadPoolExecutor(1) as pool, pytest.raises(RError, match="main thread"):
         pool.submit(model.predict, IRIS).result()
+
+
+def test_a_mapped_r_method_does_not_see_its_constant_key():
+    iris, once = pe.datasets.load_iris(), pe.train_control("none")
+    x, y = iris[["Petal.Width", "Species"]], iris["Sepal.Length"]
+    in_r, here = (
+        pe.train(x, y, method=pe.mapped(method, "Species"), tr_control=once).predict(x)
+        for method in (r_method("lm"), "lm")
+    )
+    np.testing.assert_allclose(in_r, here, rtol=1e-9)

@@ -36,6 +36,20 @@ def test_train_equals_fitting_each_subset_by_hand(method, formula):
     assert list(model.final_model.estimators_) == ["east", "north", "south"]
 
 
+def test_a_new_level_of_a_key_goes_to_the_model_of_all_rows():
+    new, formula = NEW[:3].assign(region=["west", "east", "west"]), "y ~ a + b"
+    model, plain = trained(pe.mapped("lm", "region"), formula), trained("lm", formula)
+    stack = pe.caret_stack({"m": model, "p": plain}, method=pe.mapped("mean", "region"), rng=1)
+    east = model.predict(new[1:2]).iloc[0]
+    with pytest.warns(pe.PyensembleWarning, match="2 row.s. have a key that is missing or new"):
+        own, stacked = model.predict(new), stack.predict(new)
+    assert_allclose(own, np.where(new["region"] == "east", east, plain.predict(new)))
+    assert_allclose(stacked, (own + plain.predict(new)) / 2)
+    by_function = pe.mapped("lm", lambda rows: rows["region"] == "east", mapping_columns="region")
+    with pytest.raises(pe.DataError, match="levels that training did not"):
+        trained(by_function, formula).predict(new)
+
+
 def test_held_out_rows_are_predicted_by_a_mapping_that_never_saw_them():
     control = pe.train_control("cv", 3, save_predictions="final")
     model = trained(pe.mapped("lm", pe.TreeLeaves(1)), "y ~ a + b", tr_control=control)

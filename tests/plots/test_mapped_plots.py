@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
-from sklearn.metrics import r2_score, roc_auc_score
+from sklearn.metrics import make_scorer, max_error, r2_score, roc_auc_score
 
 import pyensemble as pe
 from pyensemble.plots.mapped import draw_gain_histograms
@@ -42,6 +42,16 @@ def test_an_estimator_shows_both_scores_of_its_largest_subsets():
         scores = scores_by_region(pe.plot_subset_gains(*given, top=2))
         assert list(scores) == shown.index.tolist()
         assert_allclose(list(scores.values()), shown[["unmapped_score", "score"]])
+
+
+@pytest.mark.parametrize(
+    ("scoring", "name"),
+    [(None, "R²"), (make_scorer(max_error, greater_is_better=False), "neg_max_error")],
+)
+def test_the_axis_names_a_tables_score(scoring, name):
+    model = pe.MappedRegressor(Ridge(), "region").fit(X, Y)
+    figure = pe.plot_subset_gains(model.subset_table(NEW, NEW_Y, scoring=scoring))
+    assert figure.axes[0].get_xlabel() == f"Held-out {name}"
 
 
 def test_a_mapped_method_is_compared_with_the_plain_one():

@@ -25,6 +25,7 @@ from pyensemble.learners.mapped.routing import NO_SUBSET
 from pyensemble.methods.subset_models import SubsetModels
 from pyensemble.plots.mapped import draw_subset_gains
 from pyensemble.tuning.fitted import Train
+from pyensemble.tuning.new_rows import NewRows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -70,16 +71,15 @@ def plot_subset_gains(
     if isinstance(model, pd.DataFrame):
         if _COLUMNS - set(model) or any(v is not None for v in (newdata, y, scoring)):
             raise ArgumentError("A table must come from model.subset_table(X, y), and come alone.")
-        return draw_subset_gains(model, "Held-out score", top, ax)
-    if newdata is None:
+        table = model
+    elif newdata is None:
         raise ArgumentError("To score the subsets, pass newdata and y.")
-    if isinstance(model, MappedRegressor | MappedClassifier):
+    elif isinstance(model, MappedRegressor | MappedClassifier):
         table = _estimator_table(model, newdata, y, scoring)
-        classifies = isinstance(model, MappedClassifier)
     else:
-        table, classifies = _method_table(model, newdata, y, scoring), bool(model.levels)
-    score = scoring_name(scoring, "accuracy" if classifies else "R²")
-    return draw_subset_gains(table, f"Held-out {score}", top, ax)
+        table = _method_table(model, newdata, y, scoring)
+        table.attrs["scoring"] = scoring_name(scoring, "accuracy" if model.levels else "R²")
+    return draw_subset_gains(table, f"Held-out {table.attrs.get('scoring', 'score')}", top, ax)
 
 
 def _estimator_table(model: Any, x: Any, y: Any, scoring: Any) -> pd.DataFrame:
@@ -98,8 +98,8 @@ def _method_table(model: Any, newdata: Any, y: Any, scoring: Any) -> pd.DataFram
     _refuse_training_rows([trained, *getattr(model, "models", {}).values()], newdata)
     outcome = observed_outcome(trained, newdata, y)
     rows = newdata if trained is model else model.meta_features(newdata, stream_aside())
-    fit, features = trained.fit, trained.features
-    x = fit.adapter.transform(features.matrix(features.schema.encode(rows)))
+    fit = trained.fit
+    x = fit.adapter.transform(trained.feature_matrix(NewRows(as_frame(rows, "newdata"))))
     unmapped = replace(trained, fit=replace(fit, model=fit.model.unmapped()))
     mapped, plain = (_stored(each, rows) for each in (trained, unmapped))
     observed = outcome.as_series(pd.RangeIndex(len(x))).to_numpy()

@@ -15,7 +15,12 @@ from sklearn.utils.validation import check_is_fitted
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.errors import ArgumentError, listing, warn
 from pyensemble.learners.mapped import mappings, routing
-from pyensemble.learners.mapped.held_out import row_hashes, subset_scores, training_sample
+from pyensemble.learners.mapped.held_out import (
+    row_hashes,
+    scoring_name,
+    subset_scores,
+    training_sample,
+)
 from pyensemble.learners.mapped.keys import Training, position_of
 from pyensemble.learners.mapped.members import Member, fit_member, fit_subset_member
 from pyensemble.learners.mapped.reading import Reader, as_table, paired_with, training_rows
@@ -126,7 +131,8 @@ class _Mapped(BaseEstimator):
         Returns
         -------
         DataFrame by subset, with `rule`, `size`, `learner`, `fell_back` and `reason`. Data adds
-        `n_scored`, `score`, `unmapped_score` (of `estimator` fitted to all rows) and `gain`.
+        `n_scored`, `score`, `unmapped_score` (of `estimator` fitted to all rows) and `gain`;
+        `attrs["scoring"]` names the score.
         """
         check_is_fitted(self)
         served = [subset.model or self.global_ for subset in self.subsets_]
@@ -134,7 +140,9 @@ class _Mapped(BaseEstimator):
         if X is None and y is None:
             return table
         y, sample_weight = paired_with(X, y), paired_with(X, sample_weight)
-        return table.assign(**subset_scores(self, X, y, cv, scoring, sample_weight))
+        table = table.assign(**subset_scores(self, X, y, cv, scoring, sample_weight))
+        table.attrs["scoring"] = scoring_name(scoring, "accuracy" if is_classifier(self) else "R²")
+        return table
 
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)

@@ -91,7 +91,11 @@ def scoring_name(scoring: Any, default: str) -> str:
     """What to call the score in a table or on an axis."""
     if scoring is None:
         return default
-    return scoring if isinstance(scoring, str) else "score"
+    if isinstance(scoring, str):
+        return scoring
+    # make_scorer keeps the metric, and the sign that makes a loss into a score.
+    name = getattr(getattr(scoring, "_score_func", scoring), "__name__", "")
+    return "neg_" * (getattr(scoring, "_sign", 1) < 0) + (name if name.isidentifier() else "score")
 
 
 def subset_scores(
