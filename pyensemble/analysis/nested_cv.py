@@ -19,6 +19,7 @@ from pyensemble.resampling.folds import draw_folds
 from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream, as_stream
 from pyensemble.tuning.new_rows import NewRows
+from pyensemble.tuning.progress import Progress
 
 
 def cv_super_learner(
@@ -29,6 +30,7 @@ def cv_super_learner(
     cv: Any = 10,
     groups: Any = None,
     sample_weight: Any = None,
+    progress: bool | None = None,
 ) -> pd.DataFrame:
     """Nested cross-validation of a SuperLearner, as R's `CV.SuperLearner`.
 
@@ -44,6 +46,8 @@ def cv_super_learner(
         The outer folds.
     groups, sample_weight : array-like, optional
         Used in both loops. Standard errors then treat each group as one observation.
+    progress : bool, optional
+        Whether one bar counts the outer folds; by default as the estimator's `progress` says.
 
     Returns
     -------
@@ -76,13 +80,18 @@ def cv_super_learner(
     # Levels are fixed on all rows, or a rare one would be unseen by the fold that holds it out.
     frame = _with_declared_levels(frame)
     losses = []
-    for fold in draw_folds(control, frame, outcome, codes, stream).folds:
-        extras = [None if values is None else values[fold.train] for values in (weights, codes)]
-        fitted = clone(estimator).set_params(random_state=stream)
-        fitted.fit(frame.iloc[fold.train], y.iloc[fold.train], *extras)
-        observed = Outcome(outcome.values[fold.held_out], outcome.classes)
-        table = _losses(fitted, NewRows(frame.iloc[fold.held_out]), observed, stream)
-        losses.append(table.set_axis(fold.held_out))
+    folds = draw_folds(control, frame, outcome, codes, stream).folds
+    bar = Progress(estimator.progress if progress is None else progress)
+    with bar.model("nested CV", unit="fold"):
+        bar.expect(len(folds))
+        for fold in folds:
+            extras = [None if values is None else values[fold.train] for values in (weights, codes)]
+            fitted = clone(estimator).set_params(random_state=stream, progress=False)
+            fitted.fit(frame.iloc[fold.train], y.iloc[fold.train], *extras)
+            observed = Outcome(outcome.values[fold.held_out], outcome.classes)
+            table = _losses(fitted, NewRows(frame.iloc[fold.held_out]), observed, stream)
+            losses.append(table.set_axis(fold.held_out))
+            bar.advance()
     return _risk_table(losses, np.ones(len(y)) if weights is None else weights, codes)
 
 
@@ -92,7 +101,13 @@ def _check_estimator(estimator: Any) -> None:
             "cv_super_learner takes a SuperLearnerClassifier or SuperLearnerRegressor, not a "
             f"{type(estimator).__name__}: it has to refit the whole procedure in each fold."
         )
-    if control_from_cv(estimator.cv, None).groups is not None:
+    inner = control_from_cv(estimator.cv, None)
+    if inner.index:
+        raise ArgumentError(
+            "The estimator's cv lists row positions, which would mean other rows in each outer "
+            "fold. Give it a number of folds or a splitter."
+        )
+    if inner.groups is not None:
         raise ArgumentError(
             "The estimator's cv has groups, which cannot follow the rows into the outer folds. "
             "Pass them as cv_super_learner(..., groups=...) instead."

@@ -1,5 +1,6 @@
 """Stacks as scikit-learn estimators. They only delegate to `caret_list` and `caret_stack`."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Real
@@ -22,6 +23,7 @@ from pyensemble.ensemble.lists import caret_list
 from pyensemble.ensemble.risks import member_risks
 from pyensemble.ensemble.stacking import caret_stack
 from pyensemble.errors import ArgumentError, DataError, PyensembleError, listing
+from pyensemble.learners.base import most_probable
 from pyensemble.methods.spec import tune_check
 from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.rng import as_stream
@@ -39,6 +41,8 @@ _SHARED_DOC = """
         A number means `train_control("cv", number)`. Repeated, grouped and time-series splitters
         all work.
     n_jobs : int, optional
+    progress : bool, optional
+        By default a bar shows in terminals and notebooks once the work has taken two seconds.
     random_state : int, optional
         Acts like `set_seed` before `caret_list`. None reads the stream that `set_seed` seeds.
 
@@ -84,19 +88,22 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         meta: Any = "nnls",
         cv: Any = 10,
         n_jobs: int | None = None,
+        progress: bool | None = None,
         random_state: Any = None,
     ) -> None:
         self.learners = learners
         self.meta = meta
         self.cv = cv
         self.n_jobs = n_jobs
+        self.progress = progress
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Cross-validate the learners, refit them to all rows, and fit the meta-learner to Z."""
         self._check_names()
         table, outcome = self._training_data(X, y)
-        shared: dict[str, Any] = {"n_jobs": self.n_jobs, "rng": as_stream(self.random_state)}
+        stream = as_stream(self.random_state)
+        shared: dict[str, Any] = {"n_jobs": self.n_jobs, "progress": self.progress, "rng": stream}
         models = caret_list(
             table,
             outcome,
@@ -124,23 +131,33 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         return np.array(self.z_.columns, dtype=object)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The settings, including with `deep` those of named estimators among the learners."""
+        """The settings, including with `deep` the named learners and theirs."""
         settings: dict[str, Any] = super().get_params(deep)
-        for name, learner in self._named_estimators().items() if deep else ():
-            settings[name] = learner
-            settings |= {f"{name}__{key}": value for key, value in learner.get_params().items()}
+        for name, learner in self._named_learners().items() if deep else ():
+            inner = learner.get_params() if hasattr(learner, "get_params") else {}
+            settings |= {name: learner} | {f"{name}__{key}": value for key, value in inner.items()}
         return settings
 
     def set_params(self, **params: Any) -> Self:
         """Change settings; a named learner can be replaced under its name."""
         self.learners = params.pop("learners", self.learners)
-        if replaced := params.keys() & self._named_estimators().keys():
+        named = self._named_learners()
+        replaced = {name: params.pop(name) for name in named if name in params}
+        if replaced and isinstance(self.learners, Mapping):
+            self.learners = named | replaced
+        elif replaced:
             self.learners = [
-                (entry[0], params.pop(entry[0]))
-                if _is_pair(entry) and entry[0] in replaced
-                else entry
+                (entry[0], replaced.get(entry[0], entry[1])) if _is_pair(entry) else entry
                 for entry in self.learners
             ]
+        for name, learner in self._named_learners().items():
+            if not hasattr(learner, "set_params") and any(
+                key.startswith(f"{name}__") for key in params
+            ):
+                raise ArgumentError(
+                    f"The learner {name!r} is no estimator, so set_params cannot reach its "
+                    f"settings. Replace it whole: set_params({name}=pe.caret_model_spec(...))."
+                )
         super().set_params(**params)
         return self
 
@@ -154,13 +171,15 @@ class SuperLearner(TransformerMixin, BaseEstimator):
             )
         return tags
 
-    def _named_estimators(self) -> dict[str, Any]:
+    def _named_learners(self) -> dict[str, Any]:
+        if isinstance(self.learners, Mapping):
+            return dict(self.learners)
         entries = self.learners if isinstance(self.learners, list | tuple) else ()
-        return dict(e for e in entries if _is_pair(e) and hasattr(e[1], "get_params"))
+        return dict(filter(_is_pair, entries))
 
     def _check_names(self) -> None:
         own = self.get_params(deep=False)
-        if unusable := [n for n in self._named_estimators() if n in own or "__" in str(n)]:
+        if unusable := [n for n in self._named_learners() if n in own or "__" in str(n)]:
             raise ArgumentError(
                 f"set_params could not tell the learners {listing(unusable)} from settings. Use "
                 f'names without "__", and other than {listing(own)}.'
@@ -184,7 +203,8 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         names = getattr(self, "feature_names_in_", None)
         if isinstance(X, pd.DataFrame) and (names is not None or X.columns.dtype.kind == "i"):
             return X
-        return pd.DataFrame(validate_data(self, X, reset=False, **self._rules()), columns=names)
+        x = validate_data(self, X, reset=False, ensure_min_samples=0, **self._rules())
+        return pd.DataFrame(x, columns=names)
 
     def _rules(self) -> dict[str, Any]:
         allowed = self.__sklearn_tags__().input_tags.allow_nan
@@ -243,11 +263,9 @@ class SuperLearnerClassifier(ClassifierMixin, SuperLearner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the most probable class."""
-        probabilities = np.array(self._predicted(X))
-        if np.isnan(probabilities).any():
-            raise DataError("Some rows have no prediction. Fill in their missing values.")
+        best = most_probable(np.array(self._predicted(X)))
         labels: NDArray[Any] = self.classes_[np.argsort(self._positions())]
-        return labels[probabilities.argmax(axis=1)]
+        return labels[best]
 
     def _outcome(self, y: pd.Series) -> pd.Series:
         known = np.asarray(y.dropna())

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pyensemble.arguments import flag
 from pyensemble.compiled import single_threaded
 from pyensemble.errors import PyensembleError, collected_warnings, warn
 from pyensemble.methods.spec import ModelSpec, caret_model_spec
@@ -128,7 +127,7 @@ def train_models(specs: Mapping[str, ModelSpec], setup: Setup, call: Call) -> di
     for job in jobs:
         with _failing_softly(job, call):
             check_job(job)
-    shown = call.progress if call.progress is None else flag("progress", call.progress)
+    shown = call.progress
     progress = Progress(True if shown is None and jobs[0].control.verbose_iter else shown)
     planner = _Planner(call.stream)
     fitted: dict[str, Train] = {}

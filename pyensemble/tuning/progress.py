@@ -9,6 +9,8 @@ from typing import Any
 
 from numba.core import event
 
+from pyensemble.arguments import flag
+
 _DELAY_SECONDS = 2.0
 _COMPILING = "compiling kernels (first use only)"
 
@@ -18,18 +20,18 @@ class Progress(event.Listener):
 
     def __init__(self, shown: bool | None) -> None:
         watched = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
-        self._shown = watched if shown is None else shown
+        self._shown = watched if shown is None else flag("progress", shown)
         self._visible_at = time.monotonic() + (_DELAY_SECONDS if shown is None else 0)
         self._bar: Any = None
 
     @contextmanager
-    def model(self, label: str) -> Iterator[None]:
+    def model(self, label: str, unit: str = "fit") -> Iterator[None]:
         """Show a bar for the length of the block."""
         if not self._shown:
             yield
             return
         delay = max(self._visible_at - time.monotonic(), 0)
-        self._bar = _bar_class()(desc=label, unit="fit", leave=False, delay=delay, miniters=0)
+        self._bar = _bar_class()(desc=label, unit=unit, leave=False, delay=delay, miniters=0)
         try:
             with event.install_listener("numba:compile", self):
                 yield

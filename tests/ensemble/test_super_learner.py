@@ -1,3 +1,6 @@
+import sys
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -195,3 +198,37 @@ def test_nested_cv_refuses_what_it_cannot_repeat():
         pe.cv_super_learner(pe.SuperLearnerRegressor(["lm"], cv=grouped), *data)
     with pytest.raises(pe.ArgumentError, match="not a Ridge"):
         pe.cv_super_learner(Ridge(), *data)
+    positions = list(selection.KFold(2).split(range(10)))
+    with pytest.raises(pe.ArgumentError, match="cv lists row positions"):
+        pe.cv_super_learner(pe.SuperLearnerRegressor(["lm"], cv=positions), *data)
+
+
+@pytest.mark.parametrize("shown", [False, True])
+def test_progress_gives_a_bar_per_model_and_one_for_nested_cv(monkeypatch, shown):
+    bar, frame = Mock(), case_data("cars")
+    monkeypatch.setattr("pyensemble.tuning.progress._bar_class", lambda: bar)
+    monkeypatch.setitem(sys.modules, "ipykernel", Mock())
+    model = pe.SuperLearnerRegressor(["lm"], cv=2, n_jobs=1, progress=shown, random_state=1)
+    model.fit(frame[["wt"]], frame["y"])
+    pe.cv_super_learner(model, frame[["wt"]], frame["y"], cv=2)
+    pe.cv_super_learner(model, frame[["wt"]], frame["y"], cv=2, progress=False)
+    assert [call.kwargs["desc"] for call in bar.call_args_list] == [
+        "lm",
+        "nnls",
+        "nested CV",
+    ] * shown
+
+
+@pytest.mark.parametrize("kind", [list, dict])
+def test_set_params_reaches_every_named_learner(kind):
+    model = pe.SuperLearnerRegressor(kind([("a", "lm"), ("b", "knn")]))
+    model.set_params(a=Ridge(), a__alpha=3, b="rpart")
+    assert (dict(model.learners)["a"].alpha, dict(model.learners)["b"]) == (3, "rpart")
+    with pytest.raises(pe.ArgumentError, match="'b' is no estimator"):
+        model.set_params(b__cp=0.1)
+
+
+def test_an_empty_array_gets_no_predictions():
+    x = np.arange(8.0)[:, None]
+    model = pe.SuperLearnerRegressor(["null"], meta="mean", cv=2, n_jobs=1).fit(x, x[:, 0])
+    assert model.predict(x[:0]).shape == (0,)
