@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import step
+from pyensemble.learners.in_place import step
 
 _SHORT = 11
 

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyensemble.arrays import FloatArray
-from pyensemble.compiled import step
 from pyensemble.learners.boosting.layout import Node, Rows, Settings, Training, Workspace
+from pyensemble.learners.in_place import step
 
 Totals = tuple[float, float, np.int64]
 """A branch's weighted residuals, weights and rows."""

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyensemble.arrays import FloatArray
-from pyensemble.compiled import step
 from pyensemble.learners.boosting.cuts import find_cut, rank_levels
 from pyensemble.learners.boosting.layout import (
     LEAF,
@@ -20,6 +19,7 @@ from pyensemble.learners.boosting.layout import (
     Trees,
     Workspace,
 )
+from pyensemble.learners.in_place import step
 
 
 @step

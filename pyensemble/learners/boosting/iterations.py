@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from pyensemble.arrays import FloatArray
-from pyensemble.compiled import kernel, step
 from pyensemble.learners.boosting.growth import grow
 from pyensemble.learners.boosting.layout import (
     ADABOOST,
@@ -20,6 +19,7 @@ from pyensemble.learners.boosting.layout import (
     Trees,
     Workspace,
 )
+from pyensemble.learners.in_place import kernel, step
 from pyensemble.rng.twister import State, uniform
 
 _IN_PLACE_OF_ZERO = 1e-8

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import kernel
 from pyensemble.learners.boosting.layout import LEAF, MISSING, Trees
+from pyensemble.learners.in_place import kernel
 
 
 @kernel

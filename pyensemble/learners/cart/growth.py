@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import checkpoint, kernel, step
+from pyensemble.compiled import checkpoint
 from pyensemble.learners.cart import splitting
 from pyensemble.learners.cart.splitting import Span
 from pyensemble.learners.cart.structures import (
@@ -25,6 +25,7 @@ from pyensemble.learners.cart.structures import (
     new_rules,
     new_trial,
 )
+from pyensemble.learners.in_place import kernel, step
 
 _NEW, _LEFT_GROWN, _BOTH_GROWN = range(3)
 _VALUES_PER_CALL = 5_000_000

@@ -8,9 +8,9 @@ lower side first: R's rounding decides between equally good splits.
 import math
 
 from pyensemble.arrays import FloatArray
-from pyensemble.compiled import step
 from pyensemble.learners.cart.rules import clear_levels, rank_levels
 from pyensemble.learners.cart.structures import LEFT, RIGHT, Limits, Trial
+from pyensemble.learners.in_place import step
 
 # The division-free screen lets through whatever is this close to the best, per unit of mass.
 _SCREEN_MARGIN = 1e-8

@@ -2,8 +2,8 @@
 
 import math
 
-from pyensemble.compiled import step
 from pyensemble.learners.cart.structures import NEITHER, NONE, Rules, Trial
+from pyensemble.learners.in_place import step
 
 
 @step

@@ -7,8 +7,9 @@ The order that R shows to a user-written split function is that of this textbook
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import checkpoint, kernel, step
+from pyensemble.compiled import checkpoint
 from pyensemble.learners.cart.structures import Positions
+from pyensemble.learners.in_place import kernel, step
 
 _SHORTEST_PARTITIONED = 12
 _VALUES_PER_CALL = 1_000_000

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray
-from pyensemble.compiled import step
 from pyensemble.learners.cart.impurity import cut_by_impurity, group_by_impurity
 from pyensemble.learners.cart.rules import enter, side_of
 from pyensemble.learners.cart.structures import (
@@ -24,6 +23,7 @@ from pyensemble.learners.cart.structures import (
 )
 from pyensemble.learners.cart.surrogates import surrogate_cut, surrogate_grouping
 from pyensemble.learners.cart.variance import cut_by_variance, group_by_variance, mean_and_weight
+from pyensemble.learners.in_place import step
 
 # Gains smaller than this share of a yardstick are rounding error.
 _NEGLIGIBLE = 1e-10

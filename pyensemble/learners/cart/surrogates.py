@@ -4,9 +4,9 @@ Each search reads the first `n` rows of the trial, whose `y` holds the side that
 row. It leaves its rule there and returns the weight that the rule sends the same way, or 0.
 """
 
-from pyensemble.compiled import step
 from pyensemble.learners.cart.rules import clear_levels
 from pyensemble.learners.cart.structures import LEFT, NEITHER, RIGHT, Trial
+from pyensemble.learners.in_place import step
 
 _FEWEST_ROWS = 2
 

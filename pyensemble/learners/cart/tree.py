@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import kernel
 from pyensemble.learners.cart.rules import side_of
 from pyensemble.learners.cart.structures import LEFT, NEITHER, NONE, RIGHT, Nodes, Rules
+from pyensemble.learners.in_place import kernel
 
 UNPRUNED = -np.inf
 

@@ -4,9 +4,9 @@ Each function reads the first `n` rows of the trial, leaves its rule there, and 
 the sum of squares. Sums run in the column's order, as R's do. The lower mean goes left.
 """
 
-from pyensemble.compiled import step
 from pyensemble.learners.cart.rules import clear_levels, rank_levels
 from pyensemble.learners.cart.structures import LEFT, RIGHT, Trial
+from pyensemble.learners.in_place import step
 
 # The division-free screen lets through whatever rounding could make the best.
 _SCREEN = 1 - 1e-9
