@@ -8,12 +8,21 @@ every sum is taken in R's order.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.ceilings import Ceilings, fill_ceilings
+from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.learners.forest.ceilings import Ceilings, fill_ceilings, narrow_keys, new_ceilings
 from pyensemble.learners.forest.drawing import contest, draw_column
 from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
-from pyensemble.learners.forest.ranking import Ranker, place
+from pyensemble.learners.forest.ranking import (
+    Ranker,
+    new_ranker,
+    place,
+    separate_ranks,
+    shared_ranks,
+    tied_rows,
+)
+from pyensemble.learners.forest.screening import Grades, Screen, graded, may_gain, new_screen
 from pyensemble.learners.quicksort import new_stack, quicksort
 from pyensemble.rng.twister import State, uniform
 
@@ -23,11 +32,10 @@ _RANDOM_SUBSETS = 512
 
 
 class Node(NamedTuple):
-    """The node being searched. `weights`, `labels` and `leans` run parallel to its members.
+    """The node being searched. `weights` and `labels` run parallel to its members.
 
     Attributes
     ----------
-    leans : for two classes, each member's weight times its residual from the first class's share.
     order : positions among the members, ascending in the latest numeric candidate.
     best_order : the members, ascending in the best numeric candidate.
     left, right : class totals on either side of a cut.
@@ -35,7 +43,6 @@ class Node(NamedTuple):
 
     weights: FloatArray
     labels: Positions
-    leans: FloatArray
     order: Positions
     best_order: Positions
     left: FloatArray
@@ -53,22 +60,49 @@ class Levels(NamedTuple):
 
 
 class Search(NamedTuple):
+    """`tied` tells, by column and row, whether a value recurs. It spares most reads of `x`."""
+
     x: FloatArray
+    tied: BoolArray
     n_levels: IntArray
     mtry: int
     lightest_class: float
     ranker: Ranker
     ceilings: Ceilings
+    screen: Screen
     node: Node
 
 
+class RankTables(NamedTuple):
+    """The predictors' ranks in each form that a search reads, whatever its settings."""
+
+    ranks: Positions
+    grades: Grades
+    keys: NDArray[np.int16]
+    tied: BoolArray
+
+
+def rank_tables(x: FloatArray) -> RankTables:
+    separate, shared = separate_ranks(x), shared_ranks(x)
+    return RankTables(separate, graded(separate), narrow_keys(shared), tied_rows(shared))
+
+
 def new_search(
-    x: FloatArray, n_levels: IntArray, mtry: int, ranker: Ranker, ceilings: Ceilings
+    x: FloatArray, tables: RankTables, n_levels: IntArray, mtry: int, class_weights: FloatArray
 ) -> Search:
-    (n, p), k = x.shape, len(ceilings.class_weights)
-    per_member = np.zeros(n), positions(n), np.zeros(n), positions(n), positions(n)
-    node = Node(*per_member, np.zeros(k), np.zeros(k), positions(p))
-    return Search(x, n_levels, mtry, float(ceilings.class_weights.min()), ranker, ceilings, node)
+    (n, p), k = x.shape, len(class_weights)
+    per_member = np.zeros(n), positions(n), positions(n), positions(n)
+    return Search(
+        x,
+        tables.tied,
+        n_levels,
+        mtry,
+        lightest_class=float(class_weights.min()),
+        ranker=new_ranker(tables.ranks, n),
+        ceilings=new_ceilings(tables.keys, class_weights, mtry),
+        screen=new_screen(tables.grades, k),
+        node=Node(*per_member, np.zeros(k), np.zeros(k), positions(p)),
+    )
 
 
 def new_levels(n_levels: IntArray, n_classes: int) -> Levels | None:
@@ -91,8 +125,6 @@ def best_split(
     for k in range(totals.size):
         squares += totals[k] * totals[k]
         weight += totals[k]
-    for i in range(size):
-        node.leans[i] = node.weights[i] * ((node.labels[i] == 0) - totals[0] / weight)
     # A gain this far below the best cannot reach it through rounding in the exact scan.
     slack = 4e-15 * size * weight * weight / search.lightest_class
     bounded, margin = size <= search.ceilings.most_members, 1.0
@@ -106,14 +138,30 @@ def best_split(
         elif bounded and search.ceilings.scores[column] * margin < best - slack:
             continue
         else:
+            # Asking for one slack less gives any cut that matters at least twice this excess.
+            needed, excess = best - squares / weight - 2 * slack, slack * search.lightest_class / 8
+            if (
+                needed > 0
+                and not bounded
+                and not may_gain(
+                    search.screen,
+                    column,
+                    members,
+                    node.labels,
+                    node.weights,
+                    totals,
+                    needed,
+                    excess,
+                )
+            ):
+                continue
             place(search.ranker, members, column)
             for i in range(size):
                 node.order[search.ranker.places[i]] = i
-            needed = best - squares / weight - slack
-            if totals.size == 2 and not bounded and not _may_gain(node, size, weight, needed):
-                continue
-            values = search.x[:, column]
-            best, found = _scan_cuts(node, members, values, totals, squares, weight, best, state)
+            values, tied = search.x[:, column], search.tied[column]
+            best, found = _scan_cuts(
+                node, members, values, tied, totals, squares, weight, best, state
+            )
         if found >= 0:
             best_column, split = column, found
     gain = best - squares / weight
@@ -121,23 +169,11 @@ def best_split(
 
 
 @step
-def _may_gain(node: Node, size: int, weight: float, needed: float) -> bool:
-    """Whether any two-class cut gains `needed`. Most candidates fail, and so draw nothing."""
-    bar = needed / (2 * weight)
-    lean = left = 0.0
-    for k in range(size - 1):
-        lean += node.leans[node.order[k]]
-        left += node.weights[node.order[k]]
-        if lean * lean >= bar * left * (weight - left):
-            return True
-    return False
-
-
-@step
 def _scan_cuts(
     node: Node,
     members: Positions,
     values: FloatArray,
+    tied: BoolArray,
     totals: FloatArray,
     squares: float,
     weight: float,
@@ -160,7 +196,7 @@ def _scan_cuts(
         # Cross-multiplying rules out most cuts without a division.
         if left_squares * right + right_squares * left < best * (1 - 1e-12) * left * right:
             continue
-        distinct = values[members[i]] < values[members[node.order[k + 1]]]
+        distinct = not tied[members[i]] or values[members[i]] < values[members[node.order[k + 1]]]
         if distinct and left > _LIGHTEST_SIDE and right > _LIGHTEST_SIDE:
             score = left_squares / left + right_squares / right
             wins, n_tied = contest(score, best, n_tied, state)

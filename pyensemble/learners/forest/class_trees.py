@@ -7,8 +7,9 @@ import numpy as np
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.class_splits import Levels, Search, best_split
 from pyensemble.learners.forest.drawing import Bag, draw_bag, elect
-from pyensemble.learners.forest.native import Positions, kernel, positions, runtime_int, step
-from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, goes_right
+from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
+from pyensemble.learners.forest.trees import Trees, Walk, find_leaves
+from pyensemble.learners.in_place import kernel
 from pyensemble.rng.twister import State, skip
 
 GROWN, ONE_CLASS, NO_SPLIT = 0, 1, 2
@@ -147,12 +148,19 @@ def _grow_tree(
             search.node.labels[i] = growth.labels[members[i]]
         column, split, gain = best_split(search, levels, members, totals, state)
         if column >= 0:
-            n_left, trees.value[at] = _divide(search, members, column, split)
+            ordered, values = search.node.best_order, search.x[:, column]
+            if levels is not None and search.n_levels[column]:
+                n_left, trees.value[at] = _divide_by_levels(members, ordered, values, split), split
+            else:
+                n_left = split
+                trees.value[at] = (values[ordered[split - 1]] + values[ordered[split]]) / 2
+                for i in range(members.size):
+                    members[i] = ordered[i]
             trees.child[at], trees.column[at] = n_nodes, column
             growth.gains[column] += gain
-            _add_node(growth, n_nodes, start, start + n_left)
-            _add_node(growth, n_nodes + 1, start + n_left, end)
-            n_nodes += 2
+            for stop in (start + n_left, end):
+                _add_node(growth, search.node.labels, n_nodes, start, stop)
+                start, n_nodes = stop, n_nodes + 1
     for node in range(n_nodes):
         if trees.child[root + node] == 0:
             trees.value[root + node] = elect(growth.totals[node], 1.0, growth.no_cutoff, state)
@@ -160,32 +168,31 @@ def _grow_tree(
 
 
 @step
-def _divide(search: Search, members: Positions, column: int, split: int) -> tuple[int, float]:
-    """Put the left child's members first; returns their number and the node's value."""
-    ordered, values = search.node.best_order, search.x[:, column]
-    if search.n_levels[column] == 0:
-        for i in range(members.size):
-            members[i] = ordered[i]
-        return split, (values[ordered[split - 1]] + values[ordered[split]]) / 2
+def _divide_by_levels(members: Positions, spare: Positions, values: FloatArray, mask: int) -> int:
+    """Put the members whose level is in `mask` first, and return their number."""
     n_left = n_right = 0
     for i in range(members.size):
         row = members[i]
-        right = goes_right(values[row], float(split), search.n_levels[column])
-        members[n_left] = ordered[n_right] = row
-        n_left, n_right = n_left + (not right), n_right + right
+        left = (mask >> int(values[row])) & 1
+        members[n_left] = spare[n_right] = row
+        n_left, n_right = n_left + left, n_right + 1 - left
     for i in range(n_right):
-        members[n_left + i] = ordered[i]
-    return n_left, float(split)
+        members[n_left + i] = spare[i]
+    return n_left
 
 
 @step
-def _add_node(growth: Growth, node: int, start: int, end: int) -> None:
+def _add_node(growth: Growth, labels: Positions, node: int, start: int, end: int) -> None:
+    """Record the node's span and class totals. `labels` is only room to work in."""
     growth.spans[node, 0], growth.spans[node, 1] = start, end
     totals, members = growth.totals[node], growth.members[start:end]
     for k in range(totals.size):
         totals[k] = 0.0
+    # In one loop, each addition would wait for the lookup before it.
     for i in range(members.size):
-        totals[growth.labels[members[i]]] += growth.row_weights[members[i]]
+        labels[i] = growth.labels[members[i]]
+    for i in range(members.size):
+        totals[labels[i]] += growth.row_weights[members[i]]
 
 
 @step

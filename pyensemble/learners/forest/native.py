@@ -1,8 +1,6 @@
 """How the forests' kernels are compiled, and the processor instructions that they rely on.
 
-These kernels allocate nothing: Python hands them every array. That lets numba drop its reference
-counting, which otherwise costs more than searching a small node. Positions are stored unsigned,
-which spares numba's test for negative indices.
+Positions are stored unsigned, which spares numba's test for negative indices.
 """
 
 from collections.abc import Callable
@@ -14,8 +12,8 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from pyensemble import compiled
 from pyensemble.compiled import Function
+from pyensemble.learners import in_place
 
 Positions = NDArray[np.uint32]
 
@@ -29,14 +27,9 @@ def positions(*shape: int) -> Positions:
     return np.zeros(shape, dtype=np.uint32)
 
 
-def kernel(function: Function) -> Function:
-    """As `compiled.kernel`, for a function that allocates nothing."""
-    return compiled.kernel(function, _nrt=False)
-
-
 def step(function: Function) -> Function:
-    """As `compiled.step`, but merged into its caller, so that passing many arrays is free."""
-    return compiled.step(function, _nrt=False, forceinline=True)
+    """As `in_place.step`, but merged into its caller, so that passing many arrays is free."""
+    return in_place.step(function, forceinline=True)
 
 
 @intrinsic

@@ -3,8 +3,9 @@
 import numpy as np
 
 from pyensemble.arrays import FloatArray
-from pyensemble.learners.forest.native import Positions, kernel, step
+from pyensemble.learners.forest.native import Positions, step
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, new_walk
+from pyensemble.learners.in_place import kernel
 from pyensemble.rng.twister import State, uniform
 
 _NO_SHARES = np.empty((0, 0))

@@ -16,11 +16,10 @@ from pyensemble.learners.forest import (
     regression_splits,
     regression_trees,
 )
-from pyensemble.learners.forest.ceilings import narrow_keys, new_ceilings
 from pyensemble.learners.forest.drawing import elect_rows
 from pyensemble.learners.forest.native import positions
 from pyensemble.learners.forest.permutation import Permutations
-from pyensemble.learners.forest.ranking import new_ranker, separate_ranks, shared_ranks
+from pyensemble.learners.forest.ranking import new_ranker, shared_ranks
 from pyensemble.learners.forest.settings import (
     Settings,
     checked_settings,
@@ -153,10 +152,8 @@ class RandomForestClassifier(Classifier, _RandomForest):
             class_weights(self.classwt, design),
             class_cutoff(self.cutoff, design),
         )
-        ranker = new_ranker(design.shared("separate ranks", lambda: separate_ranks(x)), n)
-        keys = design.shared("narrow keys", lambda: narrow_keys(shared_ranks(x)))
-        ceilings = new_ceilings(keys, weights, settings.mtry)
-        search = class_splits.new_search(x, settings.n_levels, settings.mtry, ranker, ceilings)
+        tables = design.shared("rank tables", lambda: class_splits.rank_tables(x))
+        search = class_splits.new_search(x, tables, settings.n_levels, settings.mtry, weights)
         levels = class_splits.new_levels(settings.n_levels, design.n_classes)
         growth = class_trees.new_growth(
             design.y, weights, settings.nodesize, settings.most_nodes, p

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.native import Positions, kernel, positions, step
+from pyensemble.learners.forest.native import Positions, positions, step
 from pyensemble.learners.forest.ranger_splits import Rule, Search, choose_split
 from pyensemble.learners.forest.trees import Trees, goes_right
+from pyensemble.learners.in_place import kernel
 from pyensemble.rng.twister import State, uniform
 
 MEANS, VOTES, SHARES = 0, 1, 2

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.learners.forest.native import (
     LANES,
     Positions,
     count_bits,
-    kernel,
     lanes_below,
     positions,
     step,
 )
+from pyensemble.learners.in_place import kernel
 from pyensemble.learners.quicksort import new_stack, quicksort
 
 
@@ -59,6 +59,11 @@ def separate_ranks(x: FloatArray) -> Positions:
         _sort(values.copy(), rows, stack)
         ranks[rows, column] = ascending
     return ranks
+
+
+def tied_rows(shared: Positions) -> BoolArray:
+    """By column and row, whether another row has the same one of the `shared` ranks."""
+    return np.array([(np.bincount(ranks) > 1)[ranks] for ranks in shared.T])
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.drawing import Bag, draw_bag
-from pyensemble.learners.forest.native import Positions, kernel, positions, step
+from pyensemble.learners.forest.native import Positions, positions, step
 from pyensemble.learners.forest.regression_splits import (
     Search,
     best_split,
@@ -15,6 +15,7 @@ from pyensemble.learners.forest.regression_splits import (
     sort_node,
 )
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves
+from pyensemble.learners.in_place import kernel
 from pyensemble.rng.twister import State
 
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from pyensemble.arrays import FloatArray, IntArray
 from pyensemble.compiled import checkpoint, time_slices
-from pyensemble.learners.forest.native import Positions, kernel, positions, step
+from pyensemble.learners.forest.native import Positions, positions, step
+from pyensemble.learners.in_place import kernel
 
 _BUFFER_NODES = 2**18
 _BLOCK_ROWS = 2048
+_ROWS_IN_STEP = 256  # Few enough to stay in the cache from one level to the next.
 _STEPS_BETWEEN_CHECKS = 2**22
 
 
@@ -38,10 +40,11 @@ class Walk(NamedTuple):
 
     nodes: Positions
     moving: Positions
+    onward: Positions
 
 
 def new_walk(n_rows: int) -> Walk:
-    return Walk(positions(n_rows), positions(n_rows))
+    return Walk(positions(n_rows), positions(_ROWS_IN_STEP), positions(_ROWS_IN_STEP))
 
 
 def grow_in_batches(
@@ -111,20 +114,26 @@ def _add_leaves(
 
 @step
 def find_leaves(trees: Trees, root: int, x: FloatArray, rows: Positions, walk: Walk) -> None:
-    """Move all rows down one level at a time: their steps overlap, and none has to be guessed."""
+    """Move many rows down one level at a time: their steps overlap, and none has to be guessed."""
     child, column, value = trees.child[root:], trees.column[root:], trees.value[root:]
-    for i in range(rows.size):
-        walk.nodes[i], walk.moving[i] = 0, i
-    n_moving = rows.size if child[0] else 0
-    while n_moving:
-        n_moved, n_moving = n_moving, 0
-        for k in range(n_moved):
-            i = walk.moving[k]
-            node = walk.nodes[i]
-            right = goes_right(x[rows[i], column[node]], value[node], trees.n_levels[column[node]])
-            node = np.uint32(child[node] + right)
-            walk.nodes[i], walk.moving[np.uint64(n_moving)] = node, i
-            n_moving += child[node] != 0
+    for start in range(0, rows.size, _ROWS_IN_STEP):
+        n_moving = min(_ROWS_IN_STEP, rows.size - start)
+        for k in range(n_moving):
+            walk.nodes[start + k], walk.moving[k] = 0, start + k
+        while n_moving and child[0]:
+            n_moved, n_moving = n_moving, 0
+            for k in range(n_moved):
+                i = walk.moving[k]
+                node = walk.nodes[i]
+                right = goes_right(
+                    x[rows[i], column[node]], value[node], trees.n_levels[column[node]]
+                )
+                node = np.uint32(child[node] + right)
+                walk.nodes[i], walk.onward[k] = node, child[node] != 0
+            # In the loop above, each row would wait to learn whether the one before it moves on.
+            for k in range(n_moved):
+                walk.moving[np.uint64(n_moving)] = walk.moving[k]
+                n_moving += walk.onward[k]
 
 
 @step

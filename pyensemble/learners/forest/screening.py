@@ -1,0 +1,121 @@
+"""Ruling out a candidate of a large node from a histogram, without ordering the members.
+
+With weights L and R on the sides of a cut, call a class's *lean* its weight on the left less its
+share of L. The cut gains g in Gini score only if the squared leans add up to g·L·R/(L + R). Each
+class is allotted a part of that sum. Its excess over that part is convex in the left weights of the
+class and of the others, so among the cuts within a bin it is greatest at one of four corners.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyensemble.arrays import FloatArray
+from pyensemble.learners.forest.native import Positions, positions, step
+
+Grades = NDArray[np.uint8]
+
+_GRADES = 256
+_EDGES = _GRADES + 1
+_MEMBERS_PER_BIN = 4
+# Measured: beyond two classes the bound is looser and dearer, so it pays in larger nodes only.
+_MEMBERS_PER_FURTHER_CLASS = 128
+
+
+class Screen(NamedTuple):
+    """What `may_gain` needs, and room to work in.
+
+    Attributes
+    ----------
+    grades : ranks by column and row, cut down to a byte so that a column stays in the cache.
+    cells : each member's position in `by_class`.
+    by_class, overall : the weight below each edge between bins, class after class and in all.
+    excess : for each bin, a bound on the sum of the classes' excesses.
+    """
+
+    grades: Grades
+    cells: Positions
+    by_class: FloatArray
+    overall: FloatArray
+    excess: FloatArray
+
+
+def graded(ranks: Positions) -> Grades:
+    """`Screen.grades`, from ranks by row and column."""
+    grades = np.empty(ranks.T.shape, np.uint8)
+    np.multiply(ranks.T, _GRADES / len(ranks), out=grades, casting="unsafe")
+    return grades
+
+
+def new_screen(grades: Grades, n_classes: int) -> Screen:
+    room = np.zeros(n_classes * _EDGES), np.zeros(_EDGES), np.zeros(_EDGES)
+    return Screen(grades, positions(grades.shape[1]), *room)
+
+
+@step
+def may_gain(
+    screen: Screen,
+    column: int,
+    members: Positions,
+    labels: Positions,
+    weights: FloatArray,
+    totals: FloatArray,
+    needed: float,
+    tolerance: float,
+) -> bool:
+    """Whether, for a positive gain `needed`, the excess may reach `tolerance` at some cut."""
+    if members.size < _MEMBERS_PER_FURTHER_CLASS * (totals.size - 2):
+        return True
+    grades, cells, by_class, overall, excess = screen
+    n_bins = min(members.size // _MEMBERS_PER_BIN + 1, _GRADES)
+    n_edges = n_bins + 1
+    for cell in range(totals.size * n_edges):
+        by_class[cell] = 0.0
+    for edge in range(n_edges):
+        overall[edge] = excess[edge] = 0.0
+    # In one loop, each addition would wait for the lookup before it.
+    for i in range(members.size):
+        cells[i] = labels[i] * n_edges + grades[column, members[i]] * n_bins // _GRADES + 1
+    for i in range(members.size):
+        by_class[cells[i]] += weights[i]
+    weight = impurity = 0.0
+    for k in range(totals.size):
+        below, own = 0.0, by_class[k * n_edges :]
+        for edge in range(n_edges):
+            below += own[edge]
+            own[edge] = below
+            overall[edge] += below
+        impurity += 2 * weight * totals[k]
+        weight += totals[k]
+    # Each of two classes has the same excess as the other.
+    for k in range(1 if totals.size == 2 else totals.size):
+        share, own = totals[k] / weight, by_class[k * n_edges :]
+        part = needed * share * (weight - totals[k]) / impurity
+        for at in range(n_bins):
+            low, high, start, end = own[at], own[at + 1], overall[at], overall[at + 1]
+            excess[at] += _larger(
+                _larger(
+                    _excess(low, start, share, part, weight),
+                    _excess(low, end - (high - low), share, part, weight),
+                ),
+                _larger(
+                    _excess(high, start + (high - low), share, part, weight),
+                    _excess(high, end, share, part, weight),
+                ),
+            )
+    n_open = 0
+    for at in range(n_bins):
+        n_open += not excess[at] < tolerance
+    return n_open > 0
+
+
+@step
+def _larger(one: float, other: float) -> float:
+    return one if one > other else other
+
+
+@step
+def _excess(own: float, left: float, share: float, part: float, weight: float) -> float:
+    lean = own - share * left
+    return lean * lean - part * left * (weight - left)
