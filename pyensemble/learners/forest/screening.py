@@ -74,9 +74,11 @@ def may_gain(
         by_class[cell] = 0.0
     for edge in range(n_edges):
         overall[edge] = excess[edge] = 0.0
-    # In one loop, each addition would wait for the lookup before it.
+    # Apart, the lookups overlap, the arithmetic is vectorised, and no addition waits for either.
     for i in range(members.size):
-        cells[i] = labels[i] * n_edges + grades[column, members[i]] * n_bins // _GRADES + 1
+        cells[i] = grades[np.uint64(column), members[i]]
+    for i in range(members.size):
+        cells[i] = labels[i] * n_edges + cells[i] * n_bins // _GRADES + 1
     for i in range(members.size):
         by_class[cells[i]] += weights[i]
     weight = impurity = 0.0
