@@ -27,6 +27,7 @@ def random_column(rng, n):
 
 @pytest.mark.identical
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.filterwarnings("ignore:.*like an identifier")
 def test_forest_equals_r(seed):
     rng, n_classes = np.random.default_rng(seed), (0, 2, 4)[seed % 3]
     n, p = rng.choice([21, 90, 333, 5003] if seed < 12 else [21, 90, 333]), rng.choice([2, 7, 40])
