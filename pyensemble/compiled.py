@@ -12,7 +12,7 @@ import numba
 from threadpoolctl import threadpool_limits
 
 from pyensemble.errors import warn
-from pyensemble.linking import step_pipeline
+from pyensemble.linking import KernelCompiler, step_pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,6 +27,7 @@ def kernel(function: Function, **options: Any) -> Function:
     numba notices changes to the kernel's own file only, so after editing a `step` in another file
     delete the `__pycache__` folder beside the kernel.
     """
+    options["pipeline_class"] = KernelCompiler
     try:
         # Beside the source if that is writable, and otherwise in the user's cache folder.
         return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))

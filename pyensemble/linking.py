@@ -1,4 +1,4 @@
-"""A numba pipeline that shortens the wait for a first run.
+"""numba pipelines that shorten the wait for a first run.
 
 numba optimises every function and turns it into machine code, and then does both again inside each
 of its callers, all the way up. A function that only kernels call needs neither, because the kernel
@@ -6,6 +6,7 @@ that it is linked into gets both. Skipping them relies on numba's internals, so 
 those tried take the ordinary route, which gives the same numbers.
 """
 
+import gc
 from typing import Any
 
 import numba
@@ -42,6 +43,19 @@ class _LinkOnlyCompiler(Compiler):
         name = self.state.func_id.func_qualname
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), name)
         return super().define_pipelines()
+
+
+class KernelCompiler(Compiler):
+    """Pauses the garbage collector, whose sweeps over a compiler's many objects cost seconds."""
+
+    def compile_extra(self, func: Any) -> Any:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(func)
+        finally:
+            if was_enabled:
+                gc.enable()
 
 
 def step_pipeline() -> type[Compiler]:

@@ -14,6 +14,7 @@ def double(x):
     return 2 * x
 
 print(double(21), sum(double.stats.cache_hits.values()))
+assert __import__("gc").isenabled()
 """
 
 
