@@ -42,7 +42,9 @@ def run_command(command: list[Any], environment: dict[str, str]) -> Run:
         process = psutil.Popen(list(map(str, command)), stdout=output, env=environment)
         while process.poll() is None:
             peak = max(peak, _memory(process))
-            time.sleep(0.05)
+            # Looking more often would take processor time from a contender with two workers.
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.4)
         whole_seconds = time.perf_counter() - began
         if process.returncode:
             raise SystemExit(f"Failed: {' '.join(map(str, command))}")

@@ -97,7 +97,7 @@ def workflow(
     members, parts = zip(*(tune(grid, x, y, folds, n_classes) for grid in grids), strict=True)
     z = pd.concat(parts, axis=1)
     draws = np.random.default_rng(0).integers(len(z), size=(10, len(z)))
-    by_classes = {0: LinearRegression(), 2: LogisticRegression(C=np.inf)}
+    by_classes = {0: LinearRegression(), 2: LogisticRegression()}
     grid = [by_classes.get(n_classes, LinearDiscriminantAnalysis())]
     meta_folds = [with_held_out(rows, len(z)) for rows in draws]
     meta, _ = tune(grid, z.to_numpy(), y[z.index], meta_folds, n_classes)
