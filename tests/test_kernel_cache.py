@@ -7,6 +7,8 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's cache folder")
 
 MODULE = """
+import gc
+
 from pyensemble.compiled import kernel
 
 @kernel
@@ -14,7 +16,7 @@ def double(x):
     return 2 * x
 
 print(double(21), sum(double.stats.cache_hits.values()))
-assert __import__("gc").isenabled()
+assert gc.isenabled()
 """
 
 
