@@ -22,15 +22,10 @@ IMPORT = (
 )
 
 
-def best_of(times: int, folder: Path, workers: int) -> Run:
-    """The first run of a kind may compile kernels."""
-    runs = [run_python("ours", folder, workers) for _ in range(times)]
-    return min(runs, key=lambda run: run.seconds)
-
-
 def compare(label: str, folder: Path) -> Run:
     """Print one workflow's row, and return R's serial run."""
-    one, two = best_of(2, folder, 1), best_of(2, folder, 2)
+    run_python("ours", folder, 2)  # Compiles any kernel that is not cached yet.
+    two, one = run_python("ours", folder, 2), run_python("ours", folder, 1)
     r, r_two, port = run_r(folder, 1), run_r(folder, 2), run_python("port", folder, 1)
     if one.report["predicted"] != two.report["predicted"]:
         raise SystemExit(f"{label}: two workers changed the predictions.")
