@@ -1,16 +1,13 @@
 """Factors as numeric columns, under R's default contrasts."""
 
-import functools
-import math
 from collections.abc import Hashable
 
 import numpy as np
 
 from pyensemble.arrays import FloatArray
 from pyensemble.data.design import Column
+from pyensemble.data.ordered import MOST_ORDERED_LEVELS
 from pyensemble.errors import DataError
-
-MOST_ORDERED_LEVELS = 95
 
 
 def level_text(level: Hashable) -> str:
@@ -38,8 +35,8 @@ def contrast_values(codes: FloatArray, column: Column) -> FloatArray:
             f"Ordered factor {column.name!r} has {n_levels} levels; as in R, polynomial contrasts "
             f"stop at {MOST_ORDERED_LEVELS}. Use its codes (.cat.codes) or .cat.as_unordered()."
         )
-    if column.ordered:
-        values = _orthogonal_polynomials(n_levels)[positions]
+    if column.contrasts is not None:
+        values = column.contrasts[positions]
     else:
         values = (positions[:, None] == np.arange(1, n_levels)).astype(np.float64)
     values[missing] = np.nan
@@ -66,31 +63,3 @@ def expand_factors(x: FloatArray, columns: tuple[Column, ...]) -> FloatArray:
         for j, column in enumerate(columns)
     ]
     return np.ascontiguousarray(np.hstack(parts))
-
-
-@functools.cache
-def _orthogonal_polynomials(n_levels: int) -> FloatArray:
-    """`contr.poly` to the last bit, by Householder reflections in LINPACK's order of arithmetic.
-
-    Values that are equal on paper differ there in their last bits, and trees split between them.
-    """
-    from scipy.linalg import blas
-
-    def reflect(mirror: FloatArray, vectors: FloatArray) -> None:
-        for tail in vectors[:, -len(mirror) :]:
-            tail[:] = blas.daxpy(mirror, tail.copy(), a=-blas.ddot(mirror, tail) / mirror[0])
-
-    scores = np.arange(n_levels) - (n_levels - 1) / 2
-    powers = np.array([scores**degree for degree in range(n_levels)])
-    mirrors = []
-    for k, power in enumerate(powers[:-1]):
-        length = math.copysign(blas.dnrm2(power[k:]), power[k] or 1)
-        mirrors.append(power[k:] * (1 / length))
-        mirrors[-1][0] += 1
-        reflect(mirrors[-1], powers[k + 1 :])
-        power[k] = -length
-    basis = np.diag(np.diag(powers))
-    for mirror in reversed(mirrors):
-        reflect(mirror, basis)
-    squared_lengths = np.sum(basis**2, axis=1, dtype=np.longdouble).astype(np.float64)
-    return np.asarray((basis / np.sqrt(squared_lengths)[:, None]).T[:, 1:])

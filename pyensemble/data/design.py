@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.data.ordered import MOST_ORDERED_LEVELS, polynomial_contrasts
 
 Task = Literal["regression", "binary", "multiclass"]
 TASK_WORDS: dict[Task, str] = {
@@ -23,12 +24,21 @@ class Column:
     """One predictor. A factor has `levels`, and its values are 0-based positions among them.
 
     A `carried` column is no predictor: it is an untouched copy that a method asked to have.
+
+    An ordered factor keeps its `contrasts`, a row per level. Their last bits vary with the
+    processor and trees split on those, so a model that moves must not compute them again.
     """
 
     name: Hashable
     levels: tuple[Hashable, ...] | None = None
     ordered: bool = False
     carried: bool = False
+    contrasts: FloatArray | None = field(default=None, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        n_levels = len(self.levels or ())
+        if self.ordered and self.contrasts is None and 0 < n_levels <= MOST_ORDERED_LEVELS:
+            object.__setattr__(self, "contrasts", polynomial_contrasts(n_levels))
 
     @property
     def is_logical(self) -> bool:

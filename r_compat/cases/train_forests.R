@@ -8,7 +8,8 @@ list(
   rf_tied_votes = train_run("glass", "rf", ntree = 4, control = labels_only),
   rf_boston = train_run("boston", "rf", ntree = 20, nodesize = 3, control = random_search, tuneLength = 5),
   rf_factors = train_run("mixed_multiclass", "rf", ntree = 10, importance = TRUE, tuneLength = 1),
-  rf_dummies = train_run("mixed_regression", "rf", ntree = 10, formula = "y ~ .", maxnodes = 9),
+  # Without the ordered factor, whose contrasts vary with the processor and are compared live.
+  rf_dummies = train_run("mixed_regression", "rf", ntree = 10, formula = "y ~ . - size", maxnodes = 9),
   rf_balanced = train_run("pima", "rf", ntree = 20, sampsize = c(20, 20), cutoff = c(0.6, 0.4)),
   par_pima = train_run("pima", "parRF", ntree = 20),
   par_factors = train_run("mixed_binary", "parRF", ntree = 10, control = labels_only, seed = 2),

@@ -102,7 +102,7 @@ def _with_polynomials(block: Block, blank: Any, polynomials: dict[int, Any]) -> 
     value = block.variable.evaluate(blank)
     if value.kind != "ordered" or block.all_levels:
         return block
-    return block._replace(contrasts=polynomials.get(len(value.levels)))
+    return block._replace(contrasts=polynomials.get(len(value.levels), block.contrasts))
 
 
 def _learned(node: Node, recorded: Facts) -> dict[int, Any]:

@@ -3,11 +3,13 @@
 import json
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 
 import pyensemble as pe
+from pyensemble.data import design, ordered
 from pyensemble.learners.base import Regressor
 from pyensemble.storage import catalogue, migrations
 from tests.storage.specimens import (
@@ -32,6 +34,27 @@ def test_a_loaded_list_stacks_as_the_original_does(name, reloaded):
     models = getattr(specimen(name), "models", specimen(name))
     again = pe.caret_ensemble(reloaded(models), **SERIAL)
     assert_same_outputs(outputs(again), outputs(pe.caret_ensemble(models, **SERIAL)))
+
+
+@pytest.mark.parametrize(
+    ("method", "formula"),
+    [("rf", "y ~ ."), ("rf", "y ~ x + ordered(size)"), ("lm", None), ("pls", None)],
+)
+def test_a_model_keeps_its_contrasts_where_they_round_differently(
+    method, formula, path, monkeypatch
+):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, 5, 80)
+    x = pd.DataFrame({"x": rng.normal(size=80), "size": pd.Categorical(codes, ordered=True)})
+    y = codes + rng.normal(size=80)
+    rows = {"x": formula, "data": x.assign(y=y)} if formula else {"x": x, "y": y}
+    model = pe.train(**rows, method=method, tr_control=pe.train_control("cv", 2), tune_length=1)
+    expected = model.predict(x)
+    pe.save(model, path)
+    monkeypatch.setattr(
+        design, "polynomial_contrasts", lambda n: ordered.polynomial_contrasts(n).round(9)
+    )
+    pd.testing.assert_series_equal(pe.load(path).predict(x), expected, check_exact=True)
 
 
 def test_a_loaded_model_joins_a_list_that_was_never_saved(reloaded):

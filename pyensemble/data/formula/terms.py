@@ -24,7 +24,7 @@ MOST_CELLS = 2**31
 class Block(NamedTuple):
     """A variable's columns. A factor with `all_levels` has an indicator for every level.
 
-    `contrasts`, a row per level, replaces the usual ones where R's very bits are needed.
+    `contrasts` are an ordered factor's, a row per level, to the last bit as in training.
     """
 
     variable: Variable
@@ -172,7 +172,8 @@ class _Layout:
             suffixes = [level_text(level) for level in factor.levels or ()]
         elif factor is not None:
             suffixes = contrast_suffixes(factor)
-        self.blocks.append(Block(variable, all_levels))
+        contrasts = None if factor is None or all_levels else factor.contrasts
+        self.blocks.append(Block(variable, all_levels, contrasts))
         start, self._width = self._width, self._width + len(suffixes)
         return [(name + suffix, start + j) for j, suffix in enumerate(suffixes)]
 
