@@ -93,16 +93,15 @@ def _terms(formula: Formula, schema: Schema, facts: Facts) -> Terms:
     blank = np.full((1, len(position)), np.nan)
     terms = fit_terms(variables, formula.terms, blank, intercept=formula.intercept)
     polynomials = {len(matrix): matrix for matrix in facts["polynomials"]}
-    blocks = (_with_polynomials(block, blank, polynomials) for block in terms.blocks)
+    blocks = (_with_polynomials(block, polynomials) for block in terms.blocks)
     return replace(terms, blocks=tuple(blocks))
 
 
-def _with_polynomials(block: Block, blank: Any, polynomials: dict[int, Any]) -> Block:
+def _with_polynomials(block: Block, polynomials: dict[int, Any]) -> Block:
     """Contrasts that should be equal differ in their last bits, and R's trees split on that."""
-    value = block.variable.evaluate(blank)
-    if value.kind != "ordered" or block.all_levels:
+    if block.contrasts is None:
         return block
-    return block._replace(contrasts=polynomials.get(len(value.levels), block.contrasts))
+    return block._replace(contrasts=polynomials.get(len(block.contrasts), block.contrasts))
 
 
 def _learned(node: Node, recorded: Facts) -> dict[int, Any]:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -36,11 +36,8 @@ class Block(NamedTuple):
         factor = _as_factor(value, self.variable)
         if factor is None:
             return value.data if value.kind == "matrix" else value.data[:, None]
-        if self.contrasts is not None:
-            rows = self.contrasts[np.nan_to_num(value.data).astype(np.int64)]
-            return np.where(np.isnan(value.data)[:, None], np.nan, rows)
         if not self.all_levels:
-            return contrast_values(value.data, factor)
+            return contrast_values(value.data, replace(factor, contrasts=self.contrasts))
         codes = value.data[:, None]
         return np.where(np.isnan(codes), np.nan, codes == np.arange(len(factor.levels or ())))
 
