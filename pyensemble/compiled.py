@@ -1,53 +1,55 @@
 """How kernels are compiled, and how runs of native code stay repeatable and interruptible."""
 
-import functools
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 from threadpoolctl import threadpool_limits
 
-from pyensemble.errors import warn
-from pyensemble.linking import KernelCompiler, step_pipeline
+from pyensemble.errors import MissingDependencyError
+from pyensemble.kernel_cache import keep_on_disk
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Never fastmath: reordered or fused arithmetic breaks identity with R.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OLDEST_TRIED, _NEWEST_TRIED = (0, 61), (0, 68)
 _SLICE_SECONDS = 0.2
 
 
 def kernel(function: Function, **options: Any) -> Function:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk.
-
-    numba notices changes to the kernel's own file only, so after editing a `step` in another file
-    delete the `__pycache__` folder beside the kernel.
-    """
-    options["pipeline_class"] = KernelCompiler
-    try:
-        # Beside the source if that is writable, and otherwise in the user's cache folder.
-        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
-    except RuntimeError:
-        _warn_uncached()
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
-
-
-@functools.cache
-def _warn_uncached() -> None:
-    warn(
-        "Neither the installation nor the home folder is writable, so every run compiles the "
-        "kernels anew. Set NUMBA_CACHE_DIR to a writable folder."
-    )
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, _refuse_to_interpret)
+    dispatcher = numba.njit(**_OPTIONS, **options, **_pipeline("KernelCompiler"))(function)
+    keep_on_disk(dispatcher)
+    return cast(Function, dispatcher)
 
 
 def step(function: Function, **options: Any) -> Function:
     """Compile a function that only kernels call, which is far quicker than compiling a kernel."""
-    options |= {"no_cpython_wrapper": True, "pipeline_class": step_pipeline()}
+    options |= {"no_cpython_wrapper": True, **_pipeline("LinkOnlyCompiler")}
     return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def _pipeline(name: str) -> dict[str, Any]:
+    """Our quicker pipelines rest on numba's internals, so untried versions take numba's own."""
+    if not _OLDEST_TRIED <= numba.version_info.short <= _NEWEST_TRIED:
+        return {}
+    from pyensemble import linking
+
+    return {"pipeline_class": getattr(linking, name)}
+
+
+def _refuse_to_interpret(*arguments: Any) -> NoReturn:
+    raise MissingDependencyError(
+        "NUMBA_DISABLE_JIT is set, but pyensemble's kernels rely on machine integers and cannot "
+        "run as plain Python. Unset it, or set it to 0."
+    )
 
 
 class _ThreadLimit:

@@ -2,19 +2,16 @@
 
 numba optimises every function and turns it into machine code, and then does both again inside each
 of its callers, all the way up. A function that only kernels call needs neither, because the kernel
-that it is linked into gets both. Skipping them relies on numba's internals, so other versions than
-those tried take the ordinary route, which gives the same numbers.
+that it is linked into gets both. Skipping them relies on numba's internals, so `compiled` imports
+this file only under the versions tried. Others take the ordinary route, to the same numbers.
 """
 
 import gc
 from typing import Any
 
-import numba
 from llvmlite import binding, ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-
-_OLDEST_TRIED, _NEWEST_TRIED = (0, 61), (0, 68)
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
@@ -38,7 +35,9 @@ class _LinkOnlyLibrary(JITCodeLibrary):
         return binding.parse_assembly(str(module))
 
 
-class _LinkOnlyCompiler(Compiler):
+class LinkOnlyCompiler(Compiler):
+    """The quickest way to compile a function that Python never calls."""
+
     def define_pipelines(self) -> Any:
         name = self.state.func_id.func_qualname
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), name)
@@ -56,9 +55,3 @@ class KernelCompiler(Compiler):
         finally:
             if was_enabled:
                 gc.enable()
-
-
-def step_pipeline() -> type[Compiler]:
-    """The quickest way to compile a function that Python never calls."""
-    tried = _OLDEST_TRIED <= numba.version_info.short <= _NEWEST_TRIED
-    return _LinkOnlyCompiler if tried else Compiler

@@ -1,22 +1,20 @@
 """`cache_dir=`: finished fits on disk, each under a key of all that decides it."""
 
-import hashlib
 import importlib.metadata
-import os
 import pickle
 import platform
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
 import pyensemble
+from pyensemble.cache_files import read_entry, write_entry
 from pyensemble.errors import ArgumentError, warn
+from pyensemble.sources import package_digest
 from pyensemble.tuning.fingerprint import fingerprint
 from pyensemble.tuning.job import Job
 
 _NUMERICAL_LIBRARIES = ("numpy", "scipy", "scikit-learn", "statsmodels", "xgboost", "xgboost-cpu")
-_DIGEST_BYTES = 32
 
 
 def cache_folder(cache_dir: Any) -> Path | None:
@@ -42,31 +40,16 @@ class Cache:
 
     def read(self, *key: Any) -> Any:
         """The value kept under `key`; None if there is none or it is damaged."""
-        if self._folder is None:
-            return None
-        with suppress(Exception):
-            path = self._folder / fingerprint(key)
-            content = memoryview(path.read_bytes())
-            if content[:_DIGEST_BYTES] == _checksum(path, content[_DIGEST_BYTES:]):
-                return pickle.loads(content[_DIGEST_BYTES:])
-        return None
+        return None if self._folder is None else read_entry(self._folder / fingerprint(key))
 
     def write(self, value: Any, *key: Any) -> None:
         """Keep `value`. A full disk must not cost the fit itself, so failure only warns."""
         if self._folder is None:
             return
-        draft = self._folder / f"{uuid4().hex}.partial"
         try:
-            path, content = self._folder / fingerprint(key), pickle.dumps(value, protocol=5)
-            self._folder.mkdir(exist_ok=True)
-            with draft.open("wb") as file:
-                file.writelines([_checksum(path, content), content])
-            draft.replace(path)
+            write_entry(self._folder / fingerprint(key), pickle.dumps(value, protocol=5))
         except Exception as error:
             warn(f"A fit could not be kept in cache_dir, and will be redone next time: {error}")
-        finally:
-            if os.path.lexists(draft):
-                draft.unlink()
 
 
 def _model_folder(folder: Path, job: Job) -> Path | None:
@@ -80,15 +63,8 @@ def _model_folder(folder: Path, job: Job) -> Path | None:
 
 
 def _versions() -> list[str]:
-    versions = [pyensemble.__version__, platform.machine()]
+    versions = [pyensemble.__version__, package_digest(), platform.machine()]
     for name in _NUMERICAL_LIBRARIES:
         with suppress(importlib.metadata.PackageNotFoundError):
             versions.append(importlib.metadata.version(name))
     return versions
-
-
-def _checksum(path: Path, content: bytes | memoryview) -> bytes:
-    """It covers the entry's name too, so that one entry cannot pass for another."""
-    digest = hashlib.sha256(f"{path.parent.name}/{path.name}".encode())
-    digest.update(content)
-    return digest.digest()
