@@ -46,7 +46,7 @@ lint: $(VENV)/.dev
 
 # `make references CASES="rng partitions"` rewrites only those.
 references: .r-env/.ready
-	$(IN_R) -m r_compat.references tests/reference $(CASES)
+	$(IN_R) -m tests.support.references tests/reference $(CASES)
 
 $(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)

@@ -22,7 +22,7 @@ import pyensemble as pe
 from pyensemble.methods.registry import BUILT_IN, get_method
 
 HERE = Path(__file__).parent
-XGB_REPAIR = HERE.parent / "r_compat" / "cases" / "_xgbtree.R"
+XGB_REPAIR = HERE.parent / "tests" / "r_cases" / "_xgbtree.R"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 

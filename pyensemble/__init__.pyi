@@ -1,23 +1,10 @@
 from . import datasets, learners
 from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
-from .analysis.figures.comparisons import plot_correlations
-from .analysis.figures.contributions import plot_importance, plot_weights
-from .analysis.figures.curves import plot_calibration, plot_roc
-from .analysis.figures.diagnostics import autoplot
-from .analysis.figures.subsets import plot_subset_gains
 from .analysis.five_by_two import paired_5x2cv
 from .analysis.importance import permutation_importance, var_imp
 from .analysis.nested_cv import cv_super_learner
 from .analysis.wine_experiment import mapped_wine_experiment
-from .data.formula.matrices import DummyVars, dummy_vars, model_matrix
-from .data.outcome import factor
-from .data.preprocessing.standalone import PreProcess, find_correlation, near_zero_var, pre_process
-from .ensemble.greedy import greedy_mse, greedy_mse_caret
-from .ensemble.lists import CaretList, as_caret_list, caret_list
-from .ensemble.stack import CaretStack
-from .ensemble.stacking import caret_ensemble, caret_stack
-from .ensemble.super_learner import SuperLearnerClassifier, SuperLearnerRegressor
-from .errors import (
+from .core.errors import (
     ArgumentError,
     DataError,
     FitError,
@@ -27,15 +14,15 @@ from .errors import (
     StorageError,
     UnknownArgumentError,
 )
-from .learners.mapped import (
-    ColumnBins,
-    MappedClassifier,
-    MappedRegressor,
-    PredictedClass,
-    TreeLeaves,
-)
+from .data.formula.matrices import DummyVars, dummy_vars, model_matrix
+from .data.outcome import factor
+from .data.preprocessing.standalone import PreProcess, find_correlation, near_zero_var, pre_process
+from .ensemble.greedy import greedy_mse, greedy_mse_caret
+from .ensemble.lists import CaretList, as_caret_list, caret_list
+from .ensemble.stack import CaretStack
+from .ensemble.stacking import caret_ensemble, caret_stack
+from .ensemble.super_learner import SuperLearnerClassifier, SuperLearnerRegressor
 from .methods.grids import expand_grid
-from .methods.mapping import mapped
 from .methods.record import Method, Parity, Prediction
 from .methods.registry import available_methods, register_method
 from .methods.spec import ModelSpec, caret_model_spec, tune_check
@@ -51,6 +38,12 @@ from .metrics.summaries import (
     pr_summary,
     two_class_summary,
 )
+from .model.train import Train
+from .plots.comparisons import plot_correlations
+from .plots.contributions import plot_importance, plot_weights
+from .plots.curves import plot_calibration, plot_roc
+from .plots.diagnostics import autoplot
+from .plots.subsets import plot_subset_gains
 from .resampling.control import TrainControl, default_control, default_metric, train_control
 from .resampling.partitions import (
     create_data_partition,
@@ -62,8 +55,15 @@ from .resampling.partitions import (
 )
 from .rng import RandomStream, rnorm, runif, sample, set_seed
 from .storage.files import load, save
+from .subsets import (
+    ColumnBins,
+    MappedClassifier,
+    MappedRegressor,
+    PredictedClass,
+    TreeLeaves,
+)
+from .subsets.method import mapped
 from .tuning.driver import train
-from .tuning.fitted import Train
 
 __version__: str
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, did_you_mean
 from pyensemble.data.design import Column, Design, Task
-from pyensemble.errors import ArgumentError, did_you_mean
 from pyensemble.methods.record import (
     CLASS_TASKS,
     Candidate,

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from pyensemble.errors import ArgumentError, DataError, listing
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.rng.stream import LARGEST_INTEGER
 from r_compat.session import r, sourced
 

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from pyensemble.errors import MissingDependencyError, PyensembleError, listing, warn
+from pyensemble.core.errors import MissingDependencyError, PyensembleError, listing, warn
 
 _SOURCES = Path(__file__).parent / "r"
 _INSTALL_ALL = "conda install -c conda-forge r-base r-caretensemble rpy2"

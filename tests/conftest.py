@@ -33,6 +33,6 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def r_case(request):
-    """`r_case(name)` is the value of r_compat/cases/<name>.R: stored, or live under --live-r."""
+    """`r_case(name)` is the value of tests/r_cases/<name>.R: stored, or live under --live-r."""
     live = request.config.getoption("--live-r")
     return functools.cache(functools.partial(load_case, live=live))

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's ca
 MODULE = """
 import gc
 
-from pyensemble.compiled import kernel
+from pyensemble.core.compiled import kernel
 
 @kernel
 def double(x):
@@ -28,7 +28,7 @@ PACKAGE = Path(pyensemble.__file__).parent
 INNER = """
 from typing import NamedTuple
 
-from pyensemble.compiled import step
+from pyensemble.core.compiled import step
 
 class Box(NamedTuple):
     value: int
@@ -39,7 +39,7 @@ def scaled(box):
 """
 
 OUTER = """
-from pyensemble.compiled import kernel
+from pyensemble.core.compiled import kernel
 from pyensemble.inner import Box, scaled
 
 @kernel

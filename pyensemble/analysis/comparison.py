@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import choice, fraction
-from pyensemble.display import Block, Displayed, Table
+from pyensemble.core.arguments import choice, fraction
+from pyensemble.core.display import Block, Displayed, Table
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.ensemble.lists import CaretList, as_caret_list
 from pyensemble.ensemble.matching import require_same_rows
 from pyensemble.ensemble.score_table import score_table
 from pyensemble.ensemble.stack import CaretStack
-from pyensemble.errors import ArgumentError, DataError, listing, warn
 from pyensemble.methods.spec import named_entries, unique_names
+from pyensemble.model.train import Train
 from pyensemble.rng import Seed
-from pyensemble.tuning.fitted import Train
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -109,7 +109,7 @@ class Resamples(Displayed):
         level : float
         ax : matplotlib Axes, optional
         """
-        from pyensemble.analysis.figures.comparisons import plot_resamples
+        from pyensemble.plots.comparisons import plot_resamples
 
         return plot_resamples(self, kind, metric, models, differences, level, ax)
 

@@ -11,19 +11,19 @@ import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 from sklearn.model_selection import train_test_split
 
-from pyensemble.arguments import whole_number
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arguments import whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import as_frame, kind_of
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import ArgumentError, DataError
 from pyensemble.learners.base import has_factors
-from pyensemble.learners.mapped import MappedClassifier, MappedRegressor
-from pyensemble.learners.mapped.held_out import Stored, StoredOnDemand, scorer_for, scoring_name
-from pyensemble.learners.mapped.views import encodes_for_itself
-from pyensemble.learners.mapped.wrapped import seeded
 from pyensemble.rng import RandomStream, as_stream
 from pyensemble.rng.stream import LARGEST_INTEGER
+from pyensemble.subsets import MappedClassifier, MappedRegressor
+from pyensemble.subsets.gains import Stored, StoredOnDemand, scorer_for, scoring_name
+from pyensemble.subsets.views import encodes_for_itself
+from pyensemble.subsets.wrapped import seeded
 
 REPEATS = 5
 

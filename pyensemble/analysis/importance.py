@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from pyensemble.analysis.importance_results import ImportanceSeries, ImportanceTable
-from pyensemble.arguments import flag
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import flag
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
 from pyensemble.data.schema import as_frame
 from pyensemble.ensemble.stack import CaretStack
-from pyensemble.errors import ArgumentError
+from pyensemble.model.new_rows import labelled_frame
+from pyensemble.model.shuffling import shuffled_importance
+from pyensemble.model.train import Train
 from pyensemble.rng import Seed, as_stream
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.new_rows import labelled_frame
-from pyensemble.tuning.permutation import shuffled_importance
 
 _DISTINCT_SHARE_TO_SMOOTH = 0.2
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import UnknownArgumentError, listing
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import UnknownArgumentError, listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

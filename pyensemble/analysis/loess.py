@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 
 _SPAN = 0.75
 _CELL = 0.2

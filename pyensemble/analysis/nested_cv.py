@@ -6,20 +6,20 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.display import Table
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import Outcome, per_row, read_outcome, read_weights
 from pyensemble.data.schema import as_frame, kind_of
-from pyensemble.display import Table
 from pyensemble.ensemble.risks import squared_errors
 from pyensemble.ensemble.super_learner import SuperLearner, control_from_cv
-from pyensemble.errors import ArgumentError
 from pyensemble.methods.spec import unique_names
+from pyensemble.model.new_rows import NewRows
 from pyensemble.resampling.folds import draw_folds
 from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream, as_stream
-from pyensemble.tuning.new_rows import NewRows
-from pyensemble.tuning.progress import Progress
+from pyensemble.tuning.workers.progress import Progress
 
 
 def cv_super_learner(

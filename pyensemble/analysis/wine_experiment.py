@@ -8,10 +8,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from pyensemble.analysis.five_by_two import paired_5x2cv, split_seed
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, collected_warnings, did_you_mean, listing
 from pyensemble.datasets import load_wine
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import ArgumentError, collected_warnings, did_you_mean, listing
-from pyensemble.learners.mapped import MappedRegressor, PredictedClass, TreeLeaves
+from pyensemble.subsets import MappedRegressor, PredictedClass, TreeLeaves
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,10 +4,10 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError
 from pyensemble.data.design import Column
 from pyensemble.data.ordered import MOST_ORDERED_LEVELS
-from pyensemble.errors import DataError
 
 
 def level_text(level: Hashable) -> str:

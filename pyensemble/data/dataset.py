@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyensemble.arguments import choice
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.arguments import choice
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.errors import ArgumentError, DataError, warn
 from pyensemble.data.design import Column
 from pyensemble.data.formula import Formula, parse_formula
 from pyensemble.data.outcome import Outcome, per_row, read_groups, read_weights, training_outcome
 from pyensemble.data.schema import Schema, as_frame, refuse_duplicate_names
-from pyensemble.errors import ArgumentError, DataError, warn
 
 NA_ADVICE = (
     'Drop those rows with na_action="omit", or fill them in with pre_process="medianImpute" or '

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.ordered import MOST_ORDERED_LEVELS, polynomial_contrasts
 
 Task = Literal["regression", "binary", "multiclass"]

@@ -7,8 +7,8 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import IntArray
-from pyensemble.errors import DataError, listing, warn
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.errors import DataError, listing, warn
 
 # The Unicode collation order of ASCII punctuation, all of which precedes digits and letters.
 _PUNCTUATION = "\t\n\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"

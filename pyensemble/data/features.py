@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
 from pyensemble.data.dataset import Table
 from pyensemble.data.design import Column
 from pyensemble.data.formula import Formula, Terms, parse_formula
 from pyensemble.data.schema import Schema
-from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
 
 
 class Selection(NamedTuple):

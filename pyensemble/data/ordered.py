@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 
 MOST_ORDERED_LEVELS = 95
 

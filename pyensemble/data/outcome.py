@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data import factors
 from pyensemble.data.schema import as_floats, kind_of
-from pyensemble.errors import DataError, listing, warn
 
 MOST_CLASSES = 1_000
 

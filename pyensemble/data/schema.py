@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError, did_you_mean, listing, warn
 from pyensemble.data import factors
 from pyensemble.data.design import Column
-from pyensemble.errors import DataError, did_you_mean, listing, warn
 
 MOST_LEVELS = 10_000
 

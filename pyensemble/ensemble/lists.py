@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import flag
-from pyensemble.display import Block, Displayed
+from pyensemble.core.arguments import flag
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, FitError, did_you_mean, listing, warn
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, new_z
-from pyensemble.errors import ArgumentError, FitError, did_you_mean, listing, warn
 from pyensemble.methods.spec import ModelSpec, named_entries, tune_check, unique_names
+from pyensemble.model.new_rows import labelled_frame, predict_in_chunks
+from pyensemble.model.train import Train, describe_outcome
 from pyensemble.resampling.control import TrainControl
 from pyensemble.rng import Seed, as_stream
 from pyensemble.tuning.driver import Call, train_models
-from pyensemble.tuning.fitted import Train, describe_outcome
-from pyensemble.tuning.new_rows import labelled_frame, predict_in_chunks
 from pyensemble.tuning.setup import Setup
 
 if TYPE_CHECKING:

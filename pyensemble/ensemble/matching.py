@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError
 from pyensemble.data.dataset import Dataset
-from pyensemble.errors import DataError
-from pyensemble.tuning.fitted import Train
+from pyensemble.model.train import Train
 
 
 def require_same_rows(models: Mapping[str, Train], advice: str) -> None:

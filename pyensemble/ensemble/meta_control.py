@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from sklearn.model_selection import TimeSeriesSplit
 
-from pyensemble.arrays import IntArray
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.errors import DataError
 from pyensemble.data.outcome import Outcome
-from pyensemble.errors import DataError
+from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl, default_control
 from pyensemble.resampling.folds import as_index, draw_folds, largest_position, moved_onto
 from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitted import Train
 
 _FEWEST_ROWS_PER_SLICE = 10
 _MOST_KINDS_COUNTED = 20

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.outcome import Outcome
-from pyensemble.tuning.fitted import Train
+from pyensemble.model.train import Train
 
 
 def squared_errors(predicted: FloatArray, observed: Outcome) -> FloatArray:

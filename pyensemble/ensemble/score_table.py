@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import ArgumentError, did_you_mean, listing
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.scoring import results_table
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, did_you_mean, listing
+from pyensemble.model.results import results_table
+from pyensemble.model.train import Train
 
 
 @dataclass(frozen=True, eq=False, repr=False)

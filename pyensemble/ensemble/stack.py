@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import choice, flag, fraction
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import choice, flag, fraction
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.outcome import Outcome
 from pyensemble.data.schema import as_frame
-from pyensemble.display import Block, Displayed
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import Layout, lay_out, new_z, remaining_classes
-from pyensemble.errors import ArgumentError, DataError, listing
 from pyensemble.methods.registry import ENSEMBLE_METHOD
+from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
+from pyensemble.model.shuffling import shuffled_importance
+from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream, Seed, as_stream
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.new_rows import NewRows, labelled_frame, predict_in_chunks
-from pyensemble.tuning.permutation import shuffled_importance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

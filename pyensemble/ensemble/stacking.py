@@ -7,22 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import flag
-from pyensemble.arrays import IntArray
+from pyensemble.core.arguments import flag
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import as_frame
 from pyensemble.ensemble.lists import CaretList, as_caret_list
 from pyensemble.ensemble.meta_control import meta_control, time_gap
 from pyensemble.ensemble.stack import CaretStack, with_columns
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out
-from pyensemble.errors import ArgumentError, DataError, listing, warn
 from pyensemble.methods.registry import ENSEMBLE_METHOD
 from pyensemble.methods.spec import ModelSpec, caret_model_spec
+from pyensemble.model.new_rows import labelled_frame
+from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.tuning.driver import Call, train_models
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.new_rows import labelled_frame
 from pyensemble.tuning.request import check_control, read_requests
 from pyensemble.tuning.setup import Setup
 

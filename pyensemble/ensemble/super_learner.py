@@ -14,16 +14,16 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from pyensemble.arguments import whole_number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, PyensembleError, listing
 from pyensemble.data.factors import codes_of
 from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import kind_of
 from pyensemble.ensemble.lists import caret_list
 from pyensemble.ensemble.risks import member_risks
 from pyensemble.ensemble.stacking import caret_stack
-from pyensemble.errors import ArgumentError, DataError, PyensembleError, listing
-from pyensemble.learners.base import most_probable
+from pyensemble.learners.base import most_probable_or_refuse
 from pyensemble.methods.spec import tune_check
 from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.rng import as_stream
@@ -263,7 +263,7 @@ class SuperLearnerClassifier(ClassifierMixin, SuperLearner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the most probable class."""
-        best = most_probable(np.array(self._predicted(X)))
+        best = most_probable_or_refuse(np.array(self._predicted(X)))
         labels: NDArray[Any] = self.classes_[np.argsort(self._positions())]
         return labels[best]
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.ensemble.matching import require_same_rows
-from pyensemble.errors import ArgumentError, DataError, listing
 from pyensemble.methods.spec import unique_names
+from pyensemble.model.new_rows import NewRows
+from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.new_rows import NewRows
 
 _NEW_DATA = "or stack on other rows with new_x and new_y."
 

@@ -17,13 +17,13 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError, listing
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Column, Design, case_weights
 from pyensemble.data.factors import codes_of
 from pyensemble.data.outcome import read_weights
 from pyensemble.data.schema import Schema
-from pyensemble.errors import DataError, listing
 from pyensemble.rng import RandomStream, as_stream
 
 
@@ -142,12 +142,12 @@ class Classifier(ClassifierMixin, Learner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the most probable class; the first one where several tie."""
-        best = most_probable(self.probabilities(self._matrix(X)))
+        best = most_probable_or_refuse(self.probabilities(self._matrix(X)))
         labels: NDArray[Any] = self.levels_[best]
         return labels
 
 
-def most_probable(probabilities: FloatArray) -> NDArray[np.intp]:
+def most_probable_or_refuse(probabilities: FloatArray) -> NDArray[np.intp]:
     """Each row's best column. An array of labels has no way to say that one is missing."""
     unknown = np.flatnonzero(np.isnan(probabilities).any(axis=1))
     if unknown.size:

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.utils import Tags
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor
 from pyensemble.rng import RandomStream

@@ -6,15 +6,15 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from pyensemble.arguments import flag, number, positive
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import checkpoint, kernel
+from pyensemble.core.arguments import flag, number, positive
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import checkpoint, kernel
+from pyensemble.core.errors import ArgumentError, listing, warn
+from pyensemble.core.sums import r_sum
 from pyensemble.data.design import Design
 from pyensemble.data.preprocessing.moments import column_means, column_sds
-from pyensemble.errors import ArgumentError, listing, warn
 from pyensemble.learners.base import Classifier
 from pyensemble.learners.density import POINTS, density_at, kernel_densities, normal_density
-from pyensemble.metrics.sums import r_sum
 from pyensemble.rng import RandomStream
 
 # What R puts in place of a likelihood, or a standard deviation, of zero.

@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import kernel, step
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import kernel, step
 
 POINTS = 512
 _PADDED = 2 * POINTS

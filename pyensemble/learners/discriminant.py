@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special
 
-from pyensemble.arguments import fraction
-from pyensemble.arrays import BoolArray, FloatArray
+from pyensemble.core.arguments import fraction
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, DataError, listing, warn
 from pyensemble.learners.base import Classifier
 from pyensemble.learners.least_squares import independent_columns, upper_triangle, warn_of_dropped
 from pyensemble.rng import RandomStream

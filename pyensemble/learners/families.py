@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyensemble.arguments import choice
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import ArgumentError, DataError
+from pyensemble.core.arguments import choice
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError
 
 EPSILON = float(np.finfo(float).eps)
 

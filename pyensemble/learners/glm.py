@@ -9,14 +9,14 @@ from scipy import special
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from pyensemble.arguments import flag, fraction, whole_number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import flag, fraction, whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, warn
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, DataError, warn
 from pyensemble.learners.base import Classifier, Regressor, Weighted, weighted_rows
 from pyensemble.learners.families import EPSILON, Family, parse_family
+from pyensemble.learners.fisher_scoring import Scored, fisher_scoring
 from pyensemble.learners.least_squares import Solution, least_squares, warn_of_dropped
-from pyensemble.learners.scoring import Scored, fisher_scoring
 from pyensemble.rng import RandomStream
 
 _LM_TOLERANCE = 1e-7

@@ -6,8 +6,8 @@ searching a small node.
 
 from typing import Any
 
-from pyensemble import compiled
-from pyensemble.compiled import Function
+from pyensemble.core import compiled
+from pyensemble.core.compiled import Function
 
 
 def kernel(function: Function) -> Function:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from pyensemble.arrays import BoolArray, FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.errors import listing, warn
 from pyensemble.data.design import Column
-from pyensemble.errors import listing, warn
 
 
 class Solution(NamedTuple):

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arguments import whole_number
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import kernel, step, time_slices
+from pyensemble.core.arguments import whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import kernel, step, time_slices
+from pyensemble.core.errors import warn
 from pyensemble.data.design import Design
-from pyensemble.errors import warn
 from pyensemble.learners.base import Classifier, Learner, Regressor
 from pyensemble.rng import RandomStream
 

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import special
 
-from pyensemble.arguments import flag, whole_number
-from pyensemble.arrays import FloatArray
-from pyensemble.compiled import checkpoint
+from pyensemble.core.arguments import flag, whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.compiled import checkpoint
+from pyensemble.core.errors import listing, warn
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Design, outcome_matrix
-from pyensemble.errors import listing, warn
 from pyensemble.learners.base import Classifier, Learner, Regressor
 from pyensemble.rng import RandomStream
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.rng import RandomStream
 
 _RELATIVE_TOLERANCE = 1e-5

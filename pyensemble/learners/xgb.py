@@ -8,11 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arguments import choice, number, whole_number
-from pyensemble.arrays import FloatArray
-from pyensemble.compiled import checkpoint
+from pyensemble.core.arguments import choice, number, whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.compiled import checkpoint
+from pyensemble.core.errors import (
+    ArgumentError,
+    DataError,
+    FitError,
+    MissingDependencyError,
+    listing,
+)
 from pyensemble.data.design import Column, Design, Task
-from pyensemble.errors import ArgumentError, DataError, FitError, MissingDependencyError, listing
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.rng import RandomStream, Seed
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pyensemble.core.errors import DataError, listing
 from pyensemble.data.design import Design
-from pyensemble.errors import DataError, listing
 from pyensemble.learners.bayes import (
     NaiveBayesClassifier,
     NbClassifier,

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arguments import flag
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import flag
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.boosting import GBMClassifier, GBMRegressor
 from pyensemble.learners.boosting.estimators import checked_bag_fraction, distribution_for

@@ -11,11 +11,11 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
 from pyensemble.data.factors import codes_of
 from pyensemble.data.schema import Schema
-from pyensemble.errors import ArgumentError
 from pyensemble.methods.record import CLASS_TASKS, Candidate, Context, Method, Prediction, Wanted
 
 

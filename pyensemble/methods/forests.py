@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pyensemble.arguments import flag, whole_number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import flag, whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, listing, warn
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, listing, warn
 from pyensemble.learners.forest import (
     RandomForestClassifier,
     RandomForestRegressor,

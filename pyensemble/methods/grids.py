@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError
 from pyensemble.methods.record import Candidate, FitGroup
 
 MOST_CANDIDATES = 100_000

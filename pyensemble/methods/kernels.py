@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError
 from pyensemble.learners.svm import SVMClassifier, SVMRegressor
 from pyensemble.learners.svm.kernels import sigma_range
 from pyensemble.methods.grids import crossed, zipped

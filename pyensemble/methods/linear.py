@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.baseline import NullClassifier, NullRegressor
 from pyensemble.learners.glm import GLMClassifier, GLMRegressor, LMRegressor

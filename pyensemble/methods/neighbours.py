@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.design import Design
 from pyensemble.learners.neighbours import KnnClassifier, KnnRegressor
 from pyensemble.methods.grids import zipped

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arguments import flag
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import flag
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError
 from pyensemble.learners import network
 from pyensemble.learners.network.base import Descent
 from pyensemble.learners.ties import max_col

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.elastic_net import ElasticNetClassifier, ElasticNetRegressor
 from pyensemble.learners.elastic_net.settings import checked_settings

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arguments import flag, whole_number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import flag, whole_number
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.contrasts import expanded_columns
 from pyensemble.data.design import Design
 from pyensemble.learners.discriminant import LDAClassifier, QDAClassifier

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pyensemble.errors import ArgumentError, did_you_mean
+from pyensemble.core.errors import ArgumentError, did_you_mean
 from pyensemble.methods.record import Method
 
 # Each module lists its records in METHODS, and is imported only when one of them is used.

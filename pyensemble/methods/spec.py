@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pyensemble.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import get_method
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyensemble.arguments import flag, number, whole_number
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arguments import flag, number, whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.design import Design
-from pyensemble.errors import DataError, listing, warn
 from pyensemble.learners.cart import (
     RpartClassifier,
     RpartRegressor,

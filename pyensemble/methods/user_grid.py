@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.errors import ArgumentError, bare_name, did_you_mean, listing
+from pyensemble.core.errors import ArgumentError, bare_name, did_you_mean, listing
 from pyensemble.methods.grids import crossed, refuse_huge_grid
 from pyensemble.methods.record import Candidate, Method
 

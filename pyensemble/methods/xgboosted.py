@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arguments import choice
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import choice
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.xgb import (
     OBJECTIVES,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.metrics.sums import r_sum, ratio
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.sums import r_sum, ratio
 
 
 def count_table(pred: IntArray, obs: IntArray, n_classes: int) -> IntArray:

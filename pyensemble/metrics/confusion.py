@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import choice, fraction
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arguments import choice, fraction
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
+from pyensemble.core.sums import ratio
 from pyensemble.data.factors import levels_of
 from pyensemble.data.outcome import MOST_CLASSES
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import ArgumentError, DataError, listing, warn
 from pyensemble.metrics.agreement import accuracy_and_kappa, class_statistics, count_table
-from pyensemble.metrics.held_out import class_position, paired, read_classes
-from pyensemble.metrics.sums import ratio
+from pyensemble.metrics.predictions import class_position, paired, read_classes
 
 _HIDDEN_BY_MODE = {
     "sens_spec": ["Precision", "Recall", "F1"],

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import BoolArray, FloatArray
-from pyensemble.metrics.sums import r_sum, ratio
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.sums import r_sum, ratio
 
 
 class RocCurve(NamedTuple):

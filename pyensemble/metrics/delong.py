@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import choice, fraction
-from pyensemble.arrays import BoolArray, FloatArray
+from pyensemble.core.arguments import choice, fraction
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.display import Block, Displayed, Table
+from pyensemble.core.errors import DataError, warn
 from pyensemble.data.outcome import as_series, per_row
-from pyensemble.display import Block, Displayed, Table
-from pyensemble.errors import DataError, warn
 from pyensemble.metrics.curves import rank_area
 from pyensemble.metrics.ranking import events_of, read_scored
 

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import MOST_CLASSES, as_series, per_row
-from pyensemble.errors import DataError, listing, warn
 from pyensemble.metrics import curves
-from pyensemble.metrics.held_out import class_position, read_numbers
+from pyensemble.metrics.predictions import class_position, read_numbers
 
 
 class Scored(NamedTuple):

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
-from pyensemble.errors import DataError, listing
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.errors import DataError, listing
+from pyensemble.core.sums import mean
 from pyensemble.metrics.agreement import accuracy_and_kappa, class_statistics, count_table
 from pyensemble.metrics.curves import precision_recall_area, rank_area, roc_area
-from pyensemble.metrics.held_out import HeldOut
-from pyensemble.metrics.sums import mean
+from pyensemble.metrics.predictions import HeldOut
 
 Scores = dict[str, float]
 

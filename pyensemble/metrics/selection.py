@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import choice
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import ArgumentError, FitError, warn
+from pyensemble.core.arguments import choice
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, FitError, warn
 
 RULES = ("best", "oneSE", "tolerance")
 Rule = str | Callable[[pd.DataFrame, str, bool], Any]

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import flag
+from pyensemble.core.arguments import flag
 from pyensemble.data.outcome import as_series, per_row, read_weights
-from pyensemble.metrics.held_out import read_numbers
+from pyensemble.metrics.predictions import read_numbers
 
 
 def wtd_sd(x: Any, w: Any, na_rm: bool = False) -> float:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import TASK_WORDS, Task, task_of
-from pyensemble.errors import ArgumentError, listing
 from pyensemble.metrics import scores
-from pyensemble.metrics.held_out import HeldOut, as_frame, read_frame, read_pair
+from pyensemble.metrics.predictions import HeldOut, as_frame, read_frame, read_pair
 from pyensemble.metrics.scores import Scores
 
 SummaryFunction = Callable[..., Any]

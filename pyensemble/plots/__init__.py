@@ -1,1 +1,1 @@
-"""Tables in, matplotlib figures out. Nothing here knows a model type."""
+"""Every figure. The `.plot()` methods of models and results import these on first use."""

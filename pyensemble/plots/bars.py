@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import whole_number
-from pyensemble.errors import DataError
+from pyensemble.core.arguments import whole_number
+from pyensemble.core.errors import DataError
 from pyensemble.plots import canvas
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from pyensemble.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

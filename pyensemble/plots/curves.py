@@ -1,74 +1,158 @@
-"""ROC and calibration curves. Both take, for each panel's title, a table for each model."""
+"""How well predictions rank the outcomes, and whether they mean what they say."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from pyensemble.plots import canvas
+from pyensemble.core.arguments import whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, listing
+from pyensemble.ensemble.stack import CaretStack
+from pyensemble.metrics.curves import roc_curve
+from pyensemble.plots.canvas import short_names
+from pyensemble.plots.lines import draw_calibration, draw_roc
+from pyensemble.plots.outcomes import Model, comparable_models, predictions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Curves = Mapping[str, Mapping[str, pd.DataFrame]]
-
-_MOST_INSIDE = 6
-_REMEDY = "Choose one class with positive=."
-_UNIT = (-0.02, 1.02)
+_ROWS_PER_BIN = 30
+_LEAST_IN_BIN = 10
 
 
-def draw_roc(curves: Curves, bold: Collection[str] = (), ax: "Axes | None" = None) -> "Figure":
-    """Tables of `specificity` and `sensitivity`; the legend gives the area under each."""
-    names = list(next(iter(curves.values())))
-    short = canvas.short_names(names, 24)
-    inside = "lower right" if len(names) <= _MOST_INSIDE else ""
-    beside = 0 if inside else canvas.legend_width([f"{name} (0.000)" for name in short])
-    if len(curves) == 1:
-        drawn = [canvas.panel(ax, 4.8 + beside, 4.6)]
-    else:
-        drawn = canvas.panels(ax, len(curves), (3.9 + beside, 3.8), _REMEDY)
-    for axes, (title, tables) in zip(drawn, curves.items(), strict=True):
-        lines, labels = [], []
-        for k, (name, table) in enumerate(tables.items()):
-            x, y = 1 - table["specificity"].to_numpy(), table["sensitivity"].to_numpy()
-            # Markers are staggered, because good models' curves lie on top of each other.
-            every = (0.2 * (k + 0.5) / len(names), 0.2)
-            lines += axes.plot(x, y, markevery=every, **canvas.series_style(k, name in bold))
-            labels.append(f"{short[k]} ({np.trapezoid(y, x):.3f})")
-        _diagonal(axes, _UNIT)
-        canvas.label(axes, "1 − specificity", "Sensitivity", title)
-        canvas.add_legend(axes, lines, labels, "Model (AUC)", inside)
-    return canvas.finished(*drawn)
-
-
-def draw_calibration(
-    curves: Curves, is_probability: bool, bold: Collection[str] = (), ax: "Axes | None" = None
+def plot_roc(
+    model: Any,
+    newdata: Any = None,
+    y: Any = None,
+    *,
+    positive: Hashable = None,
+    ax: "Axes | None" = None,
 ) -> "Figure":
-    """Tables of `predicted` and `observed` by bin. A lone model gets bars from `lwr` to `upr`."""
-    labels = canvas.short_names(next(iter(curves.values())))
-    size = (3.7, 4.4 if len(curves) == 1 else 3.6)
-    drawn = canvas.panels(ax, len(curves), size, _REMEDY, canvas.legend_width(labels))
-    for axes, (title, tables) in zip(drawn, curves.items(), strict=True):
-        lines = []
-        for k, (name, table) in enumerate(tables.items()):
-            style = canvas.series_style(k, name in bold)
-            lines += axes.plot(table["predicted"], table["observed"], **style)
-            if len(tables) == 1:
-                axes.vlines(table["predicted"], table["lwr"], table["upr"], color=style["color"])
-        if is_probability:
-            _diagonal(axes, _UNIT)
-            canvas.label(axes, "Predicted probability", "Observed share", title)
-        else:
-            ends = [*axes.get_xlim(), *axes.get_ylim()]
-            _diagonal(axes, (min(ends), max(ends)))
-            canvas.label(axes, "Mean prediction", "Mean outcome", title)
-    canvas.add_legend(canvas.top_right(drawn), lines, labels)
-    return canvas.finished(*drawn)
+    """ROC curves, each with its area. A stack is drawn in black over its members.
+
+    Parameters
+    ----------
+    model : Train, CaretList, CaretStack, fitted SuperLearner, or a dict or list of the first three
+    newdata : DataFrame or array, optional
+        By default the curves are of the held-out predictions, pooled over the resamples.
+    y : array-like, optional
+        The outcomes of `newdata`; by default its column of the outcome's name.
+    positive : label, optional
+        The event class. By default the first of two; more classes get a panel each.
+    ax : matplotlib Axes, optional
+
+    Examples
+    --------
+    >>> iris = pe.datasets.load_iris()
+    >>> models = pe.caret_list("Species ~ .", data=iris, method_list=["lda", "rpart"], rng=1)
+    >>> len(pe.plot_roc(models).axes)
+    3
+    """
+    models = comparable_models(model)
+    levels = next(iter(models.values())).levels
+    if levels is None:
+        raise ArgumentError(
+            "ROC curves are for classes, and this is a regression. Try pe.plot_calibration."
+        )
+    events, made = _events(levels, positive), predictions(models, newdata, y)
+    curves = {
+        title: {name: _roc_table(*predicted.of(level), level) for name, predicted in made.items()}
+        for title, level in zip(_titles(events, newdata), events, strict=True)
+    }
+    return draw_roc(curves, _lone_stack(models), ax)
 
 
-def _diagonal(axes: "Axes", limits: Sequence[float]) -> None:
-    axes.plot(limits, limits, **canvas.GUIDE)
-    # A fixed aspect would let the layout push a legend off the page.
-    axes.set(xlim=limits, ylim=limits)
+def plot_calibration(
+    model: Any,
+    newdata: Any = None,
+    y: Any = None,
+    *,
+    positive: Hashable = None,
+    bins: int | None = None,
+    ax: "Axes | None" = None,
+) -> "Figure":
+    """The mean outcome against the mean prediction, in equally full bins of the predictions.
+
+    A single model also gets 95% intervals: Wilson's for a class's share, Student's for a mean.
+
+    Parameters
+    ----------
+    model, newdata, y, positive, ax
+        As for `plot_roc`, but a regression works too.
+    bins : int, optional
+        By default one per 30 rows, from 3 to 10. Equal predictions stay in one bin.
+
+    Examples
+    --------
+    >>> model = pe.train("target ~ .", data=pe.datasets.load_diabetes(), method="lm", rng=1)
+    >>> pe.plot_calibration(model).axes[0].get_xlabel()
+    'Mean prediction'
+    """
+    models = comparable_models(model)
+    levels = next(iter(models.values())).levels
+    bins = None if bins is None else whole_number("bins", bins, 2)
+    events, made = _events(levels, positive), predictions(models, newdata, y)
+    curves = {
+        title: {name: _binned(*p.of(level), bins, bool(levels)) for name, p in made.items()}
+        for title, level in zip(_titles(events, newdata), events, strict=True)
+    }
+    return draw_calibration(curves, bool(levels), _lone_stack(models), ax)
+
+
+def _events(levels: Sequence[Hashable] | None, positive: Hashable) -> Sequence[Hashable]:
+    if positive is None:
+        return [None] if levels is None else levels[:1] if len(levels) == 2 else levels
+    if levels is None:
+        raise ArgumentError("positive names a class, but this is a regression. Leave it out.")
+    if positive not in levels:
+        raise ArgumentError(f"positive must be one of {listing(levels)}, not {positive!r}.")
+    return [positive]
+
+
+def _titles(events: Sequence[Hashable], newdata: Any) -> list[str]:
+    rows = "held-out rows" if newdata is None else "new rows"
+    if events[0] is None:
+        return [rows.capitalize()]
+    return [f"Class {name}, {rows}" for name in short_names(events, 20)]
+
+
+def _lone_stack(models: dict[str, Model]) -> list[str]:
+    """Several stacks could not be told apart if all were black."""
+    stacks = [name for name, model in models.items() if isinstance(model, CaretStack)]
+    return stacks if len(stacks) == 1 else []
+
+
+def _roc_table(scores: FloatArray, is_event: FloatArray, level: Hashable) -> pd.DataFrame:
+    if np.ptp(is_event) == 0:
+        raise DataError(
+            f"{'All' if is_event[0] else 'None'} of the rows are of class {level!r}, so it has no "
+            "ROC curve. Pass rows of every class, or choose another with positive=."
+        )
+    return pd.DataFrame(roc_curve(scores, is_event == 1)._asdict())
+
+
+def _bin_numbers(predicted: pd.Series, bins: int) -> pd.Series:
+    """Between two large ties a bin can be left with a row or two; it joins its neighbour."""
+    numbers = ((predicted.rank() - 0.5) * bins // len(predicted)).sort_values()
+    sizes = numbers.groupby(numbers).transform("size")
+    return numbers.where(sizes >= min(_LEAST_IN_BIN, len(numbers) / bins / 2)).ffill().bfill()
+
+
+def _binned(
+    predicted: FloatArray, observed: FloatArray, bins: int | None, is_share: bool
+) -> pd.DataFrame:
+    from scipy import stats
+
+    rows = pd.DataFrame({"predicted": predicted, "observed": observed})
+    bins = bins or int(np.clip(len(rows) // _ROWS_PER_BIN, 3, 10))
+    groups = rows.groupby(_bin_numbers(rows["predicted"], bins))
+    table, outcomes = groups.mean(), groups["observed"]
+    if is_share:
+        tests = [stats.binomtest(int(values.sum()), len(values)) for _, values in outcomes]
+        lower, upper = np.transpose([test.proportion_ci(method="wilson") for test in tests])
+        return table.assign(lwr=lower, upr=upper)
+    half = stats.t.ppf(0.975, outcomes.count() - 1) * outcomes.sem()
+    return table.assign(lwr=table["observed"] - half, upr=table["observed"] + half)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import DataError
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError
 from pyensemble.plots import canvas
 
 if TYPE_CHECKING:

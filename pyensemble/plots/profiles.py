@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import is_finite_number
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import ArgumentError
+from pyensemble.core.arguments import is_finite_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.plots import canvas
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError
 from pyensemble.plots import canvas
 
 if TYPE_CHECKING:

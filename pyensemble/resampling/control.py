@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import choice, flag, fraction, whole_number
-from pyensemble.arrays import IntArray
+from pyensemble.core.arguments import choice, flag, fraction, whole_number
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, UnknownArgumentError, did_you_mean, warn
 from pyensemble.data.outcome import read_outcome
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import ArgumentError, UnknownArgumentError, did_you_mean, warn
 from pyensemble.metrics.selection import RULES
 from pyensemble.metrics.summaries import default_summary, two_class_summary
 from pyensemble.resampling.partitions import MOST_RESAMPLES, Partitions, create_folds

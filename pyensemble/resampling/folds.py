@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import IntArray
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.errors import ArgumentError, warn
 from pyensemble.data.outcome import Outcome
-from pyensemble.errors import ArgumentError, warn
 from pyensemble.resampling import partitions
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.partitions import Partitions

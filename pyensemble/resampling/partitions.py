@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import flag, number, whole_number
-from pyensemble.arrays import IntArray
+from pyensemble.core.arguments import flag, number, whole_number
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.outcome import Outcome, as_series, read_groups, read_outcome
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import ArgumentError, DataError
 from pyensemble.resampling.strata import in_label_order, strata
 from pyensemble.rng import RandomStream, Seed, as_stream
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.factors import collation_key
 from pyensemble.data.outcome import Outcome

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arguments import flag, whole_number
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.errors import ArgumentError
+from pyensemble.core.arguments import flag, whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.rng.stream import LARGEST_INTEGER, RandomStream
 from pyensemble.rng.weighted import weighted_positions
 

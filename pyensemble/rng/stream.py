@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from pyensemble.arguments import choice, whole_number
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.errors import ArgumentError
+from pyensemble.core.arguments import choice, whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.rng import twister
 
 LARGEST_INTEGER = 2**31 - 1

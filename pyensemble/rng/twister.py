@@ -7,8 +7,8 @@ A state is 625 unsigned 32-bit words, laid out like `.Random.seed[-1]`: the posi
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import kernel, step
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import kernel, step
 
 State = NDArray[np.uint32]
 

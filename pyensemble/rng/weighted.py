@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.errors import ArgumentError
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.rng.stream import RandomStream
 
 # With more likely values than this, R switches to Walker's alias method.

@@ -2,7 +2,7 @@
 
 from typing import Any, NoReturn
 
-from pyensemble.errors import StorageError
+from pyensemble.core.errors import StorageError
 
 
 class Absent:

@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple
 from numpy.typing import NDArray
 
 import pyensemble
-from pyensemble.errors import StorageError
+from pyensemble.core.errors import StorageError
 from pyensemble.storage import migrations
 
 HEADER, NODES, ARRAYS = "pyensemble.json", "model.json", "arrays.bin"

@@ -9,11 +9,11 @@ from typing import Any
 
 CLASSES = {
     # Models
-    "train": "tuning.fitted:Train",
-    "train.fit": "tuning.fitting:Fit",
-    "train.adapter": "tuning.fitting:Adapter",
-    "train.scores": "tuning.scoring:Scores",
-    "train.held_out": "tuning.held_out:HeldOutPredictions",
+    "train": "model.train:Train",
+    "train.fit": "model.fit:Fit",
+    "train.adapter": "model.fit:Adapter",
+    "train.scores": "model.results:Scores",
+    "train.held_out": "model.held_out:HeldOutPredictions",
     "train.wrapped": "methods.estimators:Wrapped",
     "caret_list": "ensemble.lists:CaretList",
     "caret_stack": "ensemble.stack:CaretStack",
@@ -48,23 +48,23 @@ CLASSES = {
     "preprocessing.box_cox": "data.preprocessing.power:BoxCox",
     "preprocessing.yeo_johnson": "data.preprocessing.power:YeoJohnson",
     # Mapped ensembles
-    "mapped.classifier": "learners.mapped.estimators:MappedClassifier",
-    "mapped.regressor": "learners.mapped.estimators:MappedRegressor",
-    "mapped.column_bins": "learners.mapped.mappings:ColumnBins",
-    "mapped.predicted_class": "learners.mapped.mappings:PredictedClass",
-    "mapped.tree_leaves": "learners.mapped.mappings:TreeLeaves",
-    "mapped.value_key": "learners.mapped.keys:ValueKey",
-    "mapped.bin_key": "learners.mapped.keys:BinKey",
-    "mapped.function_key": "learners.mapped.keys:FunctionKey",
-    "mapped.model_key": "learners.mapped.keys:ModelKey",
-    "mapped.leaves": "learners.mapped.leaves:Leaves",
-    "mapped.member": "learners.mapped.members:Member",
-    "mapped.reader": "learners.mapped.reading:Reader",
-    "mapped.router": "learners.mapped.routing:Router",
-    "mapped.subset": "learners.mapped.routing:Subset",
-    "mapped.view": "learners.mapped.views:View",
-    "mapped.subset_models": "methods.subset_models:SubsetModels",
-    "mapped.part": "methods.subset_models:Part",
+    "mapped.classifier": "subsets.estimators:MappedClassifier",
+    "mapped.regressor": "subsets.estimators:MappedRegressor",
+    "mapped.column_bins": "subsets.mappings:ColumnBins",
+    "mapped.predicted_class": "subsets.mappings:PredictedClass",
+    "mapped.tree_leaves": "subsets.mappings:TreeLeaves",
+    "mapped.value_key": "subsets.keys:ValueKey",
+    "mapped.bin_key": "subsets.keys:BinKey",
+    "mapped.function_key": "subsets.keys:FunctionKey",
+    "mapped.model_key": "subsets.keys:ModelKey",
+    "mapped.leaves": "subsets.leaves:Leaves",
+    "mapped.member": "subsets.members:Member",
+    "mapped.reader": "subsets.reading:Reader",
+    "mapped.router": "subsets.routing:Router",
+    "mapped.subset": "subsets.routing:Subset",
+    "mapped.view": "subsets.views:View",
+    "mapped.subset_models": "subsets.subset_models:SubsetModels",
+    "mapped.part": "subsets.subset_models:Part",
     # Trees
     "random_forest.classifier": "learners.forest.random_forest:RandomForestClassifier",
     "random_forest.regressor": "learners.forest.random_forest:RandomForestRegressor",
@@ -142,7 +142,7 @@ FUNCTIONS = {
 # By the name in `Method.made_from`. Each is called with the arguments given there.
 FACTORIES = {
     "estimator": "methods.estimators:estimator_method",
-    "mapped": "methods.mapping:mapped_method",
+    "mapped": "subsets.method:mapped_method",
 }
 
 # Fields that may hold the user's code, without which the model still predicts.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from pyensemble.errors import ArgumentError, StorageError, did_you_mean
+from pyensemble.core.errors import ArgumentError, StorageError, did_you_mean
 from pyensemble.storage import archive, catalogue
 from pyensemble.storage.foreign import Trust
 from pyensemble.storage.reading import assemble

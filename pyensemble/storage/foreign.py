@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import sklearn
 from sklearn.base import BaseEstimator
 
-from pyensemble.errors import ArgumentError, StorageError
+from pyensemble.core.errors import ArgumentError, StorageError
 
 _LEFT_TO_SKOPS = ("builtins", "numpy", "scipy", "pandas")
 

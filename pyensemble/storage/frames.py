@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.errors import StorageError
+from pyensemble.core.errors import StorageError
 from pyensemble.storage.values import Codec, attributes, object_array, spread
 
 # pandas 2 has no counterpart of pandas 3's default for text.

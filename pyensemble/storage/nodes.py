@@ -8,7 +8,7 @@ the earlier node `n`. So whatever is shared is stored once, and nothing can cont
 from collections.abc import Iterable
 from typing import Any
 
-from pyensemble.errors import StorageError
+from pyensemble.core.errors import StorageError
 from pyensemble.storage import frames, values
 
 CODECS = {**values.CODECS, **frames.CODECS}

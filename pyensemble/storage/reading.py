@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.errors import StorageError
+from pyensemble.core.errors import StorageError
 from pyensemble.storage import catalogue, foreign, own_types
 from pyensemble.storage.absent import Absent, AbsentFunction
 from pyensemble.storage.archive import CHUNK, Contents

@@ -5,7 +5,7 @@ from functools import partial
 from types import MethodType
 from typing import Any
 
-from pyensemble.errors import StorageError
+from pyensemble.core.errors import StorageError
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, get_method, method_names
 from pyensemble.storage import catalogue

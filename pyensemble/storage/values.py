@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyensemble.errors import StorageError
+from pyensemble.core.errors import StorageError
 
 _NAMED_TYPES: dict[str, type] = {
     **{kind.__name__: kind for kind in (bool, int, float, complex, str, object)},

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.errors import StorageError
+from pyensemble.core.errors import StorageError
 from pyensemble.methods.record import Method
 from pyensemble.storage import catalogue, foreign, own_types
 from pyensemble.storage.absent import Absent

@@ -6,20 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pyensemble.compiled import single_threaded
-from pyensemble.errors import PyensembleError, collected_warnings, warn
+from pyensemble.core.compiled import single_threaded
+from pyensemble.core.errors import PyensembleError, collected_warnings, warn
 from pyensemble.methods.spec import ModelSpec, caret_model_spec
+from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.resampling.folds import Folds
 from pyensemble.rng import RandomStream, Seed, as_stream
-from pyensemble.tuning.cache import cache_folder
-from pyensemble.tuning.fitted import Train
 from pyensemble.tuning.job import Job, check_job
 from pyensemble.tuning.plan import Plan, make_plan
-from pyensemble.tuning.progress import Progress
-from pyensemble.tuning.run import Pool
 from pyensemble.tuning.setup import Setup, make_jobs
 from pyensemble.tuning.tune import Resources, tune
+from pyensemble.tuning.workers.cache import cache_folder
+from pyensemble.tuning.workers.pool import Pool
+from pyensemble.tuning.workers.progress import Progress
 
 _OPENING = 30
 

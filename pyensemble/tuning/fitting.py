@@ -1,116 +1,18 @@
 """One fit: balance the classes, preprocess, adapt the design to the method, and back again."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Hashable
+from dataclasses import replace
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.data.contrasts import expand_factors, expanded_columns
-from pyensemble.data.design import Column, Design
-from pyensemble.data.preprocessing import Preprocessing, Recipe
-from pyensemble.errors import DataError, listing, warn
-from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted, class_codes
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.errors import DataError, listing, warn
+from pyensemble.data.design import Design
+from pyensemble.data.preprocessing import StepList
+from pyensemble.methods.record import Candidate, Context, Method
+from pyensemble.model.fit import Adapter, Fit
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.job import Procedure
-
-
-@dataclass(frozen=True, eq=False)
-class Adapter:
-    """What lies between a model's features and its learner, as learned from one training set.
-
-    Attributes
-    ----------
-    preprocessing : the fitted steps, if any.
-    columns : the predictors after those steps.
-    expands : whether factors then become contrast columns.
-    n_carried : how many trailing columns pass by all this.
-    n_classes : the outcome's number of classes; 0 for regression.
-    present : the classes that the learner saw, if not all of them.
-    """
-
-    preprocessing: Preprocessing | None
-    columns: tuple[Column, ...]
-    expands: bool
-    n_carried: int = 0
-    n_classes: int = 0
-    present: IntArray | None = None
-
-    def transform(self, features: FloatArray) -> FloatArray:
-        split = features.shape[1] - self.n_carried
-        x = features[:, :split]
-        if self.preprocessing:
-            x = self.preprocessing.transform(x)
-        if self.expands:
-            x = expand_factors(x, self.columns)
-        return np.ascontiguousarray(np.hstack([x, features[:, split:]]) if self.n_carried else x)
-
-    def learner_columns(self, features: tuple[Column, ...]) -> tuple[Column, ...]:
-        """The columns that `transform` returns."""
-        predictors = expanded_columns(self.columns) if self.expands else self.columns
-        return (*predictors, *features[len(features) - self.n_carried :])
-
-    def restore(self, prediction: Prediction) -> Prediction:
-        """A learner's prediction in terms of all the outcome's classes."""
-        values, probabilities = prediction
-        if self.present is None:
-            return prediction
-        if probabilities is not None:
-            padded = np.zeros((len(probabilities), self.n_classes))
-            padded[:, self.present] = probabilities
-            probabilities = padded
-        return Prediction(
-            None if values is None else class_codes(values, self.present), probabilities
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A fitted learner behind its adapter. `model` is None where it saw one class only."""
-
-    adapter: Adapter
-    model: Any
-
-    def predict(
-        self,
-        method: Method,
-        features: FloatArray,
-        candidates: Sequence[Candidate],
-        wanted: Wanted,
-        context: Context,
-    ) -> list[Prediction]:
-        """A prediction for every row: NaN, or class -1, where the method cannot make one."""
-        x = self.adapter.transform(features) if len(features) else features
-        predictors = x[:, : x.shape[1] - self.adapter.n_carried]
-        usable = (
-            np.ones(len(x), bool) if method.takes_missing else ~np.isnan(predictors).any(axis=1)
-        )
-        if not usable.any():
-            return [self._missing(len(x), wanted)] * len(candidates)
-        if self.model is None:
-            made = [Prediction(np.zeros(usable.sum(), np.int64), np.ones((usable.sum(), 1)))]
-            made *= len(candidates)
-        else:
-            rows = x if usable.all() else x[usable]
-            made = method.predict(self.model, rows, candidates, wanted, context)
-        return [self._spread(self.adapter.restore(one), usable, wanted) for one in made]
-
-    def _missing(self, n: int, wanted: Wanted) -> Prediction:
-        n_classes = self.adapter.n_classes
-        if not n_classes:
-            return Prediction(np.full(n, np.nan))
-        return Prediction(
-            np.full(n, -1) if wanted.values else None,
-            np.full((n, n_classes), np.nan) if wanted.probabilities else None,
-        )
-
-    def _spread(self, made: Prediction, usable: Any, wanted: Wanted) -> Prediction:
-        whole = self._missing(len(usable), wanted)
-        for target, source in zip(whole, made, strict=True):
-            if target is not None:
-                target[usable] = source
-        return whole
 
 
 def adapt(procedure: Procedure, design: Design) -> tuple[Adapter, Design]:
@@ -140,7 +42,7 @@ def grid_design(procedure: Procedure, design: Design) -> Design:
     caret preprocesses them only for methods with several parameters, and heeds only two options.
     """
     recipe = procedure.recipe if len(procedure.method.parameters) > 1 else None
-    recipe = recipe and Recipe(recipe.steps, thresh=recipe.thresh, k=recipe.k)
+    recipe = recipe and StepList(recipe.steps, thresh=recipe.thresh, k=recipe.k)
     return adapt(replace(procedure, recipe=recipe), design)[1]
 
 

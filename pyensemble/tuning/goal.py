@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from pyensemble.core.errors import ArgumentError, did_you_mean, listing
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, did_you_mean, listing
 from pyensemble.metrics import summaries
 from pyensemble.metrics.summaries import HeldOut
 from pyensemble.resampling.control import TrainControl

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.dataset import NA_ADVICE, Dataset, missing_counts
 from pyensemble.data.design import TASK_WORDS, Design
 from pyensemble.data.features import Features, Selection, fit_features
-from pyensemble.data.preprocessing import Recipe, recipe
-from pyensemble.errors import ArgumentError, DataError, listing
+from pyensemble.data.preprocessing import StepList, read_steps
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, get_method
 from pyensemble.resampling.control import TrainControl
@@ -24,7 +24,7 @@ class Procedure:
 
     method: Method
     arguments: Mapping[str, Any]
-    recipe: Recipe | None
+    recipe: StepList | None
     sampling: str | None
     class_probs: bool
     sample_kind: str
@@ -57,7 +57,7 @@ def make_job(
     goal = choose_goal(request, control, design, usual_metric)
     steps = request.pre_process
     has_steps = steps is not None and (not isinstance(steps, Sized) or len(steps) > 0)
-    asked = recipe(steps, control.pre_proc_options) if has_steps else None
+    asked = read_steps(steps, control.pre_proc_options) if has_steps else None
     if control.sampling and design.classes is None:
         raise ArgumentError(f"sampling={control.sampling!r} balances classes, but y is numeric.")
     procedure = Procedure(

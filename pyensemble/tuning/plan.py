@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import IntArray
-from pyensemble.errors import ArgumentError, collected_warnings
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.errors import ArgumentError, collected_warnings
 from pyensemble.methods.grids import refuse_huge_grid
 from pyensemble.methods.record import Candidate, Context, FitGroup
 from pyensemble.methods.user_grid import distinct

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pyensemble.arguments import flag, whole_number
-from pyensemble.errors import ArgumentError, UnknownArgumentError, did_you_mean, listing
+from pyensemble.core.arguments import flag, whole_number
+from pyensemble.core.errors import ArgumentError, UnknownArgumentError, did_you_mean, listing
 from pyensemble.methods.grids import MOST_CANDIDATES
 from pyensemble.methods.record import Candidate, Method
 from pyensemble.methods.spec import ModelSpec

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pyensemble.arrays import IntArray
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.errors import warn
 from pyensemble.data.dataset import Dataset, Table, read_dataset, read_table
 from pyensemble.data.features import select
 from pyensemble.data.outcome import per_row, read_weights
-from pyensemble.errors import warn
 from pyensemble.methods.spec import ModelSpec
 from pyensemble.resampling.control import TrainControl, default_control, default_metric
 from pyensemble.resampling.folds import largest_position, moved_onto

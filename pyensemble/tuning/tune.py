@@ -8,19 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyensemble.errors import FitError, collected_warnings, warn
+from pyensemble.core.errors import FitError, collected_warnings, warn
 from pyensemble.methods.record import Candidate, Context, Prediction
+from pyensemble.model.fit import Fit
+from pyensemble.model.held_out import HeldOutPredictions
+from pyensemble.model.results import Scores
+from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.cache import Cache
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.fitting import Fit, fit_candidate
-from pyensemble.tuning.held_out import HeldOutPredictions
+from pyensemble.tuning.fitting import fit_candidate
 from pyensemble.tuning.job import Job
 from pyensemble.tuning.plan import Plan, Task
-from pyensemble.tuning.progress import Progress
-from pyensemble.tuning.run import Pool, Results
-from pyensemble.tuning.scoring import Scores, best_candidate, score_candidates
-from pyensemble.tuning.worker import Assignment, Batch, Result, batches_of
+from pyensemble.tuning.scoring import best_candidate, score_candidates
+from pyensemble.tuning.workers.cache import Cache
+from pyensemble.tuning.workers.pool import Pool, Results
+from pyensemble.tuning.workers.progress import Progress
+from pyensemble.tuning.workers.worker import Assignment, Batch, Result, batches_of
 
 
 class Resources(NamedTuple):

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import BoolArray, FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.errors import PyensembleError, warn
 from pyensemble.data.schema import Schema
 from pyensemble.ensemble.stack import CaretStack
-from pyensemble.errors import PyensembleError, warn
 from pyensemble.methods.record import Wanted
+from pyensemble.model.new_rows import NewRows
+from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream, as_stream
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.new_rows import NewRows
 from r_compat.frames import to_r
 from r_compat.importing.reading import ask
 from r_compat.session import RError

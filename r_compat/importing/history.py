@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import IntArray
+from pyensemble.core.arrays import IntArray
+from pyensemble.core.errors import PyensembleError
 from pyensemble.data.design import Task
-from pyensemble.errors import PyensembleError
 from pyensemble.methods.record import Candidate, Method
 from pyensemble.methods.user_grid import own_spelling
 from pyensemble.metrics import summaries
+from pyensemble.model.held_out import HeldOutPredictions
+from pyensemble.model.results import Scores
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.folds import Fold, Folds, as_index
 from pyensemble.resampling.partitions import Partitions
-from pyensemble.tuning.held_out import HeldOutPredictions
-from pyensemble.tuning.scoring import Scores
 from r_compat.importing.reading import Facts, integers
 
 _PARAMETER_TYPES: dict[str, type] = {

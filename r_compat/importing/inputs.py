@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.design import Column
 from pyensemble.data.features import Features
 from pyensemble.data.formula import Formula, Terms, parse_formula
@@ -15,7 +16,6 @@ from pyensemble.data.formula.functions import FUNCTIONS
 from pyensemble.data.formula.syntax import Node, deparse
 from pyensemble.data.formula.terms import Block, fit_terms
 from pyensemble.data.schema import Schema
-from pyensemble.errors import ArgumentError, DataError, listing
 from r_compat.importing.reading import Facts, refuse
 
 _FACTOR_MAKERS = ("factor", "as.factor", "ordered", "as.ordered")

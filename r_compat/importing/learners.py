@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Column
-from pyensemble.errors import ArgumentError
 from pyensemble.learners.combiners import GreedyClassifier, GreedyRegressor
 from pyensemble.learners.discriminant import LDAClassifier
 from pyensemble.learners.elastic_net import ElasticNetClassifier, ElasticNetRegressor

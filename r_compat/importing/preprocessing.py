@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import listing
 from pyensemble.data.design import Column
 from pyensemble.data.preprocessing import geometry, imputation, power
 from pyensemble.data.preprocessing.fitted import Preprocessing, Step
-from pyensemble.data.preprocessing.recipes import STEPS
-from pyensemble.errors import listing
+from pyensemble.data.preprocessing.steps import STEPS
 from r_compat.importing.reading import Facts, refuse
 
 # R files the columns that any filter dropped under "remove", and the factors under "ignore".

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from pyensemble.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError
 from r_compat.frames import from_r_frame
 from r_compat.session import call, r, sourced
 

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.dataset import Dataset
 from pyensemble.data.design import task_of
 from pyensemble.data.features import Features
 from pyensemble.data.outcome import Outcome
-from pyensemble.errors import ArgumentError, DataError, listing
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import get_method
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.fitting import Adapter, Fit
+from pyensemble.model.fit import Adapter, Fit
+from pyensemble.model.train import Train
 from r_compat.importing import history, learners, trees
 from r_compat.importing.inputs import import_features, require_same_names
 from r_compat.importing.learners import Setting

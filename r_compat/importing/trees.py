@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.design import Column
 from pyensemble.learners.boosting import GBMClassifier, GBMRegressor, layout
 from pyensemble.learners.cart import RpartClassifier, RpartRegressor, structures

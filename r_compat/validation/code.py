@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.formula.syntax import Node, deparse
-from pyensemble.errors import ArgumentError
 from r_compat.names import is_plain, plain_level
 
 _WIDTH = 88

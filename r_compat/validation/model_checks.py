@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import listing
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import listing
+from pyensemble.model.train import Train, describe_candidate
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitted import Train, describe_candidate
 from r_compat.validation.checks import (
     EXACT,
     Check,

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import Task
-from pyensemble.errors import ArgumentError, listing
 from pyensemble.learners.cart.settings import LIMIT_NAMES
 from pyensemble.learners.families import parse_family
 from pyensemble.methods.user_grid import own_spelling

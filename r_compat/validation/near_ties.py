@@ -9,18 +9,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import collected_warnings
 from pyensemble.data.schema import Schema
-from pyensemble.errors import collected_warnings
 from pyensemble.methods.record import Prediction
 from pyensemble.methods.spec import caret_model_spec
+from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitted import Train
 from pyensemble.tuning.job import Job
 from pyensemble.tuning.plan import Plan
 from pyensemble.tuning.scoring import score_candidates
 from pyensemble.tuning.setup import Setup, make_jobs
-from pyensemble.tuning.worker import batches_of, results_of
+from pyensemble.tuning.workers.worker import batches_of, results_of
 
 
 def score_slack(model: Train, design: FloatArray, nudge: float, stream: RandomStream) -> pd.Series:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 import pyensemble as pe
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError, collected_warnings, warn
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
-from pyensemble.errors import DataError, collected_warnings, warn
+from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitted import Train
 from r_compat.validation.plan import ENSEMBLE, Workflow
 from r_compat.validation.tables import Tables
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pyensemble as pe
+from pyensemble.core.errors import ArgumentError, UnknownArgumentError, collected_warnings
 from pyensemble.data.dataset import Table, read_table
 from pyensemble.ensemble.lists import member_specs
-from pyensemble.errors import ArgumentError, UnknownArgumentError, collected_warnings
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD
 from pyensemble.methods.spec import ModelSpec, caret_model_spec

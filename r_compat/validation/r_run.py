@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import collected_warnings
-from pyensemble.tuning.fitted import Train
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import collected_warnings
+from pyensemble.model.train import Train
 from r_compat.frames import folds_from_r, from_r_frame, from_r_vector, to_r
 from r_compat.session import RError, call, sourced
 from r_compat.streams import call_keeping_stream, stream_state

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.methods.user_grid import own_spelling
-from pyensemble.tuning.fitted import Train
+from pyensemble.model.train import Train
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,10 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pyensemble.display import html_text
+from pyensemble.core.display import html_text
+from pyensemble.core.errors import DataError
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
-from pyensemble.errors import DataError
 from pyensemble.plots import canvas
 from r_compat.session import call
 from r_compat.validation.checks import Check

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.formula.syntax import parse
 from pyensemble.ensemble.z_matrix import remaining_classes
-from pyensemble.errors import ArgumentError
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.folds import Folds, as_index
 from pyensemble.resampling.partitions import Partitions

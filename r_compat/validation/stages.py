@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 
 import pyensemble as pe
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import collected_warnings, listing
 from pyensemble.data.factors import codes_of
 from pyensemble.data.schema import as_floats
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.ensemble.z_matrix import lay_out
-from pyensemble.errors import collected_warnings, listing
 from pyensemble.metrics.curves import rank_area
-from pyensemble.tuning.fitted import Train
-from pyensemble.tuning.held_out import HeldOutPredictions
-from pyensemble.tuning.new_rows import NewRows
+from pyensemble.model.held_out import HeldOutPredictions
+from pyensemble.model.new_rows import NewRows
+from pyensemble.model.train import Train
 from r_compat.validation.checks import EXACT, Check, close, equal, gaps, inherited
 from r_compat.validation.model_checks import ModelComparison
 from r_compat.validation.our_run import OurRun, stacked

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.errors import ArgumentError, DataError, collected_warnings, listing
 from pyensemble.data.dataset import read_dataset
 from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.formula.syntax import parse
 from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import Schema, as_floats, as_frame, kind_of
-from pyensemble.errors import ArgumentError, DataError, collected_warnings, listing
 from r_compat.caret_methods import caret_method, r_column
 from r_compat.names import plain_labels, plain_names
 from r_compat.validation.code import Code, expression

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 import pyensemble as pe
-from pyensemble.arguments import whole_number
+from pyensemble.core.arguments import whole_number
 from pyensemble.rng import LARGEST_INTEGER, RandomStream
 from r_compat.caret_methods import caret_method
 from r_compat.session import require_packages

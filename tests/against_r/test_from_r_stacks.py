@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pyensemble as pe
-from pyensemble.errors import collected_warnings
+from pyensemble.core.errors import collected_warnings
 from r_compat import from_r
 from r_compat.session import call
 from tests.support.r_models import assert_predicts_as_r, fit_in_r, imported, in_r, r_array, r_frame

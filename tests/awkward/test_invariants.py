@@ -10,7 +10,7 @@ from sklearn.model_selection import GroupKFold, ShuffleSplit
 import pyensemble as pe
 from tests.awkward import kit
 
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 seeds = st.integers(0, 2**31 - 1)
 
 

@@ -206,7 +206,7 @@ def test_nested_cv_refuses_what_it_cannot_repeat():
 @pytest.mark.parametrize("shown", [False, True])
 def test_progress_gives_a_bar_per_model_and_one_for_nested_cv(monkeypatch, shown):
     bar, frame = Mock(), case_data("cars")
-    monkeypatch.setattr("pyensemble.tuning.progress._bar_class", lambda: bar)
+    monkeypatch.setattr("pyensemble.tuning.workers.progress._bar_class", lambda: bar)
     monkeypatch.setitem(sys.modules, "ipykernel", Mock())
     model = pe.SuperLearnerRegressor(["lm"], cv=2, n_jobs=1, progress=shown, random_state=1)
     model.fit(frame[["wt"]], frame["y"])

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pyensemble as pe
+from pyensemble.core.errors import ArgumentError, DataError, collected_warnings
 from pyensemble.data.design import Column, Design
-from pyensemble.errors import ArgumentError, DataError, collected_warnings
 from pyensemble.learners.discriminant import LDAClassifier, QDAClassifier
 from pyensemble.learners.ties import max_col
 from pyensemble.rng import RandomStream
@@ -108,7 +108,7 @@ def test_near_ties_are_drawn_as_by_max_col(r_case):
     assert rng.runif(1)[0] == run["chosen"][-1]
 
 
-@pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+@pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 @parametrize_with_checks(
     [LDAClassifier(), QDAClassifier()], expected_failed_checks=failing_on_old_data
 )

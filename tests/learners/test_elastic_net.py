@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from pyensemble.core.errors import ArgumentError, FitError, collected_warnings
 from pyensemble.data.contrasts import expand_factors
-from pyensemble.errors import ArgumentError, FitError, collected_warnings
 from pyensemble.learners.elastic_net import ElasticNetClassifier, ElasticNetRegressor
 from pyensemble.rng import RandomStream
 from tests.support.r_values import case_data, load_case, predictors

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from pyensemble.errors import ArgumentError, DataError, FitError, collected_warnings
+from pyensemble.core.errors import ArgumentError, DataError, FitError, collected_warnings
 from pyensemble.learners.baseline import NullClassifier, NullRegressor
 from pyensemble.learners.glm import GLMClassifier, GLMRegressor, LMRegressor
 from tests.support.old_checks import failing_on_old_data
@@ -114,7 +114,7 @@ def test_refusals_name_their_cause(model, data, error, message):
         model.fit(predictors(frame), frame["y"])
 
 
-@pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+@pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 @parametrize_with_checks(
     [GLMClassifier(), GLMRegressor(), LMRegressor(), NullClassifier(), NullRegressor()],
     expected_failed_checks=failing_on_old_data,

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from pyensemble.compiled import Cancelled, cancelled_by
-from pyensemble.errors import ArgumentError, DataError, FitError, collected_warnings
+from pyensemble.core.compiled import Cancelled, cancelled_by
+from pyensemble.core.errors import ArgumentError, DataError, FitError, collected_warnings
 from pyensemble.learners import network
 from pyensemble.methods.registry import get_method
 from pyensemble.rng import RandomStream

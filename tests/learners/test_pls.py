@@ -5,7 +5,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.linear_model import LinearRegression
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from pyensemble.errors import PyensembleWarning
+from pyensemble.core.errors import PyensembleWarning
 from pyensemble.learners.pls import PLSClassifier, PLSRegressor
 from tests.support.r_values import case_data, predictors
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from pyensemble.errors import ArgumentError, DataError, collected_warnings
+from pyensemble.core.errors import ArgumentError, DataError, collected_warnings
 from pyensemble.learners.svm import SVMClassifier, SVMRegressor
 from pyensemble.learners.svm.calibration import couple
 from pyensemble.methods.registry import get_method

@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 import pyensemble as pe
 from pyensemble.methods.registry import BUILT_IN, get_method
 
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 
 PAIRS = [(name, task) for name in BUILT_IN for task in get_method(name).tasks]
 MEMBERS = [pair for pair in PAIRS if not get_method(pair[0]).combines_members]

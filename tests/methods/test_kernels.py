@@ -1,7 +1,7 @@
 import pytest
 
 import pyensemble as pe
-from pyensemble.errors import collected_warnings
+from pyensemble.core.errors import collected_warnings
 from tests.support.r_values import case_split, predictors, run_names
 from tests.support.train_runs import assert_train_matches_r
 

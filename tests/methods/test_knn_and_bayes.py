@@ -16,7 +16,7 @@ def test_train_equals_r(r_case, name):
     assert_train_matches_r(r_case("train_knn_bayes")[name])
 
 
-@pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+@pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 @parametrize_with_checks(
     [KnnClassifier(), KnnRegressor(), NaiveBayesClassifier(), NbClassifier(usekernel=True)]
 )

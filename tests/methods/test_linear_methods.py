@@ -11,7 +11,7 @@ from pyensemble.methods.registry import get_method
 from tests.support.r_values import case_data, predictors, run_names
 from tests.support.train_runs import assert_train_matches_r
 
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 
 CV = pe.train_control("cv", 3)
 

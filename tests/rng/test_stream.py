@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyensemble as pe
-from pyensemble.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError
 from pyensemble.rng import RandomStream, as_stream, rnorm, runif, sample, set_seed
 from tests.support.r_values import run_names
 

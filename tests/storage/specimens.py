@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import pyensemble as pe
-from pyensemble.errors import collected_warnings
+from pyensemble.core.errors import collected_warnings
 from pyensemble.learners.base import Learner
 from pyensemble.learners.cart.estimators import RpartClassifier
 from pyensemble.learners.glm import LMRegressor

@@ -131,7 +131,7 @@ MALFORMED = {
     "no nodes": ([], "malformed"),
     "not a list": ({"a": 1}, "malformed"),
     "no model": ([["list", []]], "holds no model"),
-    "an unknown class": ([["pyensemble.tuning.run:Pool", {}]], "does not know"),
+    "an unknown class": ([["pyensemble.tuning.workers.pool:Pool", {}]], "does not know"),
     "an unknown value": ([["quaternion", [1]]], "does not know"),
     "an unknown method": (method("method", "future"), "no method 'future'. Upgrade"),
     "an unknown factory": (method("method.future", "lm"), "does not know"),

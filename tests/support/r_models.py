@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import pyensemble as pe
-from pyensemble.errors import collected_warnings
+from pyensemble.core.errors import collected_warnings
 from r_compat import from_r, from_r_frame
 from r_compat.session import call, sourced
 

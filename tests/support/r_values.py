@@ -13,7 +13,7 @@ REFERENCE = Path(__file__).parents[1] / "reference"
 @functools.cache
 def _text(name, live):
     if live:
-        from r_compat.references import run_case
+        from tests.support.references import run_case
 
         return run_case(name)
     return (REFERENCE / f"{name}.json").read_text(encoding="utf-8")
@@ -35,7 +35,7 @@ def _data_sets():
 
 
 def case_data(name):
-    """One of the data sets in r_compat/cases/_data.R. Its outcome is the last column, y."""
+    """One of the data sets in tests/r_cases/_data.R. Its outcome is the last column, y."""
     return _data_sets()[name].copy()
 
 

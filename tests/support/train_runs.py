@@ -1,4 +1,4 @@
-"""Replays a record from `train_run` in r_compat/cases/_train.R, and compares it stage by stage."""
+"""Replays a record from `train_run` in tests/r_cases/_train.R, and compares it stage by stage."""
 
 import re
 

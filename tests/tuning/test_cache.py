@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import pyensemble as pe
-from pyensemble.tuning.fingerprint import fingerprint
+from pyensemble.tuning.workers.fingerprint import fingerprint
 from tests.support.counted import counted_method, fits_in
 from tests.support.r_values import case_data
 

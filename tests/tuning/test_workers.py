@@ -51,7 +51,7 @@ def test_the_bar_says_when_kernels_compile(capsys, monkeypatch, disabled):
 
     # TQDM_DISABLE sets this default, but only if it is there when tqdm is imported.
     bar = partial(tqdm, disable=disabled)
-    monkeypatch.setattr("pyensemble.tuning.progress._bar_class", lambda: bar)
+    monkeypatch.setattr("pyensemble.tuning.workers.progress._bar_class", lambda: bar)
 
     def fit(design, candidate, context):
         return numba.njit(lambda: 1.0)()

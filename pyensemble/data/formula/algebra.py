@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.formula.syntax import Node, deparse
-from pyensemble.errors import ArgumentError
 
 MOST_TERMS = 100_000
 # Bounds the work of multiplying out, which repeated terms can make far larger than the result.

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing, warn
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.design import Column
 from pyensemble.data.formula import values
 from pyensemble.data.formula.functions import FUNCTIONS, as_factor
 from pyensemble.data.formula.syntax import Node, deparse
 from pyensemble.data.formula.values import Value
-from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing, warn
 
 _KEYWORDS = {
     "TRUE": values.logical(True),

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.factors import collation_key
 from pyensemble.data.formula import interactions, intervals, polynomials, splines, values
 from pyensemble.data.formula.values import Value, logical, number
 from pyensemble.data.preprocessing.moments import column_means, column_sds
-from pyensemble.errors import ArgumentError, DataError, did_you_mean, listing
 
 # `learn(compute)` runs `compute` on the training rows, and gives that same result ever after.
 Learn = Callable[[Callable[[], Any]], Any]

@@ -6,10 +6,10 @@ from itertools import product
 
 import numpy as np
 
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.formula.values import Value
 from pyensemble.data.schema import MOST_LEVELS
-from pyensemble.errors import ArgumentError
 
 
 def combined(factors: Sequence[Value], separator: str) -> Value:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import ArgumentError, DataError
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError
 
 
 def edges(x: FloatArray, breaks: tuple[Any, ...]) -> list[float]:

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from pyensemble import arguments
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.formula.parsed import Formula, parse_formula
 from pyensemble.data.formula.terms import Terms
 from pyensemble.data.schema import Schema, as_frame
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import ArgumentError, listing
 
 
 @dataclass(frozen=True, repr=False)

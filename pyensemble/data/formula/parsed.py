@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Column
 from pyensemble.data.formula.algebra import Expansion
 from pyensemble.data.formula.evaluation import Variable, columns_read
@@ -15,7 +16,6 @@ from pyensemble.data.formula.syntax import Node, deparse, parse
 from pyensemble.data.formula.terms import Terms, fit_terms
 from pyensemble.data.formula.values import Value
 from pyensemble.data.schema import Schema, refuse_duplicate_names
-from pyensemble.errors import ArgumentError, DataError, listing, warn
 
 
 @dataclass(frozen=True)

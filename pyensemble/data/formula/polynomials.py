@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import ArgumentError, DataError
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError
 
 HIGHEST_DEGREE = 25
 _MOST_COLUMNS = 10_000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import DataError
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError
 
 MOST_COLUMNS = 1_000
 

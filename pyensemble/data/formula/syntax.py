@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, NoReturn
 
-from pyensemble.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError
 
 MOST_CHARACTERS = 500_000
 MOST_NESTING = 50

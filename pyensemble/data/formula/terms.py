@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.contrasts import contrast_suffixes, contrast_values, level_text
 from pyensemble.data.design import Column
 from pyensemble.data.formula.evaluation import Variable
 from pyensemble.data.formula.syntax import deparse
 from pyensemble.data.formula.values import Value
-from pyensemble.errors import DataError, listing, warn
 
 MOST_COLUMNS = 200_000
 MOST_CELLS = 2**31

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.design import Column
-from pyensemble.errors import ArgumentError, listing
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """caret's preProcess: filters, power transformations, scaling, imputation and components."""
 
 from pyensemble.data.preprocessing.fitted import Preprocessing
-from pyensemble.data.preprocessing.recipes import Recipe, recipe
+from pyensemble.data.preprocessing.steps import StepList, read_steps
 
-__all__ = ["Preprocessing", "Recipe", "recipe"]
+__all__ = ["Preprocessing", "StepList", "read_steps"]

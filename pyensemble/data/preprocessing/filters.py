@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.data.preprocessing.moments import column_means
 
 # From this many columns on, caret compares each pair once instead of updating as it removes.

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import DataError, listing
 from pyensemble.data.design import Column
 from pyensemble.data.preprocessing.geometry import Components, Range, SpatialSign, Standardize
 from pyensemble.data.preprocessing.imputation import KnnImpute, MedianImpute
 from pyensemble.data.preprocessing.power import BoxCox, YeoJohnson
-from pyensemble.errors import DataError, listing
 
 # Each has `apply(x)`, which may overwrite `x`.
 Step = (
@@ -19,7 +19,7 @@ Step = (
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """A recipe fitted to training rows.
+    """Steps fitted to training rows.
 
     Attributes
     ----------

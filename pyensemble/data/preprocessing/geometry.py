@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import DataError
 from pyensemble.data.preprocessing.filters import constant
-from pyensemble.errors import DataError
 
 
 @dataclass(frozen=True)

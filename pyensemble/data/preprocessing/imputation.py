@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.preprocessing.moments import column_means
 from pyensemble.data.preprocessing.neighbours import nearest
 

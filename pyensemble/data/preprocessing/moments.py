@@ -6,7 +6,7 @@ R adds in extended precision. The last bit matters, since it decides ties betwee
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 
 
 def column_means(x: FloatArray) -> FloatArray:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 
 _DISTANCES_AT_ONCE = 2_000_000
 

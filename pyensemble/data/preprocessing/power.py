@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.preprocessing.brent import minimise
 
 # Built as R's seq() builds it: whether -0.2 or 0.8 lies within `fudge` hangs on the last bit.

@@ -9,14 +9,14 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from pyensemble import arguments
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.preprocessing import filters
 from pyensemble.data.preprocessing.fitted import Preprocessing
 from pyensemble.data.preprocessing.geometry import Components, Standardize
-from pyensemble.data.preprocessing.recipes import recipe
+from pyensemble.data.preprocessing.steps import read_steps
 from pyensemble.data.schema import Schema, as_floats, as_frame, is_unnamed, refuse_duplicate_names
-from pyensemble.display import Block, Displayed
-from pyensemble.errors import ArgumentError, DataError, listing
 
 _Kind = TypeVar("_Kind")
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -140,7 +140,7 @@ def pre_process(
     1  0.0  v
     2  1.0  u
     """
-    steps = recipe(method, options)
+    steps = read_steps(method, options)
     frame = as_frame(x, "x")
     refuse_duplicate_names(frame, list(frame.columns), "x")
     numeric = np.array([_holds_numbers(values) for _, values in frame.items()], dtype=bool)
@@ -181,7 +181,7 @@ def near_zero_var(
     >>> pe.near_zero_var(pd.DataFrame({"a": range(50), "rare": [0] * 49 + [1]}), names=True)
     ['rare']
     """
-    cuts = recipe((), {"freq_cut": freq_cut, "unique_cut": unique_cut})
+    cuts = read_steps((), {"freq_cut": freq_cut, "unique_cut": unique_cut})
     frame = as_frame(x, "x")
     if frame.empty:
         raise DataError("x is empty, so there are no values to count.")

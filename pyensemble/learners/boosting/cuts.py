@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.boosting.layout import Node, Rows, Settings, Training, Workspace
 from pyensemble.learners.in_place import step
 

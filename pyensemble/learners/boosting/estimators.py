@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pyensemble.arguments import number, whole_number
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import checkpoint, time_slices
+from pyensemble.core.arguments import number, whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import checkpoint, time_slices
+from pyensemble.core.errors import ArgumentError, DataError, FitError, listing
 from pyensemble.data.design import Design, Task
-from pyensemble.errors import ArgumentError, DataError, FitError, listing
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.boosting.iterations import boost
 from pyensemble.learners.boosting.layout import (
@@ -21,7 +21,7 @@ from pyensemble.learners.boosting.layout import (
     Trees,
     Workspace,
 )
-from pyensemble.learners.boosting.scoring import add_trees, exponentiate
+from pyensemble.learners.boosting.prediction import add_trees, exponentiate
 from pyensemble.learners.boosting.training import prepare, recoded, starting_score
 from pyensemble.rng import RandomStream, Seed
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.boosting.cuts import find_cut, rank_levels
 from pyensemble.learners.boosting.layout import (
     LEAF,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.boosting.growth import grow
 from pyensemble.learners.boosting.layout import (
     ADABOOST,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 
 Rows = NDArray[np.uint32]  # Unsigned, so that numba need not check for negative positions.
 Node = Any  # One record of `NODE`; its fields read as attributes inside kernels.

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.errors import DataError, listing
 from pyensemble.data.design import Design
-from pyensemble.errors import DataError, listing
 from pyensemble.learners.boosting.layout import BERNOULLI, GAUSSIAN, MULTINOMIAL, Rows, Training
 
 Recodings = dict[int, FloatArray]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from pyensemble.arguments import whole_number
-from pyensemble.arrays import FloatArray
-from pyensemble.compiled import checkpoint
+from pyensemble.core.arguments import whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.compiled import checkpoint
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor
 from pyensemble.learners.cart.estimators import TreeLearner

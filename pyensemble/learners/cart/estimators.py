@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from pyensemble.arguments import number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import number
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Learner, Regressor, Weighted
 from pyensemble.learners.cart.fitting import fit_tree

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import DataError
+from pyensemble.core.sums import r_sum
 from pyensemble.data.design import Design
-from pyensemble.errors import DataError
 from pyensemble.learners.cart.growth import grow
 from pyensemble.learners.cart.sorting import sorted_rows
 from pyensemble.learners.cart.structures import NONE, Costs, Limits, Nodes, Rows, Rules
 from pyensemble.learners.cart.tree import UNPRUNED, Tree
-from pyensemble.metrics.sums import r_sum
 
 MOST_LEVELS_IN_SUBSETS = 26
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import checkpoint
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import checkpoint
 from pyensemble.learners.cart import splitting
 from pyensemble.learners.cart.splitting import Span
 from pyensemble.learners.cart.structures import (

@@ -7,7 +7,7 @@ lower side first: R's rounding decides between equally good splits.
 
 import math
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.cart.rules import clear_levels, rank_levels
 from pyensemble.learners.cart.structures import LEFT, RIGHT, Limits, Trial
 from pyensemble.learners.in_place import step

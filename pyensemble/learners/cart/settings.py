@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arguments import choice, number, whole_number
-from pyensemble.arrays import FloatArray
-from pyensemble.errors import ArgumentError, UnknownArgumentError, did_you_mean, listing
+from pyensemble.core.arguments import choice, number, whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, UnknownArgumentError, did_you_mean, listing
 from pyensemble.learners.cart.structures import Limits
 
 LIMIT_NAMES = ("cp", "minsplit", "minbucket", "maxdepth", "maxcompete", "maxsurrogate")

@@ -6,8 +6,8 @@ The order that R shows to a user-written split function is that of this textbook
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import checkpoint
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import checkpoint
 from pyensemble.learners.cart.structures import Positions
 from pyensemble.learners.in_place import kernel, step
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.cart.impurity import cut_by_impurity, group_by_impurity
 from pyensemble.learners.cart.rules import enter, side_of
 from pyensemble.learners.cart.structures import (

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.cart.rules import side_of
 from pyensemble.learners.cart.structures import LEFT, NEITHER, NONE, RIGHT, Nodes, Rules
 from pyensemble.learners.in_place import kernel

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, did_you_mean, listing
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, did_you_mean, listing
 from pyensemble.learners.combiners.members import (
     ClassCombiner,
     Combiner,

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pyensemble.arguments import whole_number
-from pyensemble.arrays import BoolArray, FloatArray
-from pyensemble.compiled import checkpoint
+from pyensemble.core.arguments import whole_number
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.compiled import checkpoint
 from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.combiners.members import as_shares, weighted_sum

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import warn
 from pyensemble.data.design import Design, case_weights, outcome_matrix
-from pyensemble.errors import warn
 from pyensemble.learners.combiners.members import (
     ClassCombiner,
     Combiner,

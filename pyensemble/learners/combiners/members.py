@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import BoolArray, FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.errors import DataError, listing
 from pyensemble.data.design import Column, Design
-from pyensemble.errors import DataError, listing
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.rng import RandomStream
 

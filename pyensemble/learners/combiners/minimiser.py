@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
-from pyensemble.compiled import checkpoint
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.compiled import checkpoint
 from pyensemble.learners.combiners.line_search import Trial, search_line
 
 Objective = Callable[[FloatArray], tuple[float, FloatArray]]

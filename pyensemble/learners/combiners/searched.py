@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit, log_softmax, logit, softmax
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.learners.combiners.least_squares import normalised
 from pyensemble.learners.combiners.members import (

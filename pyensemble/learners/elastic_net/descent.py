@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
-from pyensemble.compiled import kernel, step
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.compiled import kernel, step
 
 GAUSSIAN, BINOMIAL, MULTINOMIAL = 0, 1, 2
 # Places in `Work.counts`.

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from pyensemble.arguments import number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import number
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.elastic_net.path import fit_path

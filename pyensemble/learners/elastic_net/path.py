@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from pyensemble.arrays import BoolArray, FloatArray
-from pyensemble.compiled import time_slices
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.compiled import time_slices
+from pyensemble.core.errors import FitError, warn
 from pyensemble.data.design import Design
-from pyensemble.errors import FitError, warn
 from pyensemble.learners.elastic_net import descent
 from pyensemble.learners.elastic_net.descent import Problem, Solutions, Work
 from pyensemble.learners.elastic_net.scaling import MANY_COLUMNS, Scaled, scaled_data

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import BoolArray, FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.data.design import Design, case_weights
 from pyensemble.learners.base import weighted_rows
 from pyensemble.learners.least_squares import upper_triangle

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.arguments import choice, flag, fraction, number, whole_number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import choice, flag, fraction, number, whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, listing
 
 _FAMILIES = {
     "regression": ("gaussian",),

@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.forest.native import LANES, Positions, positions, runtime_int, step
 
 # Measured: at this size, bounding a column costs as much as ordering and scanning it.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.learners.forest.ceilings import Ceilings, fill_ceilings, narrow_keys, new_ceilings
 from pyensemble.learners.forest.drawing import contest, draw_column
 from pyensemble.learners.forest.native import Positions, positions, runtime_int, step

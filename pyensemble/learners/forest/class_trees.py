@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.class_splits import Levels, Search, best_split
 from pyensemble.learners.forest.drawing import Bag, draw_bag, elect
 from pyensemble.learners.forest.native import Positions, positions, runtime_int, step

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
 from pyensemble.learners.in_place import kernel
 from pyensemble.rng.twister import State, skip, uniform

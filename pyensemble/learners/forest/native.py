@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from pyensemble.compiled import Function
+from pyensemble.core.compiled import Function
 from pyensemble.learners import in_place
 
 Positions = NDArray[np.uint32]

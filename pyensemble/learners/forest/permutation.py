@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.forest.native import Positions, step
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, new_walk
 from pyensemble.learners.in_place import kernel

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arguments import whole_number
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arguments import whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import DataError, FitError, listing
 from pyensemble.data.design import Design
-from pyensemble.errors import DataError, FitError, listing
 from pyensemble.learners.base import Classifier, Learner, Regressor
 from pyensemble.learners.forest import (
     class_splits,

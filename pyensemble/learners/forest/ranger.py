@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.forest.permutation import Permutations

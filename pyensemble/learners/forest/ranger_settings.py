@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyensemble.arguments import choice, flag, fraction, number, whole_number
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arguments import choice, flag, fraction, number, whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, DataError
 from pyensemble.learners.forest.native import Positions
 from pyensemble.learners.forest.ranger_splits import BEST_CUT, MAXSTAT, RANDOM_CUT, Rule
 from pyensemble.learners.forest.ranger_trees import MEANS, SHARES, VOTES, Limits

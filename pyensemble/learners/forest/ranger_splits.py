@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.drawing import draw_column
 from pyensemble.learners.forest.native import Positions, count_bits, positions, step
 from pyensemble.learners.forest.ranking import Ranker, place

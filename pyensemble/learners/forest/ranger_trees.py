@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.native import Positions, positions, step
 from pyensemble.learners.forest.ranger_splits import Rule, Search, choose_split
 from pyensemble.learners.forest.trees import Trees, goes_right

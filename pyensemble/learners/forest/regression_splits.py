@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.drawing import contest, draw_column
 from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
 from pyensemble.learners.forest.ranking import Ranker, place

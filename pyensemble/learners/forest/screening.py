@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.forest.native import Positions, positions, step
 
 Grades = NDArray[np.uint8]

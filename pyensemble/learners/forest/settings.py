@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyensemble.arguments import flag, number, whole_number
-from pyensemble.arrays import FloatArray, IntArray
+from pyensemble.core.arguments import flag, number, whole_number
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError, DataError, listing, warn
 from pyensemble.learners.forest.drawing import Bag, new_bag
 
 # A split holds its levels as the bits of a double.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import checkpoint, time_slices
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import checkpoint, time_slices
 from pyensemble.learners.forest.native import Positions, positions, step
 from pyensemble.learners.in_place import kernel
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyensemble.arguments import flag, whole_number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import flag, whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
-from pyensemble.errors import ArgumentError
 from pyensemble.learners.network.base import ClassOutputs, HiddenLayer, NumericOutput
 from pyensemble.learners.network.network import Cases, Network
 from pyensemble.rng import RandomStream

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyensemble.arguments import flag, number, whole_number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import flag, number, whole_number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError, DataError, warn
 from pyensemble.data.design import Design, case_weights, outcome_matrix
-from pyensemble.errors import ArgumentError, DataError, warn
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.network.network import Cases, Network, train_network
 from pyensemble.learners.network.objective import ENTROPY, LINEAR, LOGISTIC, SOFTMAX, Architecture

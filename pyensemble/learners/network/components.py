@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyensemble.arguments import number
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arguments import number
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError
 from pyensemble.data.design import Design
 from pyensemble.data.preprocessing.geometry import principal_axes
 from pyensemble.data.preprocessing.moments import column_means, column_sds
-from pyensemble.errors import DataError
 from pyensemble.learners.network.base import ClassOutputs, HiddenLayer, NumericOutput
 from pyensemble.learners.network.network import Cases
 from pyensemble.rng import RandomStream

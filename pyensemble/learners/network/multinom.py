@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier
 from pyensemble.learners.network.base import (

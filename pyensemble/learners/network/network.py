@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.network.objective import Architecture, Problem, forward
 from pyensemble.learners.network.optimiser import Stopping, minimise
 

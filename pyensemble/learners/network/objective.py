@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
-from pyensemble.compiled import kernel, step
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.compiled import kernel, step
 
 # Kinds of output unit. The first two are fitted by least squares, the others by likelihood.
 LINEAR, LOGISTIC, ENTROPY, SOFTMAX = range(4)

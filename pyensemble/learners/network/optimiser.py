@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray, IntArray
-from pyensemble.compiled import kernel, step, time_slices
-from pyensemble.errors import FitError
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.compiled import kernel, step, time_slices
+from pyensemble.core.errors import FitError
 from pyensemble.learners.network.objective import Problem, add_multiple, gradient, loss
 
 _STEP_REDUCTION = 0.2

@@ -1,6 +1,6 @@
 """A single network: R's nnet."""
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier
 from pyensemble.learners.network.base import (

@@ -7,7 +7,7 @@ second method of Wu, Lin and Weng (2004).
 import numpy as np
 from scipy.special import expit
 
-from pyensemble.arrays import BoolArray, FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.learners.svm.solver import Solver
 from pyensemble.rng import RandomStream
 

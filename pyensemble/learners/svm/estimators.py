@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
-from pyensemble.arguments import choice, flag, number, positive, whole_number
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.arguments import choice, flag, number, positive, whole_number
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.data.preprocessing import filters
-from pyensemble.errors import ArgumentError, DataError, listing, warn
-from pyensemble.learners.base import Classifier, Learner, Regressor, most_probable
+from pyensemble.learners.base import Classifier, Learner, Regressor, most_probable_or_refuse
 from pyensemble.learners.svm.calibration import couple, fit_sigmoid, held_out_decisions
 from pyensemble.learners.svm.kernels import SOLVER_NAMES, Kernel, sigma_range
 from pyensemble.learners.svm.scaling import columns_to_scale, standardising
@@ -253,7 +253,11 @@ class SVMClassifier(_SVM, Classifier):
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the class; the first one where several tie."""
         x = self._matrix(X)
-        best = self.positions(x) if self.sigmoids_ is None else most_probable(self.probabilities(x))
+        best = (
+            self.positions(x)
+            if self.sigmoids_ is None
+            else most_probable_or_refuse(self.probabilities(x))
+        )
         labels: NDArray[Any] = self.levels_[best]
         return labels
 

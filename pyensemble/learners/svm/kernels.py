@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import DataError
 from pyensemble.data.preprocessing import filters
-from pyensemble.errors import DataError
 from pyensemble.learners.svm.scaling import standardising
 from pyensemble.rng import RandomStream
 

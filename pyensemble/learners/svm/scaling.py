@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyensemble.arrays import BoolArray, FloatArray
-from pyensemble.errors import ArgumentError
+from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.errors import ArgumentError
 
 
 class Scaling(NamedTuple):

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVC, SVR
 
-from pyensemble.arrays import BoolArray, FloatArray, IntArray
-from pyensemble.compiled import checkpoint
-from pyensemble.errors import FitError
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.compiled import checkpoint
+from pyensemble.core.errors import FitError
 from pyensemble.learners.svm.kernels import SOLVER_NAMES, Kernel
 
 

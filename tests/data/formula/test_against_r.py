@@ -46,7 +46,7 @@ def test_outcome_equals_model_response(r_case, name):
         assert list(map(str, ours)) == list(map(str, theirs))
 
 
-@pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+@pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 @pytest.mark.parametrize("formula", load_case("formulas")["trained"])
 def test_a_whole_train_run_equals_carets(r_case, formula):
     case = r_case("formulas")

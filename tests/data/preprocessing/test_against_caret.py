@@ -8,7 +8,7 @@ from tests.support.r_values import case_data, case_split, load_case, predictors,
 from tests.support.train_runs import assert_train_matches_r, snake
 
 RUNS = list(load_case("preprocessing")["runs"])
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.errors.PyensembleWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 
 
 def fitted_and_predicted(r_case, name):

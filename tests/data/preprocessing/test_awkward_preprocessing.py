@@ -6,8 +6,8 @@ from pandas.testing import assert_frame_equal
 
 import pyensemble as pe
 from pyensemble.data.design import Column
-from pyensemble.data.preprocessing import recipe
-from pyensemble.data.preprocessing.recipes import STEPS
+from pyensemble.data.preprocessing import read_steps
+from pyensemble.data.preprocessing.steps import STEPS
 
 
 @pytest.fixture
@@ -43,13 +43,13 @@ def test_a_step_leaves_its_input_and_factors_alone_and_treats_rows_separately(da
     x = np.column_stack([np.arange(30) % 2, data])
     x[3, :2] = np.nan
     before = x.copy()
-    fitted = recipe(step).fit(x, (Column("g", ("u", "v")), *map(Column, "abc")))
+    fitted = read_steps(step).fit(x, (Column("g", ("u", "v")), *map(Column, "abc")))
     processed = fitted.transform(x)
 
     assert_array_equal(x, before)
     assert_array_equal(processed[:, 0], x[:, 0])
     assert processed.flags.c_contiguous
-    assert np.isnan(processed[3, 1:]).any() != recipe(step).fills_missing
+    assert np.isnan(processed[3, 1:]).any() != read_steps(step).fills_missing
     assert_allclose(fitted.transform(x[3:4]), processed[3:4], atol=1e-14)
     assert fitted.transform(x[:0]).shape == (0, len(fitted.columns))
 

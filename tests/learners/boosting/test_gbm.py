@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pyensemble as pe
-from pyensemble.compiled import Cancelled, cancelled_by
+from pyensemble.core.compiled import Cancelled, cancelled_by
 from pyensemble.learners.boosting import GBMClassifier, GBMRegressor, estimators
 from tests.support.r_values import case_data, in_level_order, load_case, predictors
 

@@ -1,0 +1,110 @@
+"""A fitted learner, and the adapter that puts rows in the form that it takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.data.contrasts import expand_factors, expanded_columns
+from pyensemble.data.design import Column
+from pyensemble.data.preprocessing import Preprocessing
+from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted, class_codes
+
+
+@dataclass(frozen=True, eq=False)
+class Adapter:
+    """What lies between a model's features and its learner, as learned from one training set.
+
+    Attributes
+    ----------
+    preprocessing : the fitted steps, if any.
+    columns : the predictors after those steps.
+    expands : whether factors then become contrast columns.
+    n_carried : how many trailing columns pass by all this.
+    n_classes : the outcome's number of classes; 0 for regression.
+    present : the classes that the learner saw, if not all of them.
+    """
+
+    preprocessing: Preprocessing | None
+    columns: tuple[Column, ...]
+    expands: bool
+    n_carried: int = 0
+    n_classes: int = 0
+    present: IntArray | None = None
+
+    def transform(self, features: FloatArray) -> FloatArray:
+        split = features.shape[1] - self.n_carried
+        x = features[:, :split]
+        if self.preprocessing:
+            x = self.preprocessing.transform(x)
+        if self.expands:
+            x = expand_factors(x, self.columns)
+        return np.ascontiguousarray(np.hstack([x, features[:, split:]]) if self.n_carried else x)
+
+    def learner_columns(self, features: tuple[Column, ...]) -> tuple[Column, ...]:
+        """The columns that `transform` returns."""
+        predictors = expanded_columns(self.columns) if self.expands else self.columns
+        return (*predictors, *features[len(features) - self.n_carried :])
+
+    def restore(self, prediction: Prediction) -> Prediction:
+        """A learner's prediction in terms of all the outcome's classes."""
+        values, probabilities = prediction
+        if self.present is None:
+            return prediction
+        if probabilities is not None:
+            padded = np.zeros((len(probabilities), self.n_classes))
+            padded[:, self.present] = probabilities
+            probabilities = padded
+        return Prediction(
+            None if values is None else class_codes(values, self.present), probabilities
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted learner behind its adapter. `model` is None where it saw one class only."""
+
+    adapter: Adapter
+    model: Any
+
+    def predict(
+        self,
+        method: Method,
+        features: FloatArray,
+        candidates: Sequence[Candidate],
+        wanted: Wanted,
+        context: Context,
+    ) -> list[Prediction]:
+        """A prediction for every row: NaN, or class -1, where the method cannot make one."""
+        x = self.adapter.transform(features) if len(features) else features
+        predictors = x[:, : x.shape[1] - self.adapter.n_carried]
+        usable = (
+            np.ones(len(x), bool) if method.takes_missing else ~np.isnan(predictors).any(axis=1)
+        )
+        if not usable.any():
+            return [self._missing(len(x), wanted)] * len(candidates)
+        if self.model is None:
+            made = [Prediction(np.zeros(usable.sum(), np.int64), np.ones((usable.sum(), 1)))]
+            made *= len(candidates)
+        else:
+            rows = x if usable.all() else x[usable]
+            made = method.predict(self.model, rows, candidates, wanted, context)
+        return [self._spread(self.adapter.restore(one), usable, wanted) for one in made]
+
+    def _missing(self, n: int, wanted: Wanted) -> Prediction:
+        n_classes = self.adapter.n_classes
+        if not n_classes:
+            return Prediction(np.full(n, np.nan))
+        return Prediction(
+            np.full(n, -1) if wanted.values else None,
+            np.full((n, n_classes), np.nan) if wanted.probabilities else None,
+        )
+
+    def _spread(self, made: Prediction, usable: Any, wanted: Wanted) -> Prediction:
+        whole = self._missing(len(usable), wanted)
+        for target, source in zip(whole, made, strict=True):
+            if target is not None:
+                target[usable] = source
+        return whole

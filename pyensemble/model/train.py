@@ -1,0 +1,247 @@
+"""A tuned and fitted model: caret's `train` object."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.core.arguments import choice
+from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.display import Block, Displayed
+from pyensemble.core.errors import ArgumentError, listing
+from pyensemble.data.dataset import Dataset
+from pyensemble.data.features import Features
+from pyensemble.data.outcome import Outcome
+from pyensemble.methods.estimators import Wrapped
+from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted
+from pyensemble.model.fit import Fit
+from pyensemble.model.held_out import HeldOutPredictions
+from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
+from pyensemble.model.results import Scores, grid_columns, results_table, table_order
+from pyensemble.resampling.control import TrainControl
+from pyensemble.resampling.folds import Folds
+from pyensemble.rng import RandomStream, Seed, as_stream
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_RULE_WORDS = {"oneSE": "within one standard error of the ", "tolerance": "within 1.5% of the "}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Train(Displayed):
+    """A model that `train` tuned and fitted.
+
+    Attributes
+    ----------
+    model_info : Method
+        The method's record; `method` is its name.
+    control : TrainControl
+    metric : str
+    maximize : bool
+    folds : Folds
+        The resamples that were used.
+    seeds : ndarray
+        The seed of each fit, a row per resample; `final_seed` is the final model's.
+    """
+
+    model_info: Method
+    arguments: Mapping[str, Any]
+    control: TrainControl
+    metric: str
+    maximize: bool
+    dataset: Dataset
+    features: Features
+    folds: Folds
+    grid: list[Candidate]
+    seeds: IntArray
+    final_seed: int | None
+    scores: Scores
+    best: int
+    held_out: Mapping[int, HeldOutPredictions]
+    fit: Fit
+    steps: Sequence[str] = ()
+
+    @property
+    def method(self) -> str:
+        return self.model_info.name
+
+    @property
+    def levels(self) -> tuple[Hashable, ...] | None:
+        """The classes, the event first; None for regression."""
+        return self.dataset.outcome.classes
+
+    @property
+    def best_tune(self) -> Candidate:
+        """The selected value of each tuning parameter."""
+        return dict(self.grid[self.best])
+
+    @property
+    def final_model(self) -> Any:
+        """The learner fitted to all rows. It takes predictors after formula and preprocessing."""
+        model = self.fit.model
+        return model.estimator if isinstance(model, Wrapped) else model
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """Each candidate's mean scores over the resamples, and their standard deviations."""
+        table = results_table(self.grid, self.scores, self.folds.pooled)
+        rows = table_order(self.grid) if self.scores.metrics else []
+        return table.iloc[rows].reset_index(drop=True)
+
+    @property
+    def resample(self) -> pd.DataFrame | None:
+        """The best candidate's scores in each resample; None under "LOOCV" and "none"."""
+        shown = self.control.return_resamp
+        if shown == "none" or self.folds.pooled or not self.folds.folds:
+            return None
+        if shown == "final":
+            return self.resampled_scores().reset_index()[[*self.scores.metrics, "Resample"]]
+        parts = {row: self.resampled_scores(row).reset_index() for row in table_order(self.grid)}
+        return self._with_parameters(parts)
+
+    @property
+    def pred(self) -> pd.DataFrame | None:
+        """Held-out predictions, as the control's `save_predictions` asked for them.
+
+        A row for each time that a training row was held out, under that row's index label:
+        `pred`, `obs`, class probabilities, `row_index` (0-based), `Resample` and the parameters.
+        """
+        if self.control.save_predictions == "none" or not self.held_out:
+            return None
+        parts = {row: self._held_out_frame(held) for row, held in sorted(self.held_out.items())}
+        table = self._with_parameters(parts)
+        rows = np.concatenate([self.held_out[row].rows for row in parts])
+        return table.set_axis(self.dataset.index[rows])
+
+    def resampled_scores(self, candidate: int | None = None) -> pd.DataFrame:
+        """A row of scores per resample, for the best candidate or the given row of the grid."""
+        names = ["Pooled"] if self.folds.pooled else [fold.name for fold in self.folds.folds]
+        values = self.scores.values[self.best if candidate is None else candidate]
+        return pd.DataFrame(values, pd.Index(names, name="Resample"), list(self.scores.metrics))
+
+    def predict(self, newdata: Any = None, type: str = "raw", *, rng: Seed = None) -> Any:
+        """Predict new rows, or without `newdata` the training rows, as R does.
+
+        Parameters
+        ----------
+        newdata : DataFrame or array, optional
+            Columns are matched by name. A row that cannot be predicted comes back missing.
+        type : {"raw", "prob"}
+            Numbers or labels as a Series, or class probabilities as a DataFrame.
+        rng : RandomStream or int, optional
+            Some of R's learners break tied votes at random.
+        """
+        wants_probabilities = choice("type", type, ("raw", "prob")) == "prob"
+        if wants_probabilities and self.levels is None:
+            raise ArgumentError('type="prob" is for classes, and this is a regression model.')
+        wanted, stream = Wanted(not wants_probabilities, wants_probabilities), as_stream(rng)
+
+        def predict(rows: NewRows) -> Any:
+            return self.predict_rows(rows, wanted, stream)[wants_probabilities]
+
+        index, values = predict_in_chunks(self._table(newdata), predict)
+        if wants_probabilities:
+            return labelled_frame(values, index, self.levels or ())
+        return Outcome(values, self.levels).as_series(index, self.dataset.outcome_name)
+
+    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """The tuning profile: each candidate's resampled score, and a ring around the selected."""
+        from pyensemble.plots.profiles import draw_profiles
+
+        if not self.folds.folds:
+            raise ArgumentError('A model trained under "none" has no scores to plot. Use "cv".')
+        metric = choice("metric", self.metric if metric is None else metric, self.scores.metrics)
+        results, best = self.results, table_order(self.grid).index(self.best)
+        return draw_profiles(results[list(self.best_tune)], results[metric], best, ax)
+
+    def predict_rows(self, rows: NewRows, wanted: Wanted, stream: RandomStream) -> Prediction:
+        """The array-level prediction behind `predict`, lists and stacks."""
+        if wanted.probabilities and not self.model_info.has_probabilities:
+            raise ArgumentError(
+                f"{self.method} cannot predict class probabilities. Train it wrapped in "
+                "sklearn.calibration.CalibratedClassifierCV."
+            )
+        context = Context(stream, self.arguments, self.control.class_probs, final=True)
+        if rows.unnamed:
+            self.dataset.schema.check_unnamed(rows.frame.shape[1], "newdata")
+        x = self.feature_matrix(rows)
+        return self.fit.predict(self.model_info, x, [self.best_tune], wanted, context)[0]
+
+    def feature_matrix(self, rows: NewRows) -> FloatArray:
+        """The rows after the formula. A column that only names subsets may have new levels."""
+        schema = self.features.schema
+        if beside := schema.columns[self.features.n_predictors :]:
+            keys = getattr(self.fit.model, "unread_columns", ())
+            rows = rows.without_new_levels([column for column in beside if column.name in keys])
+        return self.features.matrix(rows.encoded(schema))
+
+    def predict_matrix(self, rows: NewRows, stream: RandomStream) -> FloatArray:
+        """What gets stacked: a column per class, or the one column of a regression."""
+        is_class = self.levels is not None
+        matrix = self.predict_rows(rows, Wanted(not is_class, is_class), stream)[is_class]
+        assert matrix is not None
+        return matrix if is_class else matrix[:, None]
+
+    def _table(self, newdata: Any) -> Any:
+        table = self.dataset.frame() if newdata is None else newdata
+        if table is None:
+            raise ArgumentError("This model did not keep its training rows. Pass newdata.")
+        return table
+
+    def _held_out_frame(self, held: HeldOutPredictions) -> pd.DataFrame:
+        index, data = pd.RangeIndex(len(held.rows)), self.dataset
+        parts = [
+            Outcome(held.values, self.levels).as_series(index, "pred"),
+            Outcome(data.outcome.values[held.rows], self.levels).as_series(index, "obs"),
+        ]
+        if held.probabilities is not None:
+            parts.append(labelled_frame(held.probabilities, index, self.levels or ()))
+        if data.weights is not None:
+            parts.append(pd.Series(data.weights[held.rows], name="weights"))
+        names = np.array([fold.name for fold in self.folds.folds])
+        parts.append(pd.DataFrame({"row_index": held.rows, "Resample": names[held.fold]}))
+        return pd.concat(parts, axis=1)
+
+    def _with_parameters(self, parts: Mapping[int, pd.DataFrame]) -> pd.DataFrame:
+        rows = np.repeat(list(parts), [len(part) for part in parts.values()])
+        grid = pd.DataFrame(grid_columns(self.grid), index=range(len(self.grid)))
+        stacked = pd.concat(parts.values(), ignore_index=True)
+        return pd.concat([stacked, grid.iloc[rows].reset_index(drop=True)], axis=1)
+
+    def _blocks(self) -> Sequence[Block]:
+        facts = [
+            f"{len(self.dataset)} rows, {self.features.n_predictors} predictors, "
+            + describe_outcome(self.levels),
+            *([f"Pre-processing: {', '.join(self.steps)}"] if self.steps else []),
+            f"Resampling: {self.folds.describe()}",
+        ]
+        blocks: list[Block] = [f"{self.model_info.label} ({self.method})", "\n".join(facts)]
+        if self.folds.folds:
+            blocks.append(self.results[[*self.best_tune, *self.scores.metrics]])
+        return [*blocks, self._choice()] if self.best_tune else blocks
+
+    def _choice(self) -> str:
+        tune = describe_candidate(self.best_tune)
+        rule = self.control.selection_function
+        if len(self.grid) == 1 or not isinstance(rule, str):
+            return f"Final model: {tune}"
+        best = f"{'highest' if self.maximize else 'lowest'} {self.metric}"
+        return f"Final model: {tune} ({_RULE_WORDS.get(rule, '')}{best})"
+
+
+def describe_candidate(candidate: Candidate) -> str:
+    return ", ".join(
+        f"{name} = {value:.7g}" if isinstance(value, float) else f"{name} = {value}"
+        for name, value in candidate.items()
+    )
+
+
+def describe_outcome(levels: Sequence[Hashable] | None) -> str:
+    if levels is None:
+        return "regression"
+    event = f" (event class: {listing(levels[:1])})" if len(levels) == 2 else ""
+    return f"{len(levels)} classes: {listing(levels)}{event}"

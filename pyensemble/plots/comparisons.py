@@ -1,0 +1,137 @@
+"""Plots that compare models: their resampled scores and their correlations."""
+
+import itertools
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pyensemble.analysis.comparison import Resamples, model_cor, prediction_cor
+from pyensemble.core.arguments import choice, flag, fraction
+from pyensemble.core.errors import ArgumentError
+from pyensemble.ensemble.stack import CaretStack
+from pyensemble.plots import scores
+from pyensemble.plots.canvas import short_names
+from pyensemble.plots.heat_map import draw_correlations
+from pyensemble.plots.outcomes import stream_aside, unwrapped
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def plot_resamples(
+    resamples: Resamples,
+    kind: str,
+    metric: str | None,
+    models: Any,
+    differences: bool,
+    level: float,
+    ax: "Axes | None",
+) -> "Figure":
+    """See `Resamples.plot`."""
+    kind, level = choice("kind", kind, ("dot", "box", "scatter", "splom")), fraction("level", level)
+    differences, resamples = flag("differences", differences), _only(resamples, models)
+    if kind in ("scatter", "splom"):
+        return _plot_pairs(resamples, kind, metric or resamples.metrics[0], differences, ax)
+    metrics = resamples.metrics if metric is None else [metric]
+    quantities = [f"Difference in {m}" if differences else m for m in short_names(metrics, 24)]
+    if kind == "box":
+        tables = [_differences(resamples, m) if differences else resamples[m] for m in metrics]
+        return scores.draw_boxes(dict(zip(quantities, tables, strict=True)), ax, differences)
+    titles = [f"{quantity}\nmean, {100 * level:g}% interval" for quantity in quantities]
+    intervals = [
+        resamples.diff(m, level).droplevel("metric").rename(columns={"difference": "value"})
+        if differences
+        else _mean_intervals(resamples[m], level)
+        for m in metrics
+    ]
+    return scores.draw_intervals(dict(zip(titles, intervals, strict=True)), ax, differences)
+
+
+def plot_correlations(
+    models: Any,
+    newdata: Any = None,
+    *,
+    metric: str | None = None,
+    method: str = "pearson",
+    ax: "Axes | None" = None,
+) -> "Figure":
+    """A heat map of how alike models are.
+
+    Parameters
+    ----------
+    models : CaretList, CaretStack, fitted SuperLearner, Resamples or a correlation matrix
+        Models show `prediction_cor`, the correlation of the members' predictions. `Resamples`
+        show `model_cor`, that of their scores.
+    newdata : DataFrame, optional
+        The rows to predict; by default the held-out predictions are used.
+    metric : str, optional
+        Correlate this score, even if `models` is not `Resamples`.
+    method : {"pearson", "spearman", "kendall"}
+    ax : matplotlib Axes, optional
+
+    Examples
+    --------
+    >>> iris = pe.datasets.load_iris()
+    >>> models = pe.caret_list("Sepal.Length ~ .", data=iris, method_list=["lm", "knn"], rng=1)
+    >>> pe.plot_correlations(models).axes[0].get_title()
+    'Correlation of held-out predictions'
+    """
+    models = unwrapped(models)
+    of_scores = isinstance(models, Resamples) or metric is not None
+    if newdata is not None and (of_scores or isinstance(models, pd.DataFrame)):
+        raise ArgumentError("newdata is for correlating models' predictions. Leave it out.")
+    if isinstance(models, pd.DataFrame):
+        return draw_correlations(_checked_matrix(models), "Correlation", ax)
+    members: Any = models.models if isinstance(models, CaretStack) else models
+    if of_scores:
+        metric = members.metrics[0] if metric is None else metric
+        matrix = model_cor(members, metric, method=method)
+        return draw_correlations(matrix, f"Correlation of resampled {metric}", ax)
+    matrix = prediction_cor(members, newdata, method=method, rng=stream_aside())
+    rows = "held-out" if newdata is None else "new"
+    return draw_correlations(matrix, f"Correlation of {rows} predictions", ax)
+
+
+def _checked_matrix(table: pd.DataFrame) -> pd.DataFrame:
+    is_square = not table.empty and table.index.equals(table.columns)
+    is_numeric = all(dtype.kind in "iuf" for dtype in table.dtypes)
+    if not (is_square and is_numeric) or (table.abs() > 1 + 1e-9).any(axis=None):
+        raise ArgumentError("The table is not a correlation matrix. Pass table.corr().")
+    return table
+
+
+def _only(resamples: Resamples, models: Any) -> Resamples:
+    if models is None:
+        return resamples
+    given = models if np.iterable(models) and not isinstance(models, str) else [models]
+    names = list(dict.fromkeys(choice("models", name, resamples.models) for name in given))
+    if not names:
+        raise ArgumentError("models is empty. Name at least one, or leave it out.")
+    tables = {metric: table[names] for metric, table in resamples.scores.items()}
+    return Resamples(tables, tuple(name for name in resamples.unpaired if name in names))
+
+
+def _plot_pairs(
+    resamples: Resamples, kind: str, metric: str, differences: bool, ax: "Axes | None"
+) -> "Figure":
+    table = resamples.paired(metric)
+    if kind == "scatter":
+        draw = scores.draw_difference_scatter if differences else scores.draw_scatter
+        return draw(table.iloc[:, :2], metric, ax)
+    if differences:
+        raise ArgumentError('Differences have no scatter matrix. Use "dot", "box" or "scatter".')
+    return scores.draw_scatter_matrix(table, metric, ax)
+
+
+def _differences(resamples: Resamples, metric: str) -> pd.DataFrame:
+    table = resamples.paired(metric)
+    return pd.DataFrame({(a, b): table[a] - table[b] for a, b in itertools.combinations(table, 2)})
+
+
+def _mean_intervals(table: pd.DataFrame, level: float) -> pd.DataFrame:
+    from scipy import stats
+
+    mean, half = table.mean(), stats.t.ppf((1 + level) / 2, table.count() - 1) * table.sem()
+    return pd.DataFrame({"value": mean, "lwr": mean - half, "upr": mean + half})
