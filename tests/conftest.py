@@ -9,6 +9,7 @@ SAME_ARITHMETIC_AS_R = (platform.system(), platform.machine()) == ("Linux", "x86
 
 
 def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests marked slow")
     parser.addoption("--notebooks", action="store_true", help="execute the vignettes")
     parser.addoption(
         "--live-r",
@@ -23,7 +24,11 @@ def pytest_ignore_collect(collection_path, config):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if not (config.getoption("--all") or config.getoption("--live-r")):
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
     for item in items:
         if "r_case" in getattr(item, "fixturenames", ()) or "against_r" in item.path.parts:
             item.add_marker(pytest.mark.r)
