@@ -12,7 +12,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import pyensemble as pe
-from pyensemble.tuning import run
+from pyensemble.tuning.workers import pool as run
 from tests.support.counted import counted_method, fits_in
 from tests.support.r_values import case_data
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pyensemble import arguments
+from pyensemble.core import arguments
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.contrasts import level_text

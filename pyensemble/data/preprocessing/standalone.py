@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from pyensemble import arguments
+from pyensemble.core import arguments
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError, listing

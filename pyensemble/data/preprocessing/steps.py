@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pyensemble import arguments
+from pyensemble.core import arguments
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import (
     ArgumentError,
