@@ -8,13 +8,19 @@ R_ENV := $(CURDIR)/.r-env
 IN_R := PATH="$(R_ENV)/bin:$$PATH" R_HOME="$(R_ENV)/lib/R" "$(R_ENV)/bin/python"
 PYTEST := -m pytest -n $(WORKERS) --dist loadfile
 
-.PHONY: demo test test-r test-install test-oldest lint notebooks benchmark references
+.PHONY: demo test test-all test-slow test-r test-install test-oldest lint notebooks benchmark references
 
 demo: $(VENV)/.runtime
 	$(VENV)/bin/python -m pyensemble
 
 test: $(VENV)/.dev
 	$(VENV)/bin/python $(PYTEST)
+
+test-all: test test-slow
+
+# The exhaustive sweeps, and the tests that start processes or take seconds.
+test-slow: $(VENV)/.dev
+	$(VENV)/bin/python $(PYTEST) --all -m slow
 
 test-r: .r-env/.ready
 	$(IN_R) $(PYTEST) --live-r -m r

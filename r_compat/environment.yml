@@ -26,6 +26,15 @@ dependencies:
   - r-ranger=0.18.0
   - r-xgboost=3.2.0=cpu*
   - r-earth=5.3.5
+  - r-c50=0.2.0
+  - r-elasticnet=1.3
+  - r-arm=1.14_4
+  - r-mboost=2.9_11
+  - r-mda=0.5_5
+  - r-gam=1.22_7
+  - r-recipes=1.4.0
+  - r-rsample=1.3.2
+  - r-rose=0.0_4
   - r-proc=1.19.1
   - r-catools
   - r-mlbench

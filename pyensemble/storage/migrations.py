@@ -12,11 +12,12 @@ line there.
 """
 
 from collections.abc import Callable
-from typing import Any
 
-FORMAT = 1
+from pyensemble.storage import catalogue
+from pyensemble.storage.own_types import Fields, default_fields
 
-Fields = dict[str, Any]
+FORMAT = 2
+
 Migration = Callable[[str, Fields], tuple[str, Fields]]
 """Takes the tag and fields of any node, and returns them as the next format has them.
 
@@ -24,7 +25,15 @@ The fields' values are built and migrated already. A class that no longer exists
 tag "fields", which loads as a plain dict for its owner's migration to take apart.
 """
 
-MIGRATIONS: dict[int, Migration] = {}
+
+def _with_added_fields(tag: str, fields: Fields) -> tuple[str, Fields]:
+    """Format 2 only adds fields and parameters, whose defaults are what format 1 meant."""
+    if tag not in catalogue.CLASSES:
+        return tag, fields
+    return tag, default_fields(catalogue.find(catalogue.CLASSES[tag])) | fields
+
+
+MIGRATIONS: dict[int, Migration] = {1: _with_added_fields}
 
 
 def migrated(tag: str, fields: Fields, version: int) -> tuple[str, Fields]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from pyensemble.storage.migrations import Fields
+Fields = dict[str, Any]
 
 _ITEMS = "[items]"
 
@@ -48,6 +48,20 @@ def declared_fields(kind: Any) -> tuple[str, ...]:
     if dataclasses.is_dataclass(kind):
         return tuple(field.name for field in dataclasses.fields(kind))
     return tuple(getattr(kind, "_fields", ()))
+
+
+def default_fields(kind: Any) -> Fields:
+    """The declared fields that have a default, with that default."""
+    if dataclasses.is_dataclass(kind):
+        return {
+            field.name: field.default_factory()
+            if callable(field.default_factory)
+            else field.default
+            for field in dataclasses.fields(kind)
+            if callable(field.default_factory) or field.default is not dataclasses.MISSING
+        }
+    parameters = inspect.signature(kind).parameters if declared_fields(kind) else {}
+    return {name: p.default for name, p in parameters.items() if p.default is not p.empty}
 
 
 def _is_record(kind: type) -> bool:

@@ -14,8 +14,9 @@ from pyensemble.storage import catalogue, foreign, own_types
 from pyensemble.storage.absent import Absent, AbsentFunction
 from pyensemble.storage.archive import CHUNK, Contents
 from pyensemble.storage.foreign import Trust, Untrusted
-from pyensemble.storage.migrations import Fields, migrated
+from pyensemble.storage.migrations import migrated
 from pyensemble.storage.nodes import CODECS, check_shape, references
+from pyensemble.storage.own_types import Fields
 from pyensemble.storage.records import build_method, is_method_tag
 
 

@@ -9,7 +9,7 @@ from pyensemble.core.errors import StorageError
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, get_method, method_names
 from pyensemble.storage import catalogue
-from pyensemble.storage.migrations import Fields
+from pyensemble.storage.own_types import Fields
 
 # What registering, or a user's grid, changes in a record. In a node they are named in brackets, to
 # keep them apart from a factory's arguments.
