@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.sums import extended_sum
 
 MOST_ORDERED_LEVELS = 95
 
@@ -35,5 +36,5 @@ def polynomial_contrasts(n_levels: int) -> FloatArray:
     basis = np.diag(np.diag(powers))
     for mirror in reversed(mirrors):
         reflect(mirror, basis)
-    squared_lengths = np.sum(basis**2, axis=1, dtype=np.longdouble).astype(np.float64)
+    squared_lengths = extended_sum(basis**2, axis=1)
     return np.ascontiguousarray((basis / np.sqrt(squared_lengths)[:, None]).T[:, 1:])

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import DataError, listing
-from pyensemble.core.sums import mean
+from pyensemble.core.sums import extended_mean
 from pyensemble.metrics.agreement import accuracy_and_kappa, class_statistics, count_table
 from pyensemble.metrics.curves import precision_recall_area, rank_area, roc_area
 from pyensemble.metrics.predictions import HeldOut
@@ -50,7 +50,7 @@ def log_loss_scores(held: HeldOut) -> Scores:
     probabilities = _probabilities(held)
     rows = np.flatnonzero((held.obs >= 0) & (held.pred >= 0) & ~np.isnan(probabilities).any(axis=1))
     of_truth = probabilities[rows, held.obs[rows]]
-    return {"logLoss": -mean(np.log(of_truth.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)))}
+    return {"logLoss": -_mean(np.log(of_truth.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)))}
 
 
 def multi_class_scores(held: HeldOut) -> Scores:
@@ -66,7 +66,7 @@ def multi_class_scores(held: HeldOut) -> Scores:
         if len(table) == 2:
             scores[name.replace(" ", "_")] = float(by_class[name][0])
         else:
-            scores["Mean_" + name.replace(" ", "_")] = mean(by_class[name])
+            scores["Mean_" + name.replace(" ", "_")] = _mean(by_class[name])
     return scores
 
 
@@ -76,16 +76,16 @@ def _regression_scores(pred: FloatArray, obs: FloatArray) -> Scores:
     with np.errstate(all="ignore"):
         errors, known = pred - obs, ~np.isnan(obs)
         return {
-            "RMSE": float(np.sqrt(mean(errors**2))),
+            "RMSE": float(np.sqrt(_mean(errors**2))),
             "Rsquared": _squared_correlation(pred[known], obs[known]),
-            "MAE": mean(np.abs(errors)),
+            "MAE": _mean(np.abs(errors)),
         }
 
 
 def _squared_correlation(pred: FloatArray, obs: FloatArray) -> float:
     if len(obs) < 2 or (pred == pred[0]).all() or (obs == obs[0]).all():
         return np.nan
-    a, b = (pred - mean(pred)).astype(np.longdouble), (obs - mean(obs)).astype(np.longdouble)
+    a, b = (pred - _mean(pred)).astype(np.longdouble), (obs - _mean(obs)).astype(np.longdouble)
     return float(np.clip(a @ b / (np.sqrt(a @ a) * np.sqrt(b @ b)), -1, 1)) ** 2
 
 
@@ -94,12 +94,16 @@ def _mean_over_classes(area: Callable[[FloatArray, BoolArray], float], held: Hel
     known = held.obs >= 0
     columns, obs = _probabilities(held)[known].T, held.obs[known]
     areas = np.array([area(column, obs == k) for k, column in enumerate(columns)])
-    return mean(areas[~np.isnan(areas)])
+    return _mean(areas[~np.isnan(areas)])
 
 
 def _scored_rank_area(scores: FloatArray, events: BoolArray) -> float:
     scored = ~np.isnan(scores)
     return rank_area(scores[scored], events[scored])
+
+
+def _mean(values: FloatArray) -> float:
+    return float(extended_mean(values))
 
 
 def _table(held: HeldOut) -> IntArray:

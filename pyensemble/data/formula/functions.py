@@ -8,11 +8,11 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
+from pyensemble.core.sums import column_means, column_sds, extended_mean, extended_sum
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.factors import collation_key
 from pyensemble.data.formula import interactions, intervals, polynomials, splines, values
 from pyensemble.data.formula.values import Value, logical, number
-from pyensemble.data.preprocessing.moments import column_means, column_sds
 
 # `learn(compute)` runs `compute` on the training rows, and gives that same result ever after.
 Learn = Callable[[Callable[[], Any]], Any]
@@ -214,9 +214,9 @@ def _scale(learn: Learn, x: Value, center: Value = _TRUE, scale: Value = _TRUE) 
         present = x.numbers[~np.isnan(x.numbers)]
         shift, spread = _constant(center), _constant(scale)
         if center.kind == "logical":
-            shift = present.sum(dtype=np.longdouble) / len(present) if shift else 0
+            shift = extended_mean(present) if shift else 0
         if scale.kind == "logical":
-            squares = np.square(present - float(shift)).sum(dtype=np.longdouble)
+            squares = extended_sum(np.square(present - float(shift)))
             spread = np.sqrt(float(squares) / max(1, len(present) - 1)) if spread else 1
         return float(shift), float(spread)
 

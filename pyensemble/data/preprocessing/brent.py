@@ -18,7 +18,9 @@ class _Point(NamedTuple):
     loss: float
 
 
-def minimise(loss: Callable[[float], float], low: float, high: float, tolerance: float) -> float:
+def brent_minimum(
+    loss: Callable[[float], float], low: float, high: float, tolerance: float
+) -> float:
     """Where `loss` is least between `low` and `high`."""
     start = low + _GOLDEN * (high - low)
     best = second = third = _Point(start, loss(start))

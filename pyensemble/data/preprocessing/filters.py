@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
-from pyensemble.data.preprocessing.moments import column_means
+from pyensemble.core.sums import column_means
 
 # From this many columns on, caret compares each pair once instead of updating as it removes.
 EXACT_BELOW = 100

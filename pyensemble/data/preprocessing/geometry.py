@@ -6,6 +6,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import DataError
+from pyensemble.core.sums import extended_mean, extended_sum
 from pyensemble.data.preprocessing.filters import constant
 
 
@@ -67,9 +68,9 @@ class SpatialSign:
 
 def principal_axes(x: FloatArray, thresh: float, n_components: int | None) -> FloatArray:
     """The leading axes of the standardised columns: enough for `thresh`, and at least two."""
-    means = (x.sum(axis=0, dtype=np.longdouble) / len(x)).astype(float)
+    means = extended_mean(x)
     centred = np.where(constant(x), 0, x - means)
-    scales = np.sqrt((centred**2).sum(axis=0, dtype=np.longdouble).astype(float) / (len(x) - 1))
+    scales = np.sqrt(extended_sum(centred**2) / (len(x) - 1))
     if not scales.any():
         raise DataError("pca has nothing to rotate, since every numeric predictor is constant.")
     standardised = centred / np.where(scales > 0, scales, 1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.data.preprocessing.moments import column_means
+from pyensemble.core.sums import column_means
 from pyensemble.data.preprocessing.neighbours import nearest
 
 

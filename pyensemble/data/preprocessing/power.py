@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.data.preprocessing.brent import minimise
+from pyensemble.core.sums import extended_sum
+from pyensemble.data.preprocessing.brent import brent_minimum
 
 # Built as R's seq() builds it: whether -0.2 or 0.8 lies within `fudge` hangs on the last bit.
 _BOX_COX_GRID = -2 + np.arange(41) * 0.1
@@ -62,7 +63,7 @@ def yeo_johnson_lambda(values: FloatArray) -> float:
     """The likeliest power from -3 to 3; NaN if the search ends at either limit."""
     n = len(values)
     above, below = 1 + values[values >= 0], 1 - values[values < 0]
-    log_slope = float(np.sum(np.sign(values) * np.log(np.abs(values) + 1), dtype=np.longdouble))
+    log_slope = float(extended_sum(np.sign(values) * np.log(np.abs(values) + 1)))
 
     def loss(power: float) -> float:
         # The likelihood can be so flat that rounding steers the search, so this rounds as R does.
@@ -76,7 +77,7 @@ def yeo_johnson_lambda(values: FloatArray) -> float:
             return sys.float_info.max
         return 0.5 * n * math.log(variance) - (power - 1) * log_slope
 
-    best = minimise(loss, -_YEO_JOHNSON_LIMIT, _YEO_JOHNSON_LIMIT, tolerance=1e-4)
+    best = brent_minimum(loss, -_YEO_JOHNSON_LIMIT, _YEO_JOHNSON_LIMIT, tolerance=1e-4)
     return best if _YEO_JOHNSON_LIMIT - abs(best) > _NEGLIGIBLE else np.nan
 
 

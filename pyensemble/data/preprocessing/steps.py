@@ -16,10 +16,10 @@ from pyensemble.core.errors import (
     listing,
     warn,
 )
+from pyensemble.core.sums import column_means, column_sds
 from pyensemble.data.design import Column
 from pyensemble.data.preprocessing import filters, geometry, imputation, power
 from pyensemble.data.preprocessing.fitted import Preprocessing, Step
-from pyensemble.data.preprocessing.moments import column_means, column_sds
 
 STEPS = (
     *("zv", "nzv", "corr", "BoxCox", "YeoJohnson", "center", "scale", "range"),
