@@ -109,6 +109,7 @@ def test_near_ties_are_drawn_as_by_max_col(r_case):
 
 
 @pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
+@pytest.mark.slow
 @parametrize_with_checks(
     [LDAClassifier(), QDAClassifier()], expected_failed_checks=failing_on_old_data
 )

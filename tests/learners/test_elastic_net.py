@@ -96,6 +96,7 @@ def test_the_penalty_is_not_mistaken_for_a_fit():
         ElasticNetRegressor().predict([[1.0]])
 
 
+@pytest.mark.slow
 @parametrize_with_checks([ElasticNetRegressor(nlambda=20), ElasticNetClassifier(nlambda=10)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -115,6 +115,7 @@ def test_refusals_name_their_cause(model, data, error, message):
 
 
 @pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
+@pytest.mark.slow
 @parametrize_with_checks(
     [GLMClassifier(), GLMRegressor(), LMRegressor(), NullClassifier(), NullRegressor()],
     expected_failed_checks=failing_on_old_data,

@@ -130,6 +130,7 @@ def contradicted_by_r(estimator):
     return {}
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [
         network.NNetClassifier(decay=0.1, maxit=15),

@@ -36,6 +36,7 @@ def test_a_constant_outcome_is_predicted():
     assert_allclose(PLSRegressor().fit(X, np.full(len(X), 0.1)).predict(X), 0.1)
 
 
+@pytest.mark.slow
 @parametrize_with_checks([PLSRegressor(), PLSClassifier()])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -137,6 +137,7 @@ def test_sigma_cannot_be_estimated_from_equal_rows():
         SVMRegressor(scaled=False).fit(np.ones((6, 2)), np.arange(6.0))
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [SVMClassifier(sigma=0.5), SVMClassifier(prob_model=True), SVMRegressor(kernel="polydot")]
 )

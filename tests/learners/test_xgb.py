@@ -50,6 +50,7 @@ def test_another_seed_agrees_with_r_statistically(r_case, name):
     assert np.corrcoef(outputs.ravel(), theirs.ravel())[0, 1] > 0.8
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [XGBTreeClassifier(8, random_state=0), XGBTreeRegressor(8, random_state=0)],
     expected_failed_checks=lambda model: WEIGHTS_ARE_NOT_REPEATS if is_classifier(model) else {},

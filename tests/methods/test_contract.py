@@ -1,4 +1,7 @@
-"""What every built-in method must do, for every task that it offers."""
+"""What every built-in method must do, for every task that it offers.
+
+The quick suite checks only that each learns; the other sweeps run under `--all`.
+"""
 
 import functools
 import pickle
@@ -29,7 +32,7 @@ QUICK = {
 USEFUL_GRIDS = {"rpart": {"cp": 0.01}, "svmPoly": {"degree": 2, "scale": 0.5, "C": 1.0}}
 N_ROWS = 150
 
-as_member = pytest.mark.parametrize(("name", "task"), MEMBERS)
+every_member = pytest.mark.parametrize(("name", "task"), MEMBERS)
 
 
 @functools.cache
@@ -89,7 +92,7 @@ def assert_has_learned(name, task, predicted):
         assert (predicted.astype(str) == y.astype(str)).mean() > 0.2 + 1 / y.nunique()
 
 
-@as_member
+@every_member
 def test_the_default_grid_gives_a_model_that_has_learned(name, task):
     model, (x, y) = tuned(name, task), rows(task)
     assert list(model.best_tune) == list(model.model_info.parameters)
@@ -102,7 +105,8 @@ def test_the_default_grid_gives_a_model_that_has_learned(name, task):
         assert_allclose(probabilities.sum(axis=1), 1, atol=1e-6)
 
 
-@as_member
+@pytest.mark.slow
+@every_member
 def test_as_a_member_it_fills_z(name, task):
     arguments = settings(name, task)
     shared = {key: arguments.pop(key) for key in ("tr_control", "n_jobs", "rng")}
@@ -112,20 +116,23 @@ def test_as_a_member_it_fills_z(name, task):
     assert np.isfinite(z).all(axis=None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "task"), PAIRS)
 def test_as_the_meta_learner(name, task):
     stack = pe.caret_stack(members(task), **settings(name, task) | useful_grid(name))
     assert_has_learned(name, task, stack.predict(rows(task)[0], type="raw"))
 
 
-@as_member
+@pytest.mark.slow
+@every_member
 def test_random_search(name, task):
     model = train(name, task, search="random")
     assert list(model.best_tune) == list(model.model_info.parameters)
     assert np.isfinite(model.results[model.metric]).all()
 
 
-@as_member
+@pytest.mark.slow
+@every_member
 def test_weights_count_or_are_refused(name, task):
     x, y = rows(task)
     weights = np.where(y.cat.codes == 0 if task != "regression" else y > 1, 9.0, 1.0)
@@ -138,26 +145,30 @@ def test_weights_count_or_are_refused(name, task):
             train(name, task, weights=weights)
 
 
-@as_member
+@pytest.mark.slow
+@every_member
 def test_importance_finds_the_signal(name, task):
     table = pe.var_imp(tuned(name, task))
     assert table.index[0] == "signal"
     assert sorted(table.index) == sorted(rows(task)[0])
 
 
-@as_member
+@pytest.mark.slow
+@every_member
 def test_one_predictor_is_enough(name, task):
     x = rows(task)[0][["signal"]]
     assert_has_learned(name, task, train(name, task, x, **useful_grid(name)).predict(x))
 
 
-@as_member
+@pytest.mark.slow
+@every_member
 def test_a_constant_column_does_no_harm(name, task):
     x = rows(task)[0].assign(constant=3.0)
     assert_has_learned(name, task, train(name, task, x, **useful_grid(name)).predict(x))
 
 
-@as_member
+@pytest.mark.slow
+@every_member
 def test_one_new_row_or_none(name, task):
     model, x = tuned(name, task), rows(task)[0]
     whole = numbers(model, x)
@@ -166,13 +177,15 @@ def test_one_new_row_or_none(name, task):
     assert [len(model.predict(x[:n])) for n in (0, 1)] == [0, 1]
 
 
-@as_member
+@pytest.mark.slow
+@every_member
 def test_a_pickled_model_predicts_the_same(name, task):
     model, x = tuned(name, task), rows(task)[0]
     copy = pickle.loads(pickle.dumps(model))
     assert_frame_equal(numbers(copy, x), numbers(model, x), check_exact=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "task"), MEMBERS[::4])
 def test_two_workers_give_one_workers_numbers(name, task):
     one, two = (train(name, task, n_jobs=n_jobs, tune_length=2) for n_jobs in (1, 2))
@@ -187,6 +200,7 @@ def test_another_task_is_refused(name):
         train(name, task)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "task"), dict(MEMBERS).items())
 def test_chatter_switches_pass_but_unknown_arguments_do_not(name, task):
     assert train(name, task, verbose=False, trace=False).method == name

@@ -17,6 +17,7 @@ def test_train_equals_r(r_case, name):
 
 
 @pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
+@pytest.mark.slow
 @parametrize_with_checks(
     [KnnClassifier(), KnnRegressor(), NaiveBayesClassifier(), NbClassifier(usekernel=True)]
 )
