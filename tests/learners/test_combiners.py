@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 import pyensemble as pe
 from pyensemble.learners import combiners
-from pyensemble.learners.combiners.minimiser import minimise
+from pyensemble.learners.combiners.lbfgsb import lbfgsb_minimum
 from tests.support.r_values import load_case
 
 STORED = load_case("combiners")
@@ -56,7 +56,7 @@ def test_greedy_mse_equals_caret_ensembles(r_case, name):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_minimiser_reaches_the_bounded_minimum(seed):
+def test_lbfgsb_reaches_the_bounded_minimum(seed):
     random = np.random.default_rng(seed)
     a, b = random.normal(size=(30, 8)), random.normal(size=30)
 
@@ -64,7 +64,7 @@ def test_the_minimiser_reaches_the_bounded_minimum(seed):
         return np.cosh(a @ x - b).sum(), a.T @ np.sinh(a @ x - b)
 
     best = minimize(objective, np.ones(8) / 8, jac=True, bounds=[(0, None)] * 8, tol=1e-13)
-    assert_allclose(minimise(objective, np.ones(8) / 8), best.x, atol=1e-3)
+    assert_allclose(lbfgsb_minimum(objective, np.ones(8) / 8), best.x, atol=1e-3)
 
 
 @pytest.mark.parametrize("combiner", LEARNING)

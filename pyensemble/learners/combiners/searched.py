@@ -7,6 +7,7 @@ from scipy.special import expit, log_softmax, logit, softmax
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design, case_weights, outcome_matrix
+from pyensemble.learners.combiners.lbfgsb import lbfgsb_minimum
 from pyensemble.learners.combiners.least_squares import normalised
 from pyensemble.learners.combiners.members import (
     ClassCombiner,
@@ -14,7 +15,6 @@ from pyensemble.learners.combiners.members import (
     weighted_sum,
     with_complement,
 )
-from pyensemble.learners.combiners.minimiser import minimise
 from pyensemble.metrics.curves import running_area
 
 _TRIM = 0.001
@@ -38,7 +38,7 @@ class NNLogLikClassifier(ClassCombiner):
             slope = np.einsum("imk,ik->m", logs, weights * (np.exp(log_p) - truth))
             return -2 * float((weights * truth * log_p).sum()), 2 * slope
 
-        return normalised(minimise(deviance, np.zeros(logs.shape[1])), design)
+        return normalised(lbfgsb_minimum(deviance, np.zeros(logs.shape[1])), design)
 
     def _pooled(self, members: FloatArray) -> FloatArray:
         used = self.weights_ > 0
@@ -69,7 +69,9 @@ class AUCClassifier(ClassCombiner):
             areas = [running_area(z @ beta, events, design.weights) for z, events in tasks]
             return 1 - sum(areas) / len(areas)
 
-        return normalised(minimise(lambda b: (loss(b), _probed_slope(loss, b)), equal), design)
+        return normalised(
+            lbfgsb_minimum(lambda b: (loss(b), _probed_slope(loss, b)), equal), design
+        )
 
 
 def _log_scores(members: FloatArray) -> FloatArray:

@@ -9,9 +9,9 @@ from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, warn
 from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.learners.base import Classifier, Regressor, Weighted
+from pyensemble.learners.network.bfgs import Stopping
 from pyensemble.learners.network.network import Cases, Network, train_network
 from pyensemble.learners.network.objective import ENTROPY, LINEAR, LOGISTIC, SOFTMAX, Architecture
-from pyensemble.learners.network.optimiser import Stopping
 from pyensemble.rng import RandomStream, Seed
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray
+from pyensemble.learners.network.bfgs import Stopping, bfgs_minimum
 from pyensemble.learners.network.objective import Architecture, Problem, forward
-from pyensemble.learners.network.optimiser import Stopping, minimise
 
 _BLOCK_CELLS = 2**18
 
@@ -61,7 +61,7 @@ def train_network(
     x, targets, weights = (np.require(part, np.float64, ("C", "W")) for part in cases)
     units = _room_for_units(shape, len(x))
     problem = Problem(shape, x, x.T.copy(), targets, weights, decay, units)
-    return Network(shape, *minimise(problem, start, stopping))
+    return Network(shape, *bfgs_minimum(problem, start, stopping))
 
 
 def _room_for_units(shape: Architecture, n_cases: int) -> FloatArray:

@@ -35,7 +35,7 @@ class _Change(NamedTuple):
     slope: FloatArray
 
 
-def minimise(objective: Objective, start: FloatArray) -> FloatArray:
+def lbfgsb_minimum(objective: Objective, start: FloatArray) -> FloatArray:
     """A local minimum of `objective`, which returns its value and its slope."""
     here = _Point(start, *objective(start))
     memory: deque[_Change] = deque(maxlen=_MEMORY)

@@ -49,7 +49,7 @@ class _Search(NamedTuple):
     counts: IntArray
 
 
-def minimise(problem: Problem, start: FloatArray, stopping: Stopping) -> Minimum:
+def bfgs_minimum(problem: Problem, start: FloatArray, stopping: Stopping) -> Minimum:
     """Descend from `start` until the loss stops falling or the iterations run out."""
     n = len(start)
     slopes, direction, previous, scratch = (np.zeros(n) for _ in range(4))
