@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 from pyensemble.core.errors import ArgumentError, StorageError, did_you_mean
 from pyensemble.storage import archive, catalogue
@@ -11,8 +11,18 @@ from pyensemble.storage.foreign import Trust
 from pyensemble.storage.reading import assemble
 from pyensemble.storage.writing import flatten
 
+if TYPE_CHECKING:
+    from pyensemble.ensemble.lists import CaretList
+    from pyensemble.ensemble.stack import CaretStack
+    from pyensemble.model.train import Train
 
-def save(model: Any, path: str | os.PathLike[str]) -> None:
+    Saved: TypeAlias = Train | CaretList | CaretStack
+
+Kind = TypeVar("Kind")
+Trusted: TypeAlias = Iterable[str | type | Callable[..., Any]]
+
+
+def save(model: object, path: str | os.PathLike[str]) -> None:
     """Write a model to one file, which this and every later release can load.
 
     Parameters
@@ -54,9 +64,11 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
         raise StorageError(f"Cannot save to {str(file)!r}: {error.strerror or error}.") from error
 
 
-def load(
-    path: str | os.PathLike[str], *, trusted: Iterable[str | type | Callable[..., Any]] = ()
-) -> Any:
+@overload
+def load(path: str | os.PathLike[str], *, trusted: Trusted = (), kind: type[Kind]) -> Kind: ...
+@overload
+def load(path: str | os.PathLike[str], *, trusted: Trusted = ()) -> "Saved": ...
+def load(path: str | os.PathLike[str], *, trusted: Trusted = (), kind: type = object) -> object:
     """Read a model that `save` wrote. No code from the file is run.
 
     Parameters
@@ -66,6 +78,9 @@ def load(
         What the file may use besides pyensemble's types, plain data and scikit-learn's own
         estimators. If more is needed, the error lists it. A summary function, selection function
         or splitter of your own is restored only if it is listed; predicting does not need it.
+    kind : class, optional
+        What the file should hold, such as `pe.CaretStack`. Anything else is refused, and a type
+        checker knows the result.
 
     Raises
     ------
@@ -84,6 +99,8 @@ def load(
     >>> folder.cleanup()
     """
     file, trust = _as_path(path), Trust(trusted)
+    if not isinstance(kind, type):
+        raise ArgumentError(f"kind must be a class, such as pe.CaretStack, not {kind!r:.60}.")
     refusal = f"Cannot load {str(file)!r}"
     try:
         _check_source(file)
@@ -91,6 +108,8 @@ def load(
             model = assemble(contents, trust)
         if not _is_model(model):
             raise StorageError("It holds no model.")
+        if not isinstance(model, kind):
+            raise StorageError(f"It holds a {type(model).__name__}, not a {kind.__name__}.")
     except StorageError as error:
         raise StorageError(f"{refusal}. {error}") from error.__cause__
     except (OSError, ImportError) as error:

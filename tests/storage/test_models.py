@@ -134,3 +134,10 @@ def test_migrations_run_in_order_from_the_files_format(path, monkeypatch):
     assert pe.load(path).bins == [1, 2]
     pe.save(pe.ColumnBins("a", 4), path)
     assert pe.load(path).bins == 4
+
+
+def test_a_file_of_another_kind_than_asked_for_is_refused(path):
+    pe.save(specimen("list"), path)
+    assert list(pe.load(path, kind=pe.CaretList)) == ["lda", "knn"]
+    with pytest.raises(pe.StorageError, match="holds a CaretList, not a CaretStack"):
+        pe.load(path, kind=pe.CaretStack)
