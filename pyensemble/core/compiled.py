@@ -1,4 +1,4 @@
-"""How kernels are compiled, and how runs of native code stay repeatable and interruptible."""
+"""How kernels are compiled, and how runs of native code stay interruptible."""
 
 import threading
 import time
@@ -8,7 +8,6 @@ from contextvars import ContextVar
 from typing import Any, NoReturn, TypeVar, cast
 
 import numba
-from threadpoolctl import threadpool_limits
 
 from pyensemble.core.errors import MissingDependencyError
 from pyensemble.core.kernel_cache import keep_on_disk
@@ -50,30 +49,6 @@ def _refuse_to_interpret(*arguments: Any) -> NoReturn:
         "NUMBA_DISABLE_JIT is set, but pyensemble's kernels rely on machine integers and cannot "
         "run as plain Python. Unset it, or set it to 0."
     )
-
-
-class _ThreadLimit:
-    """The limit is the whole process's, so it lasts until its last user leaves."""
-
-    lock = threading.Lock()
-    users = 0
-    limits: Any = None
-
-
-@contextmanager
-def single_threaded() -> Iterator[None]:
-    """Hold linear algebra to one thread, since it rounds differently for each number of them."""
-    with _ThreadLimit.lock:
-        if not _ThreadLimit.users:
-            _ThreadLimit.limits = threadpool_limits(1)
-        _ThreadLimit.users += 1
-    try:
-        yield
-    finally:
-        with _ThreadLimit.lock:
-            _ThreadLimit.users -= 1
-            if not _ThreadLimit.users:
-                _ThreadLimit.limits.restore_original_limits()
 
 
 class Cancelled(BaseException):

@@ -1,29 +1,34 @@
 """Models fitted under one control: caretEnsemble's `caretList`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import NaAction, TableLike, VectorLike
 from pyensemble.core.arguments import flag
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, FitError, did_you_mean, listing, warn
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, new_z
-from pyensemble.methods.spec import ModelSpec, named_entries, tune_check, unique_names
+from pyensemble.methods.spec import MethodsLike, ModelSpec, named_entries, tune_check, unique_names
 from pyensemble.model.new_rows import labelled_frame, predict_in_chunks
 from pyensemble.model.train import Train, describe_outcome
 from pyensemble.resampling.control import TrainControl
 from pyensemble.rng import Seed, as_stream
-from pyensemble.tuning.driver import Call, train_models
-from pyensemble.tuning.setup import Setup
+from pyensemble.tuning.driver import train_models
+from pyensemble.tuning.job import make_jobs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+
+class _NoSuchPosition(IndexError, KeyError):
+    """An IndexError as for any list, and a KeyError so that `get` returns its default."""
 
 
 class CaretList(Displayed, Mapping[str, Train]):
@@ -55,26 +60,32 @@ class CaretList(Displayed, Mapping[str, Train]):
     def __contains__(self, name: object) -> bool:
         return name in self._models
 
-    def __getitem__(self, key: Any) -> Any:
+    @overload
+    def __getitem__(self, key: str | int | np.integer[Any]) -> Train: ...
+    @overload
+    def __getitem__(
+        self, key: "slice | list[str] | list[int] | tuple[str | int, ...] | pd.Index"
+    ) -> "CaretList": ...
+    def __getitem__(self, key: Any) -> "Train | CaretList":
         if isinstance(key, slice):
             key = list(self._models)[key]
         if isinstance(key, str) or not np.iterable(key):
             return self._models[self._name(key)]
         return CaretList({name: self._models[name] for name in map(self._name, key)})
 
-    def __add__(self, other: Any) -> "CaretList":
+    def __add__(self, other: "ModelsLike") -> "CaretList":
         return as_caret_list([self, other])
 
-    def __radd__(self, other: Any) -> "CaretList":
+    def __radd__(self, other: "ModelsLike") -> "CaretList":
         return as_caret_list([other, self])
 
     __or__, __ror__ = __add__, __radd__
 
     def predict(
         self,
-        newdata: Any = None,
+        newdata: TableLike | None = None,
         *,
-        excluded_class_id: Any = 1,
+        excluded_class_id: Hashable = 1,
         aggregate_resamples: bool = True,
         rng: Seed = None,
     ) -> pd.DataFrame:
@@ -137,29 +148,39 @@ class CaretList(Displayed, Mapping[str, Train]):
 
     def _name(self, key: Any) -> str:
         if isinstance(key, int | np.integer) and not isinstance(key, bool):
+            if not -len(self) <= key < len(self):
+                raise _NoSuchPosition(f"No model at position {key}; there are {len(self)}, from 0.")
             return list(self._models)[key]
         if key not in self._models:
             raise KeyError(f"No model {key!r} among {listing(self)}.{did_you_mean(key, self)}")
         return str(key)
 
 
+ModelsLike: TypeAlias = (
+    Train
+    | Mapping[str, Train | Mapping[str, Train]]
+    | Iterable[Train | Mapping[str, Train] | tuple[str, Train]]
+)
+"""Fitted models and lists of them, which a dict or (name, model) pairs may name."""
+
+
 def caret_list(
-    x: Any,
-    y: Any = None,
+    x: str | TableLike,
+    y: VectorLike | TableLike | None = None,
     *,
-    data: Any = None,
+    data: TableLike | None = None,
     tr_control: TrainControl | None = None,
-    method_list: Any = None,
-    tune_list: Any = None,
+    method_list: MethodsLike | None = None,
+    tune_list: MethodsLike | None = None,
     metric: str | None = None,
     continue_on_fail: bool = False,
-    weights: Any = None,
-    na_action: str = "pass",
+    weights: VectorLike | None = None,
+    na_action: NaAction = "pass",
     n_jobs: int | None = None,
     progress: bool | None = None,
     rng: Seed = None,
     cache_dir: str | Path | None = None,
-    **train_args: Any,
+    **train_args: object,
 ) -> CaretList:
     """Fit several models under shared resamples, as caretEnsemble's `caretList`.
 
@@ -191,19 +212,28 @@ def caret_list(
     (150, 2)
     """
     specs = member_specs(tune_list, method_list)
-    arguments = {"metric": metric, **train_args}
-    setup = Setup(x, y, data, weights, na_action, tr_control, arguments, for_stacking=True)
-    carry_on = flag("continue_on_fail", continue_on_fail)
-    call = Call(as_stream(rng), n_jobs, progress, cache_dir, carry_on)
-    fitted = train_models(specs, setup, call)
+    stream, carry_on = as_stream(rng), flag("continue_on_fail", continue_on_fail)
+    jobs = make_jobs(
+        specs,
+        x,
+        y,
+        stream,
+        data=data,
+        weights=weights,
+        na_action=na_action,
+        control=tr_control,
+        shared={"metric": metric, **train_args},
+        for_stacking=True,
+    )
+    fitted, failures = train_models(jobs, stream, n_jobs, progress, cache_dir, carry_on)
     if not fitted:
-        raise FitError("Every model failed.\n" + "\n".join(call.failures.values()))
-    for name, reason in call.failures.items():
+        raise FitError("Every model failed.\n" + "\n".join(failures.values()))
+    for name, reason in failures.items():
         warn(f"Left out {name!r}. {reason}")
-    return CaretList(fitted, call.failures)
+    return CaretList(fitted, failures)
 
 
-def as_caret_list(models: Any) -> CaretList:
+def as_caret_list(models: ModelsLike) -> CaretList:
     """Make a list out of models that were trained separately, as R's `as.caretList` and `c`.
 
     Parameters
@@ -231,7 +261,9 @@ def as_caret_list(models: Any) -> CaretList:
     return CaretList(dict(zip(names, (model for _, model in entries), strict=True)), failures)
 
 
-def member_specs(tune_list: Any, method_list: Any) -> dict[str, ModelSpec]:
+def member_specs(
+    tune_list: MethodsLike | None, method_list: MethodsLike | None
+) -> dict[str, ModelSpec]:
     """The members that a call asks for, by name: those of `tune_list` first."""
     methods: list[tuple[str | None, Any]] = []
     for name, method in named_entries(method_list):

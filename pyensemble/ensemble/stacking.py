@@ -1,30 +1,31 @@
 """Fitting a meta-learner to the members' predictions: `caretStack` and `caretEnsemble`."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import NaAction, TableLike, VectorLike
 from pyensemble.core.arguments import flag
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import as_frame
-from pyensemble.ensemble.lists import CaretList, as_caret_list
+from pyensemble.ensemble.lists import CaretList, ModelsLike, as_caret_list
 from pyensemble.ensemble.meta_control import meta_control, time_gap
 from pyensemble.ensemble.stack import CaretStack, with_columns
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out
 from pyensemble.methods.registry import ENSEMBLE_METHOD
-from pyensemble.methods.spec import ModelSpec, caret_model_spec
+from pyensemble.methods.spec import MethodLike, ModelSpec, caret_model_spec
 from pyensemble.model.new_rows import labelled_frame
 from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl
 from pyensemble.rng import RandomStream, Seed, as_stream
-from pyensemble.tuning.driver import Call, train_models
-from pyensemble.tuning.request import check_control, read_requests
-from pyensemble.tuning.setup import Setup
+from pyensemble.tuning.driver import train_models
+from pyensemble.tuning.job import make_jobs
+from pyensemble.tuning.options import carried_columns, check_control, check_spec, overridden
 
 
 class _MetaRows(NamedTuple):
@@ -37,23 +38,23 @@ class _MetaRows(NamedTuple):
 
 
 def caret_stack(
-    all_models: Any,
-    new_x: Any = None,
-    new_y: Any = None,
+    all_models: ModelsLike,
+    new_x: TableLike | None = None,
+    new_y: VectorLike | None = None,
     *,
-    method: Any = "rf",
+    method: MethodLike = "rf",
     metric: str | None = None,
     tr_control: TrainControl | None = None,
-    excluded_class_id: Any = 1,
-    original_features: Any = None,
+    excluded_class_id: Hashable = 1,
+    original_features: str | Iterable[Hashable] | None = None,
     aggregate_resamples: bool = True,
-    weights: Any = None,
-    na_action: str = "pass",
+    weights: VectorLike | Literal[False] | None = None,
+    na_action: NaAction = "pass",
     n_jobs: int | None = None,
     progress: bool | None = None,
     rng: Seed = None,
     cache_dir: str | Path | None = None,
-    **train_args: Any,
+    **train_args: object,
 ) -> CaretStack:
     """Fit a meta-learner to the members' held-out predictions, as caretEnsemble's `caretStack`.
 
@@ -90,7 +91,7 @@ def caret_stack(
     (150,)
     """
     models, stream = as_caret_list(all_models), as_stream(rng)
-    spec = caret_model_spec(method, **train_args)
+    spec = overridden(method, train_args, metric=metric)
     excluded = 0 if spec.method.combines_members else excluded_class_id
     z_names = lay_out(models, excluded).names
     spec, extra = _with_inputs(spec, models, z_names, original_features)
@@ -101,16 +102,26 @@ def caret_stack(
     else:
         rows = _new_rows(models, excluded, extra, new_x, new_y, stream)
         rows = rows._replace(weights=weights, control=control)
-    shared = {"metric": metric}
-    setup = Setup(rows.z, rows.y, None, rows.weights, na_action, rows.control, shared, True)
-    name = spec.method.name
-    meta = train_models({name: spec}, setup, Call(stream, n_jobs, progress, cache_dir))[name]
+    (job,) = make_jobs(
+        {spec.method.name: spec},
+        rows.z,
+        rows.y,
+        stream,
+        weights=rows.weights,
+        na_action=na_action,
+        control=rows.control,
+        for_stacking=True,
+    )
+    fitted, _ = train_models([job], stream, n_jobs, progress, cache_dir)
+    meta = fitted[job.name]
     if new_x is None:
         _warn_if_time_is_ignored(models, meta)
     return CaretStack(models, meta, excluded, tuple(extra), on_new_data=new_x is not None)
 
 
-def caret_ensemble(all_models: Any, *, excluded_class_id: Any = 0, **stack_args: Any) -> CaretStack:
+def caret_ensemble(
+    all_models: ModelsLike, *, excluded_class_id: Hashable = 0, **stack_args: object
+) -> CaretStack:
     """A greedily weighted average of the members, as caretEnsemble's `caretEnsemble`.
 
     `stack_args` go to `caret_stack`. The combiner needs every class, so `excluded_class_id`
@@ -128,8 +139,8 @@ def caret_ensemble(all_models: Any, *, excluded_class_id: Any = 0, **stack_args:
         raise ArgumentError("caret_ensemble has no choice of method. Use caret_stack for that.")
     if excluded_class_id != 0:
         warn("The greedy combiner needs every class, so excluded_class_id is taken as 0.")
-    stack_args.setdefault("tune_length", 1)
-    return caret_stack(all_models, method=ENSEMBLE_METHOD, **stack_args)
+    arguments: dict[str, Any] = {"tune_length": 1, **stack_args}
+    return caret_stack(all_models, method=ENSEMBLE_METHOD, **arguments)
 
 
 def _with_inputs(
@@ -140,7 +151,7 @@ def _with_inputs(
     features = [] if given is None else list(dict.fromkeys(given))
     if clashing := [name for name in features if name in z_names]:
         raise ArgumentError(f"{listing(clashing)} names both a feature and a model. Rename one.")
-    carried = read_requests({"": spec}, {})[0].carried
+    carried = carried_columns(check_spec(spec))
     extra = [*features, *(name for name in carried if name not in (*z_names, *features))]
     hidden: dict[str, Any] = {}
     if spec.method.combines_members:

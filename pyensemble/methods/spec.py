@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 from pyensemble.core.errors import ArgumentError
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import get_method
+
+# The arguments of `train` that a spec may set for its own model. Any others are the learner's.
+TRAIN_OPTIONS = frozenset(
+    {"pre_process", "metric", "maximize", "tr_control", "tune_grid", "tune_length"}
+    | {"weights", "columns", "formula"}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +27,22 @@ class ModelSpec:
         return f"caret_model_spec({self.method.name!r}{settings})"
 
 
-def caret_model_spec(method: Any = "rf", **train_args: Any) -> ModelSpec:
+class Estimator(Protocol):
+    """Anything that is fitted in scikit-learn's way."""
+
+    def fit(self, *args: Any, **kwargs: Any) -> object: ...
+
+
+MethodLike: TypeAlias = str | Method | ModelSpec | Estimator
+"""A method's name or record, a spec, or a scikit-learn estimator."""
+
+MethodsLike: TypeAlias = (
+    MethodLike | Mapping[str, MethodLike] | Iterable[MethodLike | tuple[str, MethodLike]]
+)
+"""One method or several, which a dict or (name, method) pairs may name."""
+
+
+def caret_model_spec(method: MethodLike = "rf", **train_args: object) -> ModelSpec:
     """Describe one member of a list, as caretEnsemble's `caretModelSpec`.
 
     Parameters
@@ -42,7 +63,7 @@ def caret_model_spec(method: Any = "rf", **train_args: Any) -> ModelSpec:
     return ModelSpec(as_method(method), train_args)
 
 
-def as_method(method: Any) -> Method:
+def as_method(method: object) -> Method:
     """The record for a name, a record or a scikit-learn estimator."""
     if isinstance(method, Method):
         return method
@@ -58,7 +79,7 @@ def as_method(method: Any) -> Method:
     )
 
 
-def tune_check(tune_list: Any) -> dict[str, ModelSpec]:
+def tune_check(tune_list: MethodsLike | None) -> dict[str, ModelSpec]:
     """Check a list of models and give each a name of its own, as caretEnsemble's `tuneCheck`.
 
     Parameters

@@ -1,23 +1,22 @@
 """The one driver: `train`, `caret_list` and the meta-learner all come through `train_models`."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from pyensemble.core.compiled import single_threaded
+from pyensemble.core.aliases import GridLike, NaAction, TableLike, VectorLike
 from pyensemble.core.errors import PyensembleError, collected_warnings, warn
-from pyensemble.methods.spec import ModelSpec, caret_model_spec
+from pyensemble.methods.spec import MethodLike
 from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.resampling.folds import Folds
 from pyensemble.rng import RandomStream, Seed, as_stream
-from pyensemble.tuning.job import Job, check_job
+from pyensemble.tuning.job import Job, check_job, make_jobs
+from pyensemble.tuning.options import overridden
 from pyensemble.tuning.plan import Plan, make_plan
-from pyensemble.tuning.setup import Setup, make_jobs
-from pyensemble.tuning.tune import Resources, tune
-from pyensemble.tuning.workers.cache import cache_folder
+from pyensemble.tuning.tune import tune
+from pyensemble.tuning.workers.cache import Cache, cache_folder
 from pyensemble.tuning.workers.pool import Pool
 from pyensemble.tuning.workers.progress import Progress
 
@@ -25,24 +24,24 @@ _OPENING = 30
 
 
 def train(
-    x: Any,
-    y: Any = None,
+    x: str | TableLike,
+    y: VectorLike | TableLike | None = None,
     *,
-    data: Any = None,
-    method: Any = "rf",
-    pre_process: Any = None,
-    weights: Any = None,
+    data: TableLike | None = None,
+    method: MethodLike = "rf",
+    pre_process: str | Sequence[str] | None = None,
+    weights: VectorLike | None = None,
     metric: str | None = None,
     maximize: bool | None = None,
     tr_control: TrainControl | None = None,
-    tune_grid: Any = None,
+    tune_grid: GridLike | None = None,
     tune_length: int | None = None,
-    na_action: str = "pass",
+    na_action: NaAction = "pass",
     n_jobs: int | None = None,
     progress: bool | None = None,
     rng: Seed = None,
     cache_dir: str | Path | None = None,
-    **method_args: Any,
+    **method_args: object,
 ) -> Train:
     """Tune a model by resampling and fit the best candidate to all rows, as caret's `train`.
 
@@ -56,7 +55,7 @@ def train(
     data : DataFrame, optional
         The formula's data.
     method : str, Method, ModelSpec or scikit-learn estimator
-        See `available_methods`.
+        See `available_methods`. The arguments below win over those of a spec.
     pre_process : str or list of str, optional
         caret's steps, such as "center" and "scale", fitted inside each resample.
     weights : array-like, optional
@@ -94,54 +93,55 @@ def train(
     >>> model.best_tune
     {'cp': 0.0}
     """
-    spec = caret_model_spec(method)
-    own = {
-        "pre_process": pre_process,
-        "maximize": maximize,
-        "tune_grid": tune_grid,
-        "tune_length": tune_length,
-    }
-    given = {name: value for name, value in own.items() if value is not None} | method_args
-    setup = Setup(x, y, data, weights, na_action, tr_control or train_control(), {"metric": metric})
-    call = Call(as_stream(rng), n_jobs, progress, cache_dir)
-    specs = {spec.method.name: caret_model_spec(spec, **given)}
-    return train_models(specs, setup, call)[spec.method.name]
+    spec = overridden(
+        method,
+        method_args,
+        pre_process=pre_process,
+        metric=metric,
+        maximize=maximize,
+        tune_grid=tune_grid,
+        tune_length=tune_length,
+    )
+    name, stream, control = spec.method.name, as_stream(rng), tr_control or train_control()
+    jobs = make_jobs(
+        {name: spec}, x, y, stream, data=data, weights=weights, na_action=na_action, control=control
+    )
+    fitted, _ = train_models(jobs, stream, n_jobs, progress, cache_dir)
+    return fitted[name]
 
 
-@dataclass
-class Call:
-    """How one public call runs. With `continue_on_fail`, failures gather in `failures`."""
+def train_models(
+    jobs: Sequence[Job],
+    stream: RandomStream,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    cache_dir: str | Path | None = None,
+    continue_on_fail: bool = False,
+) -> tuple[dict[str, Train], dict[str, str]]:
+    """The fitted models by name, and under `continue_on_fail` why each of the others failed.
 
-    stream: RandomStream
-    n_jobs: int | None = None
-    progress: bool | None = None
-    cache_dir: str | Path | None = None
-    continue_on_fail: bool = False
-    failures: dict[str, str] = field(default_factory=dict)
-
-
-def train_models(specs: Mapping[str, ModelSpec], setup: Setup, call: Call) -> dict[str, Train]:
-    """Check every model, then fit them in order: each one's seeds follow from the one before."""
-    pool = Pool(call.n_jobs)
-    jobs = make_jobs(specs, setup, call.stream)
-    for job in jobs:
-        with _failing_softly(job, call):
-            check_job(job)
-    shown = call.progress
-    progress = Progress(True if shown is None and jobs[0].control.verbose_iter else shown)
-    planner = _Planner(call.stream)
+    All are checked first, then fitted in order: each one's seeds follow from the one before.
+    """
     fitted: dict[str, Train] = {}
-    resources = Resources(pool, progress, cache_folder(call.cache_dir))
-    with pool, single_threaded():
+    failures: dict[str, str] = {}
+    guarded = partial(_failing_softly, failures) if continue_on_fail else nullcontext
+    pool = Pool(n_jobs)
+    for job in jobs:
+        with guarded(job.name):
+            check_job(job)
+    bar = Progress(True if progress is None and jobs[0].control.verbose_iter else progress)
+    planner, folder = _Planner(stream), cache_folder(cache_dir)
+    with pool:
         for number, job in enumerate(jobs, 1):
-            name = job.request.name
+            name = job.name
             label = name if len(jobs) == 1 else f"{name} ({number}/{len(jobs)})"
-            if name not in call.failures:
-                with _warnings_named(name), progress.model(label), _failing_softly(job, call):
-                    fitted[name] = tune(job, planner.plan(job), call.stream, resources)
-            if name in call.failures:
+            if name not in failures:
+                with _warnings_named(name), bar.model(label), guarded(name):
+                    plan = planner.plan(job)
+                    fitted[name] = tune(job, plan, stream, pool, Cache(folder, job), bar)
+            if name in failures:
                 planner.pass_over(job)
-    return fitted
+    return fitted, failures
 
 
 class _Planner:
@@ -154,11 +154,11 @@ class _Planner:
 
     def plan(self, job: Job) -> Plan:
         control = job.control
-        shares = job.request.tr_control is None and (control.share_folds or bool(control.index))
+        shares = "tr_control" not in job.options and (control.share_folds or bool(control.index))
         plan = make_plan(job, self._stream, self._shared if shares else None)
         if shares:
             self._shared = plan.folds
-        self._plans[job.request.name] = plan
+        self._plans[job.name] = plan
         return plan
 
     def pass_over(self, job: Job) -> None:
@@ -168,18 +168,18 @@ class _Planner:
             self._stream.integer()  # R refuses this right after its first draw.
             return
         with suppress(Exception), collected_warnings():
-            plan = self._plans.get(job.request.name) or self.plan(job)
+            plan = self._plans.get(job.name) or self.plan(job)
             self._stream.reseed(int(plan.seeds[-1, -1]))
 
 
 @contextmanager
-def _failing_softly(job: Job, call: Call) -> Iterator[None]:
+def _failing_softly(failures: dict[str, str], name: str) -> Iterator[None]:
     try:
         yield
     except PyensembleError as error:
-        if not call.continue_on_fail:
-            raise
-        call.failures[job.request.name] = str(error)
+        failures[name] = str(error)
+    except Exception as error:  # From the user's own grid, check or summary function.
+        failures[name] = f"Model {name!r} failed with {type(error).__name__}: {error}"
 
 
 @contextmanager

@@ -21,8 +21,8 @@ def adapt(procedure: Procedure, design: Design) -> tuple[Adapter, Design]:
     carried = tuple(column for column in design.columns if column.carried)
     columns = design.columns[: len(design.columns) - len(carried)]
     preprocessing = None
-    if procedure.recipe:
-        preprocessing = procedure.recipe.fit(design.x[:, : len(columns)], columns)
+    if procedure.steps:
+        preprocessing = procedure.steps.fit(design.x[:, : len(columns)], columns)
         columns = preprocessing.columns
     present = _present_classes(design, method)
     adapter = Adapter(
@@ -41,9 +41,9 @@ def grid_design(procedure: Procedure, design: Design) -> Design:
 
     caret preprocesses them only for methods with several parameters, and heeds only two options.
     """
-    recipe = procedure.recipe if len(procedure.method.parameters) > 1 else None
-    recipe = recipe and StepList(recipe.steps, thresh=recipe.thresh, k=recipe.k)
-    return adapt(replace(procedure, recipe=recipe), design)[1]
+    asked = procedure.steps if len(procedure.method.parameters) > 1 else None
+    steps = asked and StepList(asked.steps, thresh=asked.thresh, k=asked.k)
+    return adapt(replace(procedure, steps=steps), design)[1]
 
 
 def fit_candidate(

@@ -8,10 +8,10 @@ import numpy as np
 
 from pyensemble.core.errors import ArgumentError, did_you_mean, listing
 from pyensemble.data.design import Design
+from pyensemble.methods.spec import ModelSpec
 from pyensemble.metrics import summaries
 from pyensemble.metrics.summaries import HeldOut
 from pyensemble.resampling.control import TrainControl
-from pyensemble.tuning.request import Request
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Goal:
         return scores
 
 
-def choose_goal(request: Request, control: TrainControl, design: Design, usual: str) -> Goal:
-    """The goal of a request. Unless it names a metric, that is `usual` or the summary's first."""
+def choose_goal(spec: ModelSpec, control: TrainControl, design: Design, usual: str) -> Goal:
+    """A checked spec's goal. Unless it names a metric, that is `usual` or the summary's first."""
     summary, is_class = control.summary_function, design.classes is not None
     class_probs = is_class and (control.class_probs or summaries.needs_probabilities(summary))
     names = summaries.metric_names(summary, design.task, class_probs) or tuple(
-        summaries.score(summary, _trial_predictions(design, class_probs), request.method.name)
+        summaries.score(summary, _trial_predictions(design, class_probs), spec.method.name)
     )
-    metric = request.metric or (usual if usual in names else names[0])
+    metric = spec.arguments.get("metric") or (usual if usual in names else names[0])
     extra = None if metric in names else summaries.summary_with(metric, design.task)
     if metric not in names and extra is None:
         raise ArgumentError(
@@ -49,7 +49,7 @@ def choose_goal(request: Request, control: TrainControl, design: Design, usual: 
         class_probs = summaries.needs_probabilities(extra) or metric not in (
             summaries.metric_names(extra, design.task, False) or ()
         )
-    maximize = summaries.maximizes(metric) if request.maximize is None else request.maximize
+    maximize = spec.arguments.get("maximize", summaries.maximizes(metric))
     if maximize is None:
         raise ArgumentError(
             f"It is not known whether a higher {metric!r} is better. Pass maximize=True if it is, "

@@ -1,5 +1,6 @@
 """Everything that `train` draws before it fits, in caret's order, as a table of seeded tasks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from pyensemble.core.errors import ArgumentError, collected_warnings
 from pyensemble.methods.grids import refuse_huge_grid
 from pyensemble.methods.record import Candidate, Context, FitGroup
 from pyensemble.methods.user_grid import distinct
-from pyensemble.resampling.folds import Folds, draw_folds
+from pyensemble.resampling.folds import Fold, Folds, draw_folds
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitting import grid_design
 from pyensemble.tuning.job import Job
@@ -20,11 +21,17 @@ _LARGEST_SEED = 1_000_000
 
 
 class Task(NamedTuple):
-    """One fit: a group of candidates on one resample."""
+    """One seeded fit, to one resample, which predicts for a group of candidates.
 
-    fold: int
+    `number` is its place in the plan, and `group` its position in the plan's `groups`.
+    """
+
+    number: int
     group: int
+    fold: Fold
     seed: int
+    fitted: Candidate
+    candidates: Sequence[Candidate]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +44,16 @@ class Plan:
     seeds: IntArray
     final_seed: int | None
 
-    def tasks(self, fold: int) -> list[Task]:
-        return [Task(fold, group, int(seed)) for group, seed in enumerate(self.seeds[fold])]
+    def tasks(self) -> list[list[Task]]:
+        """A batch of tasks for each resample."""
+        fits = [(group.fitted, [self.grid[row] for row in group.rows]) for group in self.groups]
+        return [
+            [
+                Task(row * len(fits) + group, group, fold, seed, *fits[group])
+                for group, seed in enumerate(self.seeds[row].tolist())
+            ]
+            for row, fold in enumerate(self.folds.folds)
+        ]
 
 
 def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
@@ -49,7 +64,7 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
         data = job.dataset
         x = data.frame() if job.control.scheme == "splitter" else None
         folds = draw_folds(job.control, x, data.outcome, data.groups, side_stream)
-    grid = job.request.grid or _default_grid(job, stream)
+    grid = job.options.get("tune_grid") or _default_grid(job, stream)
     groups = job.procedure.method.fit_groups(grid)
     if not folds.folds:
         return _plan_without_resampling(job, stream, folds, grid, groups)
@@ -58,7 +73,7 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
 
 def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
     method, control = job.procedure.method, job.control
-    length = job.request.tune_length or (1 if control.scheme == "none" else 3)
+    length = job.options.get("tune_length", 1 if control.scheme == "none" else 3)
     random = control.search == "random"
     if not method.parameters:
         return [{}]
@@ -74,7 +89,7 @@ def _seeds(job: Job, stream: RandomStream, n_folds: int, n_groups: int) -> tuple
     given, count = job.control.seeds, n_folds * n_groups
     if count > MOST_FITS:
         raise ArgumentError(
-            f"Model {job.request.name!r} would need {count:,} fits; the limit is {MOST_FITS:,}. "
+            f"Model {job.name!r} would need {count:,} fits; the limit is {MOST_FITS:,}. "
             "Use fewer resamples or a smaller grid."
         )
     if given is None:
@@ -82,7 +97,7 @@ def _seeds(job: Job, stream: RandomStream, n_folds: int, n_groups: int) -> tuple
         return drawn[:-1].reshape(n_folds, n_groups), int(drawn[-1])
     if len(given) <= n_folds or min(map(len, given[:n_folds])) < n_groups or not len(given[-1]):
         raise ArgumentError(
-            f"For model {job.request.name!r}, seeds must be a list of {n_folds + 1} entries: "
+            f"For model {job.name!r}, seeds must be a list of {n_folds + 1} entries: "
             f"{n_folds} with at least {n_groups} integers each, then one integer."
         )
     return np.array([row[:n_groups] for row in given[:n_folds]]), int(given[-1][0])
@@ -94,7 +109,7 @@ def _plan_without_resampling(
     if len(grid) > 1:
         raise ArgumentError(
             f'Under method="none" nothing chooses among the {len(grid)} candidates of '
-            f"{job.request.name!r}. Pass a tune_grid with one row."
+            f"{job.name!r}. Pass a tune_grid with one row."
         )
     _skip_trial_summary(job, stream)
     given = job.control.seeds

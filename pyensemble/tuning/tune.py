@@ -1,45 +1,38 @@
-"""Tunes one model: run its plan, choose a candidate, and fit that to all rows."""
+"""From a job and its plan to the fitted model: resample, score, choose, and fit to all rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import FitError, collected_warnings, warn
-from pyensemble.methods.record import Candidate, Context, Prediction
+from pyensemble.methods.record import Candidate, Context, Method, Prediction
+from pyensemble.metrics.selection import select
+from pyensemble.metrics.summaries import HeldOut
 from pyensemble.model.fit import Fit
 from pyensemble.model.held_out import HeldOutPredictions
-from pyensemble.model.results import Scores
+from pyensemble.model.results import Scores, results_table, sorted_by, table_order
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitting import fit_candidate
 from pyensemble.tuning.job import Job
-from pyensemble.tuning.plan import Plan, Task
-from pyensemble.tuning.scoring import best_candidate, score_candidates
+from pyensemble.tuning.plan import Plan
+from pyensemble.tuning.tasks import Result, run_tasks
 from pyensemble.tuning.workers.cache import Cache
-from pyensemble.tuning.workers.pool import Pool, Results
+from pyensemble.tuning.workers.pool import Pool
 from pyensemble.tuning.workers.progress import Progress
-from pyensemble.tuning.workers.worker import Assignment, Batch, Result, batches_of
 
 
-class Resources(NamedTuple):
-    """How a call runs. None of it can change a result."""
-
-    pool: Pool
-    progress: Progress
-    cache_folder: Path | None
-
-
-def tune(job: Job, plan: Plan, stream: RandomStream, resources: Resources) -> Train:
+def tune(
+    job: Job, plan: Plan, stream: RandomStream, pool: Pool, cache: Cache, progress: Progress
+) -> Train:
     """The fitted model. `stream` ends where the final fit leaves it, as in R."""
-    resources.progress.expect(plan.seeds.size + 1)
-    cache = Cache(resources.cache_folder, job)
+    progress.expect(plan.seeds.size + 1)
     best, scores, kept = 0, Scores((), np.empty((1, 0, 0))), {}
     if plan.folds.folds:
-        made = _resample(job, plan, resources, cache)
+        made = _resample(job, plan, pool, cache, progress)
         scores = score_candidates(job, plan, made)
         best = best_candidate(job, plan, scores)
         saved = made if job.control.save_predictions == "all" else [best]
@@ -47,7 +40,7 @@ def tune(job: Job, plan: Plan, stream: RandomStream, resources: Resources) -> Tr
     if plan.final_seed is not None:
         stream.reseed(plan.final_seed)
     fit = _cached_final_fit(job, plan.grid[best], stream, cache)
-    resources.progress.advance()
+    progress.advance()
     return Train(
         model_info=job.procedure.method,
         arguments=dict(job.procedure.arguments),
@@ -64,27 +57,25 @@ def tune(job: Job, plan: Plan, stream: RandomStream, resources: Resources) -> Tr
         best=best,
         held_out=kept,
         fit=fit,
-        steps=job.procedure.recipe.steps if job.procedure.recipe else (),
+        steps=job.procedure.steps.steps if job.procedure.steps else (),
     )
 
 
 def _resample(
-    job: Job, plan: Plan, resources: Resources, cache: Cache
+    job: Job, plan: Plan, pool: Pool, cache: Cache, progress: Progress
 ) -> dict[int, list[Prediction]]:
     """The held-out predictions, by resample, of each grid row that worked in every resample."""
-    results: dict[Task, Result] = {}
+    results: dict[int, Result] = {}
     failed: set[int] = set()
-    batches, pool = batches_of(plan), resources.pool
-    finished = _resumed(job, batches, pool, cache) if cache else pool.run(job, batches)
-    with closing(finished):
+    with closing(run_tasks(job, plan, pool, cache)) as finished:
         for result in finished:
-            results[result.task] = result
-            resources.progress.advance()
+            results[result.number] = result
+            progress.advance()
             if result.failure:
-                failed.add(result.task.group)
+                failed.add(result.number % len(plan.groups))
             if len(failed) == len(plan.groups):
                 break
-    in_order = [results[task] for task in sorted(results)]
+    in_order = [results[number] for number in sorted(results)]
     for message in dict.fromkeys(message for result in in_order for message in result.warnings):
         warn(message)
     _report_failures(job, plan, (result for result in in_order if result.failure), len(failed))
@@ -96,38 +87,79 @@ def _resample(
     }
 
 
-def _resumed(job: Job, batches: Sequence[Batch], pool: Pool, cache: Cache) -> Results:
-    """The results that the cache has, then the others. Failures may pass, so are not kept."""
-    keys, missing = {}, []
-    for batch in batches:
-        # Fits travel singly, so that an interruption loses only those under way.
-        for single in batch.singles():
-            task = single.assignments[0].task
-            keys[task] = _key(batch, single.assignments[0])
-            if kept := cache.read(*keys[task]):
-                yield Result(task, *kept)
-            else:
-                missing.append(single)
-    with closing(pool.run(job, missing)) as finished:
-        for result in finished:
-            if not result.failure:
-                cache.write((result.predictions, result.warnings), *keys[result.task])
-            yield result
-
-
-def _key(batch: Batch, one: Assignment) -> tuple[Any, ...]:
-    return batch.fold.train, batch.fold.held_out, one.task.seed, one.fitted, one.candidates
-
-
 def _report_failures(job: Job, plan: Plan, failures: Iterable[Result], n_failed: int) -> None:
     first = next(iter(failures), None)
     if first is None:
         return
-    where = f"resample {plan.folds.folds[first.task.fold].name}"
-    what = f"{where}{_with(plan.groups[first.task.group].fitted)}: {first.failure}"
+    fold, group = divmod(first.number, len(plan.groups))
+    where = f"resample {plan.folds.folds[fold].name}"
+    what = f"{where}{_with(plan.groups[group].fitted)}: {first.failure}"
     if n_failed == len(plan.groups):
-        raise FitError(f"Model {job.request.name!r} failed in {what}") from first.error
+        raise FitError(f"Model {job.name!r} failed in {what}") from first.error
     warn(f"{n_failed} of {len(plan.groups)} candidates failed and were passed over; in {what}")
+
+
+def score_candidates(job: Job, plan: Plan, made: Mapping[int, list[Prediction]]) -> Scores:
+    """Score the grid rows in `made`; the others failed, and score NaN."""
+    scored = {row: _score(job, plan, predictions) for row, predictions in made.items()}
+    first = next(iter(scored.values()))
+    metrics = tuple(dict.fromkeys(name for scores in first for name in scores))
+    values = np.full((len(plan.grid), len(first), len(metrics)), np.nan)
+    for row, per_fold in scored.items():
+        values[row] = [[scores.get(name, np.nan) for name in metrics] for scores in per_fold]
+    return Scores(metrics, values)
+
+
+def best_candidate(job: Job, plan: Plan, scores: Scores) -> int:
+    """The grid row that the control's rule selects."""
+    goal, name = job.goal, job.name
+    deciding = scores.values[:, :, scores.metrics.index(goal.metric)]
+    if np.isnan(deciding).all():
+        problem = (
+            f"{goal.metric} is undefined in every resample: the held-out rows are too few or of "
+            "one class, or the predictions are constant or missing. Hold out more rows, or choose "
+            "another metric."
+        )
+        if len(plan.grid) > 1:
+            raise FitError(f"Model {name!r} cannot be tuned. {problem}")
+        warn(problem)
+        return 0
+    order = _simplest_first(plan.grid, job.procedure.method)
+    table = results_table(plan.grid, scores, plan.folds.pooled).iloc[order].reset_index(drop=True)
+    rule = job.control.selection_function
+    best = order[select(rule, table, goal.metric, goal.maximize, len(plan.folds))]
+    if missing := int(np.isnan(deciding[best]).sum()):
+        warn(
+            f"{goal.metric} is undefined in {missing} of {len(plan.folds)} resamples, and the "
+            "mean leaves them out."
+        )
+    return best
+
+
+def _score(job: Job, plan: Plan, predictions: list[Prediction]) -> list[dict[str, float]]:
+    rows = [fold.held_out for fold in plan.folds.folds]
+    if plan.folds.pooled:
+        pooled = HeldOutPredictions.gather(plan.folds, predictions)
+        rows, predictions = [pooled.rows], [Prediction(pooled.values, pooled.probabilities)]
+    return [
+        job.goal.scores(_held_out(job, held, prediction), job.procedure.method.name)
+        for held, prediction in zip(rows, predictions, strict=True)
+    ]
+
+
+def _held_out(job: Job, rows: IntArray, prediction: Prediction) -> HeldOut:
+    design = job.design
+    assert prediction.values is not None
+    weights = None if design.weights is None else design.weights[rows]
+    values, probabilities = prediction.values, prediction.probabilities
+    return HeldOut(design.y[rows], values, probabilities, design.classes, weights, rows)
+
+
+def _simplest_first(grid: Sequence[Candidate], method: Method) -> list[int]:
+    order, rule = table_order(grid), method.simplest_first
+    if callable(rule):
+        return sorted(order, key=lambda row: rule(grid[row]))
+    return sorted_by(order, grid, rule)
 
 
 def _cached_final_fit(job: Job, candidate: Candidate, stream: RandomStream, cache: Cache) -> Fit:
@@ -150,7 +182,7 @@ def _final_fit(job: Job, candidate: Candidate, stream: RandomStream) -> Fit:
         return fit_candidate(job.procedure, replace(job.design), candidate, context)
     except Exception as error:
         raise FitError(
-            f"Model {job.request.name!r} failed in its final fit to all rows{_with(candidate)}: "
+            f"Model {job.name!r} failed in its final fit to all rows{_with(candidate)}: "
             f"{type(error).__name__}: {error}"
         ) from error
 

@@ -9,10 +9,11 @@ from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import Task
 from pyensemble.learners.cart.settings import LIMIT_NAMES
 from pyensemble.learners.families import parse_family
+from pyensemble.methods.spec import ModelSpec
 from pyensemble.methods.user_grid import own_spelling
 from pyensemble.metrics import summaries
 from pyensemble.resampling.control import TrainControl
-from pyensemble.tuning.request import Request
+from pyensemble.tuning.options import learner_arguments, train_options
 from r_compat.caret_methods import argument_names, caret_method
 from r_compat.validation.code import Code, invoke
 from r_compat.validation.plan import Workflow, runs_in_r
@@ -38,41 +39,42 @@ _BY_CLASS = ("classwt", "cutoff", "sampsize", "prior", "class_weights")
 
 
 def train_arguments(
-    request: Request, labels: Mapping[Hashable, str], workflow: Workflow
+    model: str, spec: ModelSpec, labels: Mapping[Hashable, str], workflow: Workflow
 ) -> dict[str, Any]:
-    """What `train` needs for this model, besides its data and control."""
-    method = request.method
+    """What `train` needs for this checked spec, besides its data and control."""
+    method, options = spec.method, train_options(spec)
+    steps = options.get("pre_process", ())
     settings = {
-        "metric": request.metric,
-        "maximize": request.maximize,
-        "tuneLength": request.tune_length,
-        "tuneGrid": _grid(request) if request.grid and method.parameters else None,
-        "preProcess": request.pre_process if len(request.pre_process or ()) else None,
+        "metric": options.get("metric"),
+        "maximize": options.get("maximize"),
+        "tuneLength": options.get("tune_length"),
+        "tuneGrid": _grid(spec) if "tune_grid" in options and method.parameters else None,
+        "preProcess": steps if len(steps) else None,
     }
     settings = {name: value for name, value in settings.items() if value is not None}
     if method.combines_members:
         return settings
     if method.made_from and runs_in_r(method):
         fixed = {str(key): value for key, value in method.made_from[1].items() if key != "name"}
-        return {"method": method.name, **settings, **fixed, **request.arguments}
-    own = _learner_arguments(request, labels, workflow)
+        return {"method": method.name, **settings, **fixed, **learner_arguments(spec)}
+    own = _spelled_for_r(model, spec, labels, workflow)
     return {"method": method.name, **settings, **own, **_QUIETENERS.get(method.name, {})}
 
 
-def _grid(request: Request) -> Code:
-    method, grid = request.method, pd.DataFrame(request.grid)
+def _grid(spec: ModelSpec) -> Code:
+    method, grid = spec.method, pd.DataFrame(spec.arguments["tune_grid"])
     known = method.parameters if method.combines_members else caret_method(method.name).parameters
     columns = {own_spelling(name, known) or name: grid[name].tolist() for name in grid}
     return invoke("data.frame", **columns)
 
 
-def _learner_arguments(
-    request: Request, labels: Mapping[Hashable, str], workflow: Workflow
+def _spelled_for_r(
+    model: str, spec: ModelSpec, labels: Mapping[Hashable, str], workflow: Workflow
 ) -> dict[str, Any]:
-    name, own = request.method.name, dict(request.arguments)
+    name, own = spec.method.name, learner_arguments(spec)
     own.pop("misorder_pairs", None)
     if name in ("rpart", "rpart2", "treebag"):
-        _gather_tree_limits(own, request, workflow)
+        _gather_tree_limits(own, model, workflow)
     if name == "glm" and own.keys() & {"family", "link"}:
         usual = "binomial" if labels else "gaussian"
         family = parse_family(own.get("family", usual), own.pop("link", None))
@@ -87,12 +89,12 @@ def _learner_arguments(
     }
 
 
-def _gather_tree_limits(own: dict[str, Any], request: Request, workflow: Workflow) -> None:
+def _gather_tree_limits(own: dict[str, Any], model: str, workflow: Workflow) -> None:
     loose = {name: own.pop(name) for name in LIMIT_NAMES if name in own}
     if loose:
         workflow.depart(
             "learner",
-            request.name,
+            model,
             f"We honour {listing(loose)}, which R's train ignores outside rpart.control(), so the "
             "script passes the limits there.",
         )
@@ -137,15 +139,17 @@ def scoring_arguments(control: TrainControl, summary: Code) -> dict[str, Any]:
     return {name: value for name, value in optional.items() if value} | {"savePredictions": "final"}
 
 
-def summary_code(control: TrainControl, request: Request, task: Task, workflow: Workflow) -> Code:
+def summary_code(
+    control: TrainControl, model: str, metric: str | None, task: Task, workflow: Workflow
+) -> Code:
     """R's summary function, extended if need be by the metric that the model is tuned for."""
-    name, metric = summary_name(control.summary_function), request.metric
+    name = summary_name(control.summary_function)
     computed = summaries.metric_names(control.summary_function, task, control.class_probs) or ()
     if metric is None or metric in computed:
         return Code(name)
     workflow.depart(
         "resampled scores",
-        request.name,
+        model,
         f"The control's summary lacks {metric}. We compute it; R would tune by another metric, so "
         "the script adds it to the summary.",
     )

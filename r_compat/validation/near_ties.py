@@ -16,11 +16,10 @@ from pyensemble.methods.record import Prediction
 from pyensemble.methods.spec import caret_model_spec
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.job import Job
+from pyensemble.tuning.job import Job, make_jobs
 from pyensemble.tuning.plan import Plan
-from pyensemble.tuning.scoring import score_candidates
-from pyensemble.tuning.setup import Setup, make_jobs
-from pyensemble.tuning.workers.worker import batches_of, results_of
+from pyensemble.tuning.tasks import fit_tasks
+from pyensemble.tuning.tune import score_candidates
 
 
 def score_slack(model: Train, design: FloatArray, nudge: float, stream: RandomStream) -> pd.Series:
@@ -31,12 +30,11 @@ def score_slack(model: Train, design: FloatArray, nudge: float, stream: RandomSt
         job = _job(model, design, stream)
         # Only the best candidate's held-out predictions were kept, so all are made again.
         made: dict[int, list[tuple[Prediction, IntArray]]] = {}
-        for batch in batches_of(plan):
-            observed = job.design.y[batch.fold.held_out]
-            for result in results_of(job.procedure, job.design, batch):
-                for row, one in zip(
-                    groups[result.task.group].rows, result.predictions, strict=False
-                ):
+        for tasks in plan.tasks():
+            observed = job.design.y[tasks[0].fold.held_out]
+            results = fit_tasks(job.procedure, job.design, tasks)
+            for group, result in zip(groups, results, strict=True):
+                for row, one in zip(group.rows, result.predictions, strict=False):
                     made.setdefault(row, []).append((one, observed))
         whole = {row: folds for row, folds in made.items() if len(folds) == len(model.folds)}
         best, worst = (
@@ -59,8 +57,8 @@ def _job(model: Train, design: FloatArray, stream: RandomStream) -> Job:
     )
     x, y = Schema(model.features.columns).decode(design), model.dataset.observed().array
     control = replace(model.control, groups=None)
-    setup = Setup(x, y, None, model.dataset.weights, "pass", control, for_stacking=True)
-    return make_jobs({model.method: spec}, setup, stream)[0]
+    specs, weights = {model.method: spec}, model.dataset.weights
+    return make_jobs(specs, x, y, stream, weights=weights, control=control, for_stacking=True)[0]
 
 
 def _nudged(prediction: Prediction, observed: IntArray, step: float) -> Prediction:

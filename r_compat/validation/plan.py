@@ -13,8 +13,7 @@ from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD
 from pyensemble.methods.spec import ModelSpec, caret_model_spec
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.job import Job
-from pyensemble.tuning.setup import Setup, make_jobs
+from pyensemble.tuning.job import Job, make_jobs
 
 ENSEMBLE = "ensemble"
 
@@ -76,7 +75,7 @@ def read_workflow(arguments: Mapping[str, Any], stack: Any, stream: RandomStream
         _require_counterpart(f"Model {name!r}", spec.method, "Leave it out to validate the others.")
     with collected_warnings():  # The run itself will give these.
         table = read_table(given["x"], given["y"], given["data"])
-        jobs = dict(zip(specs, make_jobs(specs, _setup(given), stream.copy()), strict=True))
+        jobs = {job.name: job for job in _jobs(specs, given, stream.copy())}
     workflow = Workflow(table, stream.seed, stream.sample_kind, given, jobs)
     given["tune_list"] = {name: _replaying_r(spec, name, workflow) for name, spec in specs.items()}
     if stack is not None:
@@ -91,14 +90,20 @@ def _specs(tune_list: Any, method_list: Any) -> dict[str, ModelSpec]:
     return specs
 
 
-def _setup(given: Mapping[str, Any]) -> Setup:
+def _jobs(
+    specs: Mapping[str, ModelSpec], given: Mapping[str, Any], stream: RandomStream
+) -> list[Job]:
     bound = inspect.signature(pe.caret_list).bind(**given)
     bound.apply_defaults()
     own = bound.arguments
-    return Setup(
-        **{name: own[name] for name in ("x", "y", "data", "weights", "na_action")},
+    return make_jobs(
+        specs,
+        own["x"],
+        own["y"],
+        stream,
+        **{name: own[name] for name in ("data", "weights", "na_action")},
         control=own["tr_control"],
-        arguments={"metric": own["metric"], **own["train_args"]},
+        shared={"metric": own["metric"], **own["train_args"]},
         for_stacking=True,
     )
 

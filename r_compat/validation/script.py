@@ -9,11 +9,12 @@ import numpy as np
 from pyensemble.core.errors import ArgumentError
 from pyensemble.data.formula.syntax import parse
 from pyensemble.ensemble.z_matrix import remaining_classes
+from pyensemble.methods.spec import ModelSpec
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.folds import Folds, as_index
 from pyensemble.resampling.partitions import Partitions
 from pyensemble.tuning.job import Job
-from pyensemble.tuning.request import read_requests
+from pyensemble.tuning.options import check_spec, overridden
 from r_compat.frames import folds_to_r, to_r
 from r_compat.names import plain_names
 from r_compat.validation import model_code
@@ -139,7 +140,7 @@ class _Writer:
         return [self._seeding(), *default, f"models <- {joined}"]
 
     def _caret_list(self, jobs: list[Job], data: dict[str, Any], control: Code) -> Code:
-        specs = {self._script.names[job.request.name]: self._spec(job) for job in jobs}
+        specs = {self._script.names[job.name]: self._spec(job) for job in jobs}
         lenient = self._workflow.list_arguments.get("continue_on_fail")
         options = {"trim": False} | ({"continue_on_fail": True} if lenient else {})
         (_, first), *rest = data.items()
@@ -148,7 +149,8 @@ class _Writer:
         )
 
     def _spec(self, job: Job) -> Code:
-        arguments = model_code.train_arguments(job.request, self._tables.labels, self._workflow)
+        spec = ModelSpec(job.procedure.method, {**job.options, **job.procedure.arguments})
+        arguments = model_code.train_arguments(job.name, spec, self._tables.labels, self._workflow)
         if job.design.weights is not None:
             arguments["weights"] = self._script.input("weights", job.design.weights)
         return invoke("caretModelSpec", **arguments)
@@ -173,9 +175,11 @@ class _Writer:
         return {"form": formula, "data": Code("training"), **gaps}
 
     def _member_control(self, job: Job) -> Code:
-        name, control, workflow = job.request.name, job.control, self._workflow
-        summary = model_code.summary_code(control, job.request, job.design.task, workflow)
-        shares = job.request.tr_control is None
+        name, control, workflow = job.name, job.control, self._workflow
+        summary = model_code.summary_code(
+            control, name, job.options.get("metric"), job.design.task, workflow
+        )
+        shares = "tr_control" not in job.options
         if shares and self._given is None:
             return _amended(Code("control"), control, summary)
         model = self._run.models[name if name in self._run.models else 0]
@@ -191,9 +195,9 @@ class _Writer:
 
     def _shared_rows(self, control: TrainControl, folds: Folds) -> dict[str, Any]:
         workflow, scheme = self._workflow, model_code.scheme_arguments(control)
-        if sum(job.request.tr_control is None for job in workflow.jobs.values()) == 1:
+        if sum("tr_control" not in job.options for job in workflow.jobs.values()) == 1:
             return scheme
-        if workflow.first.request.tr_control or workflow.first.request.name not in self._run.models:
+        if "tr_control" in workflow.first.options or workflow.first.name not in self._run.models:
             return self._handed_over(control, folds, "", "Our members share their resamples")
         workflow.depart(
             "folds",
@@ -229,10 +233,14 @@ class _Writer:
         workflow, stack = self._workflow, self._run.stack
         assert stack is not None and workflow.stack is not None
         meta, settings = stack.ens_model, workflow.stack_arguments
-        (request,) = read_requests({ENSEMBLE: workflow.stack}, {"metric": settings.get("metric")})
-        arguments = model_code.train_arguments(request, self._tables.labels, workflow)
+        spec = check_spec(overridden(workflow.stack, {}, metric=settings.get("metric")))
+        arguments = model_code.train_arguments(ENSEMBLE, spec, self._tables.labels, workflow)
         summary = model_code.summary_code(
-            meta.control, request, workflow.first.design.task, workflow
+            meta.control,
+            ENSEMBLE,
+            spec.arguments.get("metric"),
+            workflow.first.design.task,
+            workflow,
         )
         if control := self._meta_control(summary):
             arguments["trControl"] = control
@@ -241,11 +249,11 @@ class _Writer:
             if "weights" not in settings:
                 explanation = "Case weights reach our meta-learner, so the script passes them on."
                 workflow.depart("meta-learner", ENSEMBLE, explanation)
-        if meta.levels and "excluded_class_id" in settings and not request.method.combines_members:
+        if meta.levels and "excluded_class_id" in settings and not spec.method.combines_members:
             kept = remaining_classes(meta.levels, stack.excluded_class_id)
             excluded = next((k + 1 for k in range(len(meta.levels)) if k not in kept), 0)
             arguments["excluded_class_id"] = Code(f"{excluded}L")
-        function = "caretEnsemble" if request.method.combines_members else "caretStack"
+        function = "caretEnsemble" if spec.method.combines_members else "caretStack"
         return [f"stack <- {invoke(function, Code('models'), **arguments)}"]
 
     def _meta_control(self, summary: Code) -> Code | None:

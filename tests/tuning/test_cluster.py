@@ -24,7 +24,7 @@ class Watcher(WorkerPlugin):
 
 
 def data_on(dask_worker):
-    return [plugin for plugin in dask_worker.plugins.values() if hasattr(plugin, "design")]
+    return [plugin for plugin in dask_worker.plugins.values() if hasattr(plugin, "shared")]
 
 
 @pytest.fixture(scope="module")

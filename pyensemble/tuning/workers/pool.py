@@ -4,41 +4,54 @@ import itertools
 import threading
 import time
 import warnings
-from collections.abc import Generator, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypeVar
 
 import joblib
-from joblib.parallel import get_active_backend
+from joblib.parallel import MultiprocessingBackend, get_active_backend
 
 from pyensemble.core.arguments import whole_number
-from pyensemble.core.errors import ArgumentError
-from pyensemble.tuning.job import Job
-from pyensemble.tuning.workers.worker import Batch, Result, results_of, run_batch
+from pyensemble.core.compiled import checkpoint
+from pyensemble.core.errors import ArgumentError, collected_warnings, warn
+from pyensemble.tuning.workers.worker import in_worker, single_threaded, sklearn_config
 
 if TYPE_CHECKING:
     from pyensemble.tuning.workers.cluster import Cluster
 
-Results = Generator[Result, None, None]
+Output = TypeVar("Output")
+Batches: TypeAlias = Sequence[Sequence[Any]]
+RunsIn: TypeAlias = Literal["threads", "threads_if_slow", "processes", "caller"]
 
 # Starting processes costs a few seconds, so shorter jobs are quicker without them.
 _WORTH_STARTING_SECONDS = 6.0
 _WORTH_SENDING_SECONDS = 0.5
 # A first fit may spend this long importing its library.
 _WARM_UP_SECONDS = 2.0
+# A quicker fit spends its time in Python, where threads only queue for the interpreter.
+_WORTH_A_THREAD_SECONDS = 0.05
 
 
 class Pool:
-    """The workers of one call: threads, processes, or the Dask cluster that joblib is set to."""
+    """The workers of one call: threads, processes, or the Dask cluster that joblib is set to.
+
+    Use it in a `with` block, which holds the caller's linear algebra to one thread, as the workers'
+    is. A task must draw only from a seed of its own; then the workers cannot change its result.
+    """
 
     def __init__(self, n_jobs: int | None) -> None:
         self._workers = count_workers(n_jobs)
         self._cluster = None if n_jobs == 1 else _configured_cluster()
         self._has_processes = False
+        self._held = ExitStack()
 
     def __enter__(self) -> Self:
+        self._held.enter_context(single_threaded())
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        self._held.close()
         if self._cluster:
             self._cluster.release()
         if kind is KeyboardInterrupt and self._has_processes:
@@ -47,54 +60,100 @@ class Pool:
 
             get_reusable_executor(reuse=True).shutdown(kill_workers=True)
 
-    def run(self, job: Job, batches: Sequence[Batch]) -> Results:
-        """Every task's result, as each is finished. Closing the generator abandons the rest."""
-        runs_in = job.procedure.method.runs_in
-        if not job.control.allow_parallel or runs_in == "caller":
-            return _in_caller(job, batches)
-        if self._cluster:
-            return self._cluster.run(job, _balanced(batches, self._workers))
-        if self._workers == 1:
-            return _in_caller(job, batches)
-        if runs_in == "threads":
-            return self._in_joblib(job, batches, "threads")
-        return self._in_processes_if_slow(job, batches)
+    def map(
+        self,
+        function: Callable[..., Output],
+        tasks: Iterable[Any],
+        *,
+        shared: tuple[Any, ...] = (),
+        runs_in: RunsIn = "processes",
+    ) -> list[Output]:
+        """`[function(*shared, task) for task in tasks]`, with each distinct warning given once.
 
-    def _in_processes_if_slow(self, job: Job, batches: Sequence[Batch]) -> Results:
-        worth = _WORTH_SENDING_SECONDS if self._has_processes else _WORTH_STARTING_SECONDS
-        total = sum(len(batch.assignments) for batch in batches)
-        done, clock = set(), [time.perf_counter()]
-        for result in _in_caller(job, batches):
-            yield result
-            done.add(result.task)
+        Parameters
+        ----------
+        shared : the large arguments, which a cluster's workers receive only once.
+        runs_in : "threads" if the function releases the GIL, "processes" if it holds it, "caller"
+            if it must stay in this thread. Under "processes" and "threads_if_slow" the tasks start
+            in the caller, and move only if they prove slow enough.
+        """
+        batches = [[numbered] for numbered in enumerate(tasks)]
+        each = partial(_with_warnings, function)
+        with closing(self.results(each, batches, shared=shared, runs_in=runs_in)) as finished:
+            done = sorted(finished, key=lambda entry: entry[0])
+        for message in dict.fromkeys(message for *_, messages in done for message in messages):
+            warn(message)
+        return [output for _, output, _ in done]
+
+    def results(
+        self,
+        function: Callable[..., Iterable[Output]],
+        batches: Batches,
+        *,
+        shared: tuple[Any, ...] = (),
+        runs_in: RunsIn = "processes",
+    ) -> Generator[Output, None, None]:
+        """Every task's result, as each is finished. Closing the generator abandons the rest.
+
+        A batch is a list of tasks that are cheaper to run together, and may be split up.
+        `function(*shared, batch)` yields a result for each of them, in order.
+        """
+        if self._cluster and runs_in != "caller":
+            work = partial(in_worker, function, sklearn_config(), None)
+            return self._cluster.results(work, shared, _balanced(batches, self._workers))
+        bound = partial(function, *shared)
+        if self._workers == 1 or runs_in == "caller":
+            return _in_caller(bound, batches)
+        if runs_in == "threads":
+            return self._in_joblib(bound, batches, in_threads=True)
+        return self._moving_if_slow(bound, batches, in_threads=runs_in == "threads_if_slow")
+
+    def _moving_if_slow(
+        self, function: Callable[..., Iterable[Output]], batches: Batches, in_threads: bool
+    ) -> Generator[Output, None, None]:
+        total, clock = sum(map(len, batches)), [time.perf_counter()]
+        for done, output in enumerate(_in_caller(function, batches), 1):
+            yield output
             clock.append(time.perf_counter())
-            if _seconds_per_fit(clock) * (total - len(done) - 1) > worth:
-                self._has_processes = True
-                rest = [batch.without(done) for batch in batches]
-                yield from self._in_joblib(job, [b for b in rest if b.assignments], "processes")
+            if self._is_worth_moving(clock, total - done, in_threads):
+                yield from self._in_joblib(function, _after(batches, done), in_threads)
                 return
 
-    def _in_joblib(self, job: Job, batches: Sequence[Batch], prefer: str) -> Results:
-        shares_memory = getattr(get_active_backend(prefer=prefer)[0], "uses_threads", False)
-        stop = threading.Event() if shares_memory else None
-        pool: Any = joblib.Parallel(self._workers, prefer=prefer, return_as="generator_unordered")
-        finished = pool(
-            joblib.delayed(run_batch)(job.procedure, job.design, batch, stop)
-            for batch in _balanced(batches, self._workers)
-        )
+    def _is_worth_moving(self, clock: Sequence[float], left: int, in_threads: bool) -> bool:
+        if in_threads:
+            return left > 1 and clock[-1] - clock[-2] > _WORTH_A_THREAD_SECONDS
+        worth = _WORTH_SENDING_SECONDS if self._has_processes else _WORTH_STARTING_SECONDS
+        return left > 1 and _seconds_per_fit(clock) * (left - 1) > worth
+
+    def _in_joblib(
+        self, function: Callable[..., Iterable[Output]], batches: Batches, in_threads: bool
+    ) -> Generator[Output, None, None]:
+        # Processes are joblib's default. Asking for them would clash with require="sharedmem".
+        prefer = "threads" if in_threads else None
+        backend = get_active_backend(prefer=prefer)[0]
+        stop = threading.Event() if getattr(backend, "uses_threads", False) else None
+        self._has_processes |= stop is None
+        work = joblib.delayed(partial(in_worker, function, sklearn_config(), stop))
+        parallel = joblib.Parallel(self._workers, prefer=prefer, **_delivery(backend))
+        finished = parallel(work(batch) for batch in _balanced(batches, self._workers))
         try:
             yield from itertools.chain.from_iterable(finished)
         finally:
             if stop:
                 stop.set()
-            with warnings.catch_warnings(action="ignore"):  # joblib remarks on abandoned tasks.
-                finished.close()
+            if isinstance(finished, Generator):
+                with warnings.catch_warnings(action="ignore"):  # joblib remarks on abandoned tasks.
+                    finished.close()
 
 
 def count_workers(n_jobs: int | None) -> int:
-    """None means joblib's configured number or all cores; -1 all cores, -2 all but one."""
+    """None means joblib's configured number, else all cores, or one inside another pool's worker.
+
+    -1 means all cores, and -2 all but one.
+    """
     if n_jobs is None:
-        n_jobs = get_active_backend()[1] or -1
+        backend, configured = get_active_backend()
+        n_jobs = configured or (1 if backend.nesting_level else -1)
     elif whole_number("n_jobs", n_jobs, -10_000) == 0:
         raise ArgumentError("n_jobs cannot be 0. Use 1 for no parallelism, or None for all cores.")
     return max(int(joblib.effective_n_jobs(int(n_jobs))), 1)
@@ -109,9 +168,30 @@ def _configured_cluster() -> "Cluster | None":
     return Cluster(backend.client)
 
 
-def _in_caller(job: Job, batches: Sequence[Batch]) -> Results:
+def _delivery(backend: Any) -> dict[str, str]:
+    """The arguments that have joblib hand over each result when it is finished, if it can."""
+    if type(backend) is MultiprocessingBackend:
+        # It cannot, nor can it send a function that was defined in a notebook. loky does both.
+        return {"backend": "loky", "return_as": "generator_unordered"}
+    return {"return_as": "generator_unordered" if backend.supports_return_generator else "list"}
+
+
+def _in_caller(
+    function: Callable[..., Iterable[Output]], batches: Batches
+) -> Generator[Output, None, None]:
     for batch in batches:
-        yield from results_of(job.procedure, job.design, batch)
+        yield from function(batch)
+
+
+def _with_warnings(
+    function: Callable[..., Output], *arguments: Any
+) -> Iterator[tuple[int, Output, list[str]]]:
+    *shared, batch = arguments
+    for number, task in batch:
+        checkpoint()
+        with collected_warnings() as messages:
+            output = function(*shared, task)
+        yield number, output, messages
 
 
 def _seconds_per_fit(clock: Sequence[float]) -> float:
@@ -120,7 +200,17 @@ def _seconds_per_fit(clock: Sequence[float]) -> float:
     return (clock[-1] - clock[1]) / (len(clock) - 2)
 
 
-def _balanced(batches: Sequence[Batch], workers: int) -> list[Batch]:
-    """Whole resamples while every worker has one, then single fits so that none stands idle."""
+def _after(batches: Batches, done: int) -> Batches:
+    """The batches without their first `done` tasks."""
+    starts = itertools.accumulate(map(len, batches), initial=0)
+    rest = (batch[max(done - start, 0) :] for batch, start in zip(batches, starts, strict=False))
+    return [batch for batch in rest if batch]
+
+
+def _balanced(batches: Batches, workers: int) -> Batches:
+    """Whole batches while every worker has one, then single tasks so that none stands idle.
+
+    Grids end with their costliest candidates, so those come first.
+    """
     whole = max(len(batches) // workers - 1, 0) * workers
-    return [*batches[:whole], *(single for batch in batches[whole:] for single in batch.singles())]
+    return [*batches[:whole], *([task] for batch in batches[whole:] for task in reversed(batch))]
