@@ -2,14 +2,19 @@
 
 import importlib
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pyensemble.core.errors import ArgumentError, did_you_mean
+from pyensemble.core.aliases import GridLike
+from pyensemble.core.errors import ArgumentError
 from pyensemble.methods.record import Method
 
-# Each module lists its records in METHODS, and is imported only when one of them is used.
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
+# Each module lists its records in METHODS, and is imported only when one of them is used. A new
+# method needs only its name here: hints, docs and the contract tests follow from this table.
 _MODULES = {
     "forests": ("rf", "parRF", "ranger"),
     "boosted": ("gbm",),
@@ -33,30 +38,47 @@ ENSEMBLE_METHOD = "greedy"
 
 _R_SPELLINGS = {"greedyMSE": ENSEMBLE_METHOD}
 
+# The first release's names. This list never grows: users may have given any other name to a method
+# of their own, and their programs must go on finding it when that name becomes built in.
+_RESERVED = frozenset(
+    {"rf", "parRF", "ranger", "gbm", "xgbTree", "rpart", "rpart2", "treebag", "glm", "lm", "null"}
+    | {"glmnet", "lda", "qda", "pls", "knn", "nb", "naive_bayes", "svmRadial", "svmLinear"}
+    | {"svmPoly", "nnet", "avNNet", "pcaNNet", "multinom", "greedy", "greedyMSE", "mean"}
+    | {"majority_vote", "soft_vote", "nnls", "nnloglik", "convex", "auc", "discrete"}
+)
+
 _registered: dict[str, Method] = {}
 
 
 def get_method(name: str) -> Method:
-    """The record of a built-in or registered method."""
+    """The record that the user registered under this name, or else the built-in one."""
+    return registered_method(name) or built_in_method(name)
+
+
+def registered_method(name: str) -> Method | None:
+    """The user's own method of this name, if there is one."""
+    return _registered.get(name)
+
+
+def built_in_method(name: str) -> Method:
+    """Our own method of this name, whatever the user has registered."""
     name = _R_SPELLINGS.get(name, name)
-    if name in _registered:
-        return _registered[name]
     if name not in BUILT_IN:
-        raise ArgumentError(
-            f"There is no method {name!r}.{did_you_mean(name, method_names())} "
-            "pe.available_methods() lists them all. For another of caret's methods, pass "
-            f"r_compat.r_method({name!r}), which fits it in R, or pass a scikit-learn estimator."
-        )
+        from pyensemble.methods.hints import unknown_method_message
+
+        raise ArgumentError(unknown_method_message(name, method_names()))
     module = importlib.import_module(f"pyensemble.methods.{BUILT_IN[name]}")
     records: list[Method] = module.METHODS
     return next(method for method in records if method.name == name)
 
 
 def method_names() -> list[str]:
-    return [*BUILT_IN, *_registered]
+    return list(BUILT_IN | _registered)
 
 
-def register_method(method: Any, *, name: str | None = None, tune_grid: Any = None) -> Method:
+def register_method(
+    method: "Method | BaseEstimator", *, name: str | None = None, tune_grid: GridLike | None = None
+) -> Method:
     """Make your own method available by name. It travels to worker processes with each fit.
 
     Parameters
@@ -64,7 +86,8 @@ def register_method(method: Any, *, name: str | None = None, tune_grid: Any = No
     method : Method or scikit-learn estimator
     name : str, optional
         By default the record's own name, or the estimator's class name. Registering a name again
-        replaces the earlier method; built-in names cannot be replaced.
+        replaces the earlier method. The names built into version 0.1 are refused; under any other
+        name your method takes precedence, so a new release cannot take the name from you.
     tune_grid : DataFrame or dict, optional
         For an estimator, its default grid.
 
@@ -96,7 +119,7 @@ def register_method(method: Any, *, name: str | None = None, tune_grid: Any = No
     elif tune_grid is not None:
         raise ArgumentError("tune_grid is for estimators; a Method has its own grid function.")
     record: Method = replace(method, name=name or method.name)
-    if record.name in BUILT_IN or record.name in _R_SPELLINGS:
+    if record.name in _RESERVED:
         raise ArgumentError(f"{record.name!r} is a built-in method. Pass another name=.")
     _registered[record.name] = record
     return record

@@ -1,4 +1,6 @@
+import importlib
 import os
+import pkgutil
 
 import numpy as np
 import pytest
@@ -6,8 +8,9 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 
 import pyensemble as pe
-from pyensemble.methods import registry
-from pyensemble.tuning import run
+from pyensemble import methods
+from pyensemble.methods import hints, registry
+from pyensemble.tuning.workers import pool
 from tests.support.r_values import case_data, predictors
 
 CARS = case_data("cars")
@@ -42,8 +45,9 @@ def test_a_registered_estimator_is_tuned_over_its_grid():
     assert pe.available_methods().loc["ridge", "parity"] == "none"
 
 
+@pytest.mark.slow
 def test_a_registered_method_runs_in_worker_processes(monkeypatch):
-    monkeypatch.setattr(run, "_WORTH_STARTING_SECONDS", -np.inf)
+    monkeypatch.setattr(pool, "_WORTH_STARTING_SECONDS", -np.inf)
     pe.register_method(constant_method("process", lambda design: float(os.getpid())))
     fitted_in = set(train("process", n_jobs=2).pred["pred"])
     assert fitted_in - {os.getpid()}
@@ -82,6 +86,14 @@ def test_bad_registrations_are_refused(method, arguments, message):
         ("xgbtree", "Did you mean 'xgbTree'"),
         ("GBM", "Did you mean 'gbm'"),
         ("my_rigde", "Did you mean 'my_ridge'"),
+        ("randomForest", "Did you mean 'rf'"),
+        ("SL.randomForest", "Did you mean 'rf'"),
+        ("SL.glmnet", "Did you mean 'glmnet'"),
+        ("SL.mean", "Did you mean 'null'"),
+        ("xgboost", "Did you mean 'xgbTree'"),
+        ("ksvm", "Did you mean 'svmRadial' or 'svmLinear' or 'svmPoly'"),
+        ("C50", r"r_compat.r_method\('C5.0'\)"),
+        ("SL.earth", r"r_compat.r_method\('earth'\)"),
         ("earth", r"r_compat.r_method\('earth'\).*scikit-learn estimator"),
     ],
 )
@@ -89,3 +101,47 @@ def test_an_unknown_name_suggests_what_to_do(name, message):
     pe.register_method(Ridge(), name="my_ridge")
     with pytest.raises(pe.ArgumentError, match=message):
         train(name)
+
+
+def test_a_method_of_carets_is_never_taken_for_a_slip(r_case):
+    names = list(r_case("method_names")["caret"])
+    assert sorted(hints.CARET_METHODS) == sorted(names)
+    for name in set(names) - set(registry.BUILT_IN):
+        message = hints.unknown_method_message(name, registry.BUILT_IN)
+        assert f"r_method({name!r})" in message
+        assert "Did you mean" not in message
+
+
+def test_other_names_lead_to_methods_that_exist():
+    meant = {name for names in hints.OTHER_NAMES.values() for name in names}
+    assert meant <= {*hints.CARET_METHODS, *registry.BUILT_IN}
+
+
+@pytest.mark.parametrize("name", ["catboost", "lightgbm", "SL.loess", "nonsense", ""])
+def test_no_hint_is_better_than_a_false_one(name):
+    with pytest.raises(pe.ArgumentError, match=rf"no method '{name}'\. pe.available_methods"):
+        train(name)
+
+
+def test_every_record_is_listed_under_its_own_module():
+    found = {}
+    for module in pkgutil.iter_modules(methods.__path__):
+        records = getattr(
+            importlib.import_module(f"{methods.__name__}.{module.name}"), "METHODS", ()
+        )
+        found |= {record.name: module.name for record in records}
+    assert found == registry.BUILT_IN
+
+
+@pytest.fixture
+def lm_is_new(monkeypatch):
+    """As if "lm" had become built in after users could register that name."""
+    monkeypatch.setattr(registry, "_RESERVED", registry._RESERVED - {"lm"})
+
+
+def test_a_users_method_keeps_a_name_that_became_built_in(lm_is_new):
+    pe.register_method(constant_method("lm", lambda design: 7.0))
+    assert_allclose(train("lm", n_jobs=1).predict(CARS), 7)
+    assert pe.available_methods().loc["lm", "label"] == "A constant"
+    assert registry.method_names() == list(registry.BUILT_IN)
+    assert registry.built_in_method("lm").parity.grade == "identical"

@@ -1,0 +1,3 @@
+# The names of all caret's methods.
+
+list(caret = unique(caret::modelLookup()$model))
