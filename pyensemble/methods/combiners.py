@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from pyensemble.core.arguments import flag
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
 from pyensemble.learners import combiners
 from pyensemble.learners.base import Learner
@@ -28,6 +30,8 @@ def _fit(
     settings = dict(candidate)
     if "member_weights" in context.arguments:
         settings["member_weights"] = _given_weights(design, context.arguments).tolist()
+    if not context.arguments.get("normalize", True):
+        regressor = combiners.RawNNLSRegressor
     learner = regressor if regressor and design.classes is None else classifier
     return learner(**settings).fit_design(design, context.rng)
 
@@ -38,12 +42,19 @@ def _given_weights(design: Design, arguments: Mapping[str, Any]) -> FloatArray:
 
 
 def _check(design: Design, arguments: Mapping[str, Any]) -> None:
+    if not flag("normalize", arguments.get("normalize", True)) and design.classes:
+        raise ArgumentError(
+            "normalize=False is caret's nnls, which is for a numeric outcome. For classes the "
+            "weights must sum to 1, so leave it out."
+        )
     check_layout(design, arguments.get("members"))
     _given_weights(design, arguments)
 
 
 def _importance(model: Any, candidate: Candidate, design: Design) -> FloatArray:
-    """Each column's share of all the weight."""
+    """Each column's share of all the weight; for caret's nnls, its coefficient."""
+    if isinstance(model, combiners.RawNNLSRegressor):
+        return model.weights_[:, None]
     weights = model.weights_.reshape(len(model.weights_), -1).sum(axis=1, keepdims=True)
     by_column = np.repeat(weights, len(design.columns) // len(weights), axis=0)
     return np.asarray(by_column / by_column.sum())
@@ -117,7 +128,15 @@ METHODS = [
         "Non-Negative Least Squares",
         combiners.NNLSRegressor,
         combiners.NNLSClassifier,
-        parity=Parity("identical", note=_like_super_learner("method.NNLS")),
+        arguments=frozenset({"members", "normalize"}),
+        parity=Parity(
+            "identical",
+            note=_like_super_learner(
+                "method.NNLS",
+                "With normalize=False it is caret's nnls, whose coefficients need not sum to 1; "
+                "case weights count, though caret ignores them.",
+            ),
+        ),
     ),
     _combiner(
         "nnloglik",

@@ -18,6 +18,7 @@ from pyensemble.learners.combiners.least_squares import (
     DiscreteRegressor,
     NNLSClassifier,
     NNLSRegressor,
+    RawNNLSRegressor,
 )
 from pyensemble.learners.combiners.searched import AUCClassifier, NNLogLikClassifier
 
@@ -34,5 +35,6 @@ __all__ = [
     "NNLSClassifier",
     "NNLSRegressor",
     "NNLogLikClassifier",
+    "RawNNLSRegressor",
     "SoftVoteClassifier",
 ]

@@ -28,11 +28,7 @@ class _Problem(NamedTuple):
 
 class _NNLS(Combiner):
     def _member_weights(self, design: Design) -> FloatArray:
-        z, y = _problem(design)
-        weights, kept = np.zeros(z.shape[1]), _distinct_columns(z)
-        if len(kept):
-            weights[kept] = _nnls(z[:, kept], y)
-        return normalised(weights, design)
+        return normalised(_non_negative_coefficients(design), design)
 
 
 class _Convex(Combiner):
@@ -55,6 +51,16 @@ class NNLSRegressor(RegressionCombiner, _NNLS):
     A member that repeats an earlier one gets no weight. If no member gets any, the one with the
     least squared error takes it all, with a warning.
     """
+
+
+class RawNNLSRegressor(RegressionCombiner):
+    """caret's nnls: non-negative least squares without an intercept, and without rescaling.
+
+    Its columns may be any predictors. One that repeats an earlier one gets no weight.
+    """
+
+    def _member_weights(self, design: Design) -> FloatArray:
+        return _non_negative_coefficients(design)
 
 
 class NNLSClassifier(ClassCombiner, _NNLS):
@@ -92,6 +98,14 @@ def normalised(weights: FloatArray, design: Design) -> FloatArray:
         "no signal."
     )
     return weights
+
+
+def _non_negative_coefficients(design: Design) -> FloatArray:
+    z, y = _problem(design)
+    coefficients, kept = np.zeros(z.shape[1]), _distinct_columns(z)
+    if len(kept):
+        coefficients[kept] = _nnls(z[:, kept], y)
+    return coefficients
 
 
 def _best_member_alone(design: Design) -> FloatArray:
