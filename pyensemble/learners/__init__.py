@@ -1,4 +1,4 @@
-"""scikit-learn estimators that reproduce R's learners and know nothing of resampling."""
+"""scikit-learn estimators that reproduce R's learners."""
 
 import lazy_loader
 

@@ -1,60 +1,36 @@
-from .baseline import NullClassifier, NullRegressor
-from .bayes import NaiveBayesClassifier, NbClassifier
-from .boosting import GBMClassifier, GBMRegressor
-from .cart import RpartClassifier, RpartRegressor, TreeBagClassifier, TreeBagRegressor
-from .discriminant import LDAClassifier, QDAClassifier
-from .elastic_net import ElasticNetClassifier, ElasticNetRegressor
-from .forest import RandomForestClassifier, RandomForestRegressor, RangerClassifier, RangerRegressor
-from .glm import GLMClassifier, GLMRegressor, LMRegressor
-from .neighbours import KnnClassifier, KnnRegressor
-from .network import (
-    AvNNetClassifier,
-    AvNNetRegressor,
-    MultinomClassifier,
-    NNetClassifier,
-    NNetRegressor,
-    PCANNetClassifier,
-    PCANNetRegressor,
-)
-from .pls import PLSClassifier, PLSRegressor
-from .svm import SVMClassifier, SVMRegressor
-from .xgb import XGBTreeClassifier, XGBTreeRegressor
-
-__all__ = [
-    "AvNNetClassifier",
-    "AvNNetRegressor",
-    "ElasticNetClassifier",
-    "ElasticNetRegressor",
-    "GBMClassifier",
-    "GBMRegressor",
-    "GLMClassifier",
-    "GLMRegressor",
-    "KnnClassifier",
-    "KnnRegressor",
-    "LDAClassifier",
-    "LMRegressor",
-    "MultinomClassifier",
-    "NNetClassifier",
-    "NNetRegressor",
-    "NaiveBayesClassifier",
-    "NbClassifier",
-    "NullClassifier",
-    "NullRegressor",
-    "PCANNetClassifier",
-    "PCANNetRegressor",
-    "PLSClassifier",
-    "PLSRegressor",
-    "QDAClassifier",
-    "RandomForestClassifier",
-    "RandomForestRegressor",
-    "RangerClassifier",
-    "RangerRegressor",
-    "RpartClassifier",
-    "RpartRegressor",
-    "SVMClassifier",
-    "SVMRegressor",
-    "TreeBagClassifier",
-    "TreeBagRegressor",
-    "XGBTreeClassifier",
-    "XGBTreeRegressor",
-]
+from .baseline import NullClassifier as NullClassifier
+from .baseline import NullRegressor as NullRegressor
+from .bayes import NaiveBayesClassifier as NaiveBayesClassifier
+from .bayes import NbClassifier as NbClassifier
+from .boosting import GBMClassifier as GBMClassifier
+from .boosting import GBMRegressor as GBMRegressor
+from .cart import RpartClassifier as RpartClassifier
+from .cart import RpartRegressor as RpartRegressor
+from .cart import TreeBagClassifier as TreeBagClassifier
+from .cart import TreeBagRegressor as TreeBagRegressor
+from .discriminant import LDAClassifier as LDAClassifier
+from .discriminant import QDAClassifier as QDAClassifier
+from .elastic_net import ElasticNetClassifier as ElasticNetClassifier
+from .elastic_net import ElasticNetRegressor as ElasticNetRegressor
+from .forest import RandomForestClassifier as RandomForestClassifier
+from .forest import RandomForestRegressor as RandomForestRegressor
+from .forest import RangerClassifier as RangerClassifier
+from .forest import RangerRegressor as RangerRegressor
+from .glm import GLMClassifier as GLMClassifier
+from .glm import GLMRegressor as GLMRegressor
+from .glm import LMRegressor as LMRegressor
+from .neighbours import KnnClassifier as KnnClassifier
+from .neighbours import KnnRegressor as KnnRegressor
+from .network import AvNNetClassifier as AvNNetClassifier
+from .network import AvNNetRegressor as AvNNetRegressor
+from .network import MultinomClassifier as MultinomClassifier
+from .network import NNetClassifier as NNetClassifier
+from .network import NNetRegressor as NNetRegressor
+from .network import PCANNetClassifier as PCANNetClassifier
+from .network import PCANNetRegressor as PCANNetRegressor
+from .pls import PLSClassifier as PLSClassifier
+from .pls import PLSRegressor as PLSRegressor
+from .svm import SVMClassifier as SVMClassifier
+from .svm import SVMRegressor as SVMRegressor
+from .xgb import XGBTreeClassifier as XGBTreeClassifier
+from .xgb import XGBTreeRegressor as XGBTreeRegressor

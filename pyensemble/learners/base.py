@@ -17,6 +17,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import DataError, listing
 from pyensemble.data.contrasts import expand_factors, expanded_columns
@@ -24,7 +25,11 @@ from pyensemble.data.design import Column, Design, case_weights
 from pyensemble.data.factors import codes_of
 from pyensemble.data.outcome import read_weights
 from pyensemble.data.schema import Schema
+from pyensemble.learners.magnitudes import SizeLimits, refuse_extreme_sizes
 from pyensemble.rng import RandomStream, as_stream
+
+Labels = NDArray[np.generic]
+"""Predicted classes, of the type that the training labels had."""
 
 
 class Learner(BaseEstimator):
@@ -36,13 +41,15 @@ class Learner(BaseEstimator):
 
     takes_factors: ClassVar[bool] = False
     takes_missing: ClassVar[bool] = False
+    size_limits: ClassVar[SizeLimits] = "none"
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: TableLike, y: VectorLike) -> Self:
         """Fit to a table of predictors; its Categorical and text columns are factors."""
         return self._fit_table(X, y, None)
 
     def fit_design(self, design: Design, rng: RandomStream) -> Self:
         """Fit to checked arrays, leaving `rng` where R's fit would leave it."""
+        refuse_extreme_sizes(design, self.size_limits)
         self.columns_ = design.columns
         self.n_features_in_ = len(design.columns)
         self.schema_: Schema | None = None
@@ -107,7 +114,7 @@ class Learner(BaseEstimator):
 class Weighted(Learner):
     """A learner that uses case weights."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
         """Fit to a table of predictors; its Categorical and text columns are factors."""
         return self._fit_table(X, y, sample_weight)
 
@@ -119,7 +126,7 @@ class Regressor(RegressorMixin, Learner):
         """Predictions for rows encoded like the training design's."""
         raise NotImplementedError
 
-    def predict(self, X: Any) -> FloatArray:
+    def predict(self, X: TableLike) -> FloatArray:
         """Predict the outcome."""
         return self.values(self._matrix(X))
 
@@ -135,15 +142,15 @@ class Classifier(ClassifierMixin, Learner):
         """One column for each of `levels_`, for rows encoded like the training design's."""
         raise NotImplementedError
 
-    def predict_proba(self, X: Any) -> FloatArray:
+    def predict_proba(self, X: TableLike) -> FloatArray:
         """Predict class probabilities, in the order of `classes_`."""
         probabilities = self.probabilities(self._matrix(X))
         return probabilities[:, pd.Index(self.levels_).get_indexer(self.classes_)]
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: TableLike) -> Labels:
         """Predict the most probable class; the first one where several tie."""
         best = most_probable_or_refuse(self.probabilities(self._matrix(X)))
-        labels: NDArray[Any] = self.levels_[best]
+        labels: Labels = self.levels_[best]
         return labels
 
 

@@ -10,9 +10,8 @@ from pyensemble.core.arguments import flag, number, positive
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint, kernel
 from pyensemble.core.errors import ArgumentError, listing, warn
-from pyensemble.core.sums import r_sum
+from pyensemble.core.sums import column_means, column_sds, r_sum
 from pyensemble.data.design import Design
-from pyensemble.data.preprocessing.moments import column_means, column_sds
 from pyensemble.learners.base import Classifier
 from pyensemble.learners.density import POINTS, density_at, kernel_densities, normal_density
 from pyensemble.rng import RandomStream
@@ -44,6 +43,7 @@ class Likelihoods(NamedTuple):
 class NaiveBayes(Classifier):
     """What the two packages share."""
 
+    size_limits = "each column"
     takes_factors = True
     takes_missing = True
     reads_nearest_point: ClassVar[bool]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import linalg, special
 
 from pyensemble.core.arguments import fraction
@@ -18,12 +19,17 @@ from pyensemble.learners.base import Classifier
 from pyensemble.learners.least_squares import independent_columns, upper_triangle, warn_of_dropped
 from pyensemble.rng import RandomStream
 
+Prior = ArrayLike | Mapping[Any, float]
+"""The classes' probabilities, in their order or by label."""
+
 # A spread this small, relative to a column's values, is only the rounding error of its means.
 _ROUNDING = 1e-13
 
 
 class _Discriminant(Classifier):
-    prior: Any
+    size_limits = "each column"
+
+    prior: Prior | None
     tol: float
 
     def checked_settings(self, design: Design) -> tuple[FloatArray, float]:
@@ -82,7 +88,7 @@ class LDAClassifier(_Discriminant):
            [0.269, 0.731]])
     """
 
-    def __init__(self, prior: Any = None, tol: float = 1e-4) -> None:
+    def __init__(self, prior: Prior | None = None, tol: float = 1e-4) -> None:
         self.prior = prior
         self.tol = tol
 
@@ -152,7 +158,7 @@ class QDAClassifier(_Discriminant):
     ['near', 'far']
     """
 
-    def __init__(self, prior: Any = None, tol: float = 1e-7) -> None:
+    def __init__(self, prior: Prior | None = None, tol: float = 1e-7) -> None:
         self.prior = prior
         self.tol = tol
 

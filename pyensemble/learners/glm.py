@@ -25,6 +25,8 @@ _LM_TOLERANCE = 1e-7
 class _LinearModel(Weighted):
     """Coefficients with their standard errors."""
 
+    size_limits = "overall"
+
     def summary(self) -> pd.DataFrame:
         """The coefficient table of R's `summary`. The rows of dropped columns are missing."""
         check_is_fitted(self)

@@ -10,6 +10,7 @@ from pyensemble.core.compiled import kernel, step, time_slices
 from pyensemble.core.errors import warn
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Learner, Regressor
+from pyensemble.learners.magnitudes import refuse_huge_rows
 from pyensemble.rng import RandomStream
 
 # Squared distances within this factor of the k-th count as tied with it.
@@ -29,6 +30,8 @@ class _Shortlist(NamedTuple):
 class Knn(Learner):
     """Nearest neighbours, for either task."""
 
+    size_limits = "overall"
+
     def __init__(self, *, k: int = 5) -> None:
         self.k = k
 
@@ -46,6 +49,7 @@ class Knn(Learner):
         self, x: FloatArray, slots: IntArray, amounts: FloatArray, width: int
     ) -> tuple[FloatArray, FloatArray]:
         """Per new row, its neighbours' `amounts` summed by `slots`, and their number."""
+        refuse_huge_rows(x, self.columns_)
         totals, counts = np.zeros((len(x), width)), np.zeros(len(x))
         room = slots.size + self.k_ + 1
         shortlist, block = _Shortlist(np.empty(room), np.empty(room, np.int64)), np.empty(_BLOCK)

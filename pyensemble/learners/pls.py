@@ -10,6 +10,7 @@ from pyensemble.core.errors import listing, warn
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Design, outcome_matrix
 from pyensemble.learners.base import Classifier, Learner, Regressor
+from pyensemble.learners.magnitudes import refuse_extreme_sizes
 from pyensemble.rng import RandomStream
 
 _MOST_ITERATIONS = 100
@@ -18,6 +19,7 @@ _ROUNDING = 1e-12
 
 
 class _PLS(Learner):
+    size_limits = "overall"
     # caret limits the components to the number of columns before factors are expanded.
     takes_factors = True
 
@@ -45,11 +47,13 @@ class _PLS(Learner):
         self.intercept_ = intercepts if design.classes else float(intercepts[0])
 
     def _standardised(self, design: Design) -> FloatArray:
+        if flag("scale", self.scale):
+            refuse_extreme_sizes(design, "each column")
         x = expand_factors(design.x, design.columns)
         constant = (x == x[0]).all(axis=0)
         self.x_means_ = np.where(constant, x[0], x.mean(axis=0))
         self.x_scales_ = np.ones(x.shape[1])
-        if flag("scale", self.scale) and not constant.all():
+        if self.scale and not constant.all():
             self.x_scales_[~constant] = x[:, ~constant].std(axis=0, ddof=1)
         if self.scale and constant.any():
             columns = expanded_columns(design.columns)

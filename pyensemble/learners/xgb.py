@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from functools import partial
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,16 +17,22 @@ from pyensemble.core.errors import (
     FitError,
     MissingDependencyError,
     listing,
+    warn,
 )
 from pyensemble.data.design import Column, Design, Task
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.rng import RandomStream, Seed
+
+if TYPE_CHECKING:
+    from xgboost import Booster
 
 OBJECTIVES: dict[Task, str] = {
     "regression": "reg:squarederror",
     "binary": "binary:logistic",
     "multiclass": "multi:softprob",
 }
+# The release that is compared with R.
+_TESTED_RELEASE = "3.2"
 _SHARES = ("subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode", "base_score")
 _LEAST_COUNTS = {"max_depth": 0, "max_bin": 2, "nthread": 1}
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
@@ -42,6 +48,14 @@ def import_xgboost() -> ModuleType:
             'pip install ".[xgboost]"'
         ) from error
     return xgboost
+
+
+def _warn_if_untested(version: str) -> None:
+    if not version.startswith(f"{_TESTED_RELEASE}."):
+        warn(
+            f"xgbTree gives R's numbers with xgboost {_TESTED_RELEASE}, but {version} is "
+            f"installed, which may grow other trees. To match R, install xgboost {_TESTED_RELEASE}."
+        )
 
 
 def checked_parameters(given: Mapping[str, Any], task: Task) -> dict[str, Any]:
@@ -103,6 +117,7 @@ def _run_rounds(booster: Any, matrix: Any, nrounds: int) -> None:
 
 
 class _XGBTree(Weighted):
+    size_limits = "overall"
     takes_missing = True
 
     def __init__(
@@ -148,6 +163,7 @@ class _XGBTree(Weighted):
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         xgboost = import_xgboost()
+        _warn_if_untested(xgboost.__version__)
         self.nrounds_ = whole_number("nrounds", self.nrounds)
         parameters = self._booster_parameters(design) | {"seed": rng.integer()}
         try:
@@ -171,7 +187,7 @@ class _XGBTree(Weighted):
     def __getstate__(self) -> dict[str, Any]:
         return {name: v for name, v in super().__getstate__().items() if name != "_booster"}
 
-    def get_booster(self) -> Any:
+    def get_booster(self) -> "Booster":
         """The fitted `xgboost.Booster`; a loaded model rebuilds it from `booster_bytes_`."""
         if "_booster" not in vars(self):
             raw = bytearray(self.booster_bytes_)

@@ -22,7 +22,7 @@ def crossed(**values: Any) -> list[Candidate]:
     return [dict(zip(options, reversed(row), strict=True)) for row in rows]
 
 
-def expand_grid(**values: Any) -> pd.DataFrame:
+def expand_grid(**values: object) -> pd.DataFrame:
     """A tuning grid with every combination of the values, in the order of R's `expand.grid`.
 
     Examples

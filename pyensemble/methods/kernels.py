@@ -9,6 +9,7 @@ import numpy as np
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
+from pyensemble.learners.magnitudes import refuse_extreme_sizes
 from pyensemble.learners.svm import SVMClassifier, SVMRegressor
 from pyensemble.learners.svm.kernels import sigma_range
 from pyensemble.methods.grids import crossed, zipped
@@ -33,7 +34,8 @@ _PARITY = Parity(
     5e-3,
     note="Probabilities were measured within about 1e-3 of R's, and regression within 1e-9 of the "
     "outcome's standard deviation. With four or more classes kernlab miscombines the pairs, so "
-    "probabilities and the labels drawn from them differ unless misorder_pairs=True.",
+    "probabilities and the labels drawn from them differ unless misorder_pairs=True. "
+    "Linear regression on large unscaled columns can differ by more, and warns.",
 )
 
 
@@ -75,12 +77,17 @@ def _random_costs(length: int, rng: RandomStream) -> list[float]:
     return [2.0**power for power in rng.runif(length, -5, 10).tolist()]
 
 
+def _sigma_range(design: Design, rng: RandomStream) -> tuple[float, float]:
+    refuse_extreme_sizes(design, SVMClassifier.size_limits)
+    return sigma_range(design.x, rng)
+
+
 def _radial_grid(design: Design, length: int, context: Context) -> list[Candidate]:
-    return crossed(sigma=sum(sigma_range(design.x, context.rng)) / 2, C=_costs(length))
+    return crossed(sigma=sum(_sigma_range(design, context.rng)) / 2, C=_costs(length))
 
 
 def _radial_search(design: Design, length: int, context: Context) -> list[Candidate]:
-    low, high = np.log(sigma_range(design.x, context.rng))
+    low, high = np.log(_sigma_range(design, context.rng))
     margin = 0.75 * (high - low)
     sigmas = np.exp(context.rng.runif(length, low - margin, high + margin))
     return zipped(sigma=sigmas, C=_random_costs(length, context.rng))

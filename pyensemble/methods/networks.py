@@ -8,7 +8,7 @@ import numpy as np
 
 from pyensemble.core.arguments import flag
 from pyensemble.core.arrays import FloatArray
-from pyensemble.core.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError, warn
 from pyensemble.data.design import Design
 from pyensemble.learners import network
 from pyensemble.learners.network.base import Descent
@@ -80,6 +80,19 @@ def _fit(name: str, design: Design, candidate: Candidate, context: Context) -> A
     return learner.fit_design(design, context.rng)
 
 
+def _fit_on_components(design: Design, candidate: Candidate, context: Context) -> Any:
+    model = _fit("pcaNNet", design, candidate, context)
+    components = {f"PC{k + 1}" for k in range(model.rotation_.shape[1])}
+    if any(column.name in components for column in design.columns):
+        warn(
+            "pcaNNet was given columns named like its own components (PC1, PC2, ...). caret loses "
+            "those components, and after pre_process='pca' fits a network without inputs. Here "
+            "they are kept, so the results, and the random numbers of later models, differ from "
+            "R's. Leave out 'pca', which pcaNNet does itself, or rename the columns."
+        )
+    return model
+
+
 def _predict(
     model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
 ) -> list[Prediction]:
@@ -143,6 +156,7 @@ def _summed_coefficients(model: Any, candidate: Candidate, design: Design) -> Fl
 
 def _method(name: str, label: str, **particulars: Any) -> Method:
     usual: dict[str, Any] = {
+        "fit": partial(_fit, name),
         "predict": _predict,
         "parameters": ("size", "decay"),
         "grid": _grid,
@@ -152,7 +166,6 @@ def _method(name: str, label: str, **particulars: Any) -> Method:
     return Method(
         name=name,
         label=label,
-        fit=partial(_fit, name),
         check=partial(_check, name),
         takes_weights=True,
         runs_in="threads",
@@ -186,12 +199,15 @@ METHODS = [
     _method(
         "pcaNNet",
         "Neural network on principal components",
+        fit=_fit_on_components,
         arguments=_NETWORK_ARGUMENTS | {"thresh"},
         takes_empty_classes=True,
         parity=Parity(
             "statistical",
             note="Short fits, and penalised fits that converge, are within 1e-6 of R's. Others "
-            "drift, because the components' last bits depend on the build of LAPACK.",
+            "drift, because the components' last bits depend on the build of LAPACK. After "
+            "pre_process='pca' caret loses every input; here they are kept, with a warning that "
+            "the results and later draws differ.",
         ),
     ),
     _method(

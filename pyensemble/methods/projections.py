@@ -8,6 +8,7 @@ import numpy as np
 
 from pyensemble.core.arguments import flag, whole_number
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import warn
 from pyensemble.data.contrasts import expanded_columns
 from pyensemble.data.design import Design
 from pyensemble.learners.discriminant import LDAClassifier, QDAClassifier
@@ -82,7 +83,14 @@ def _check_pls(design: Design, arguments: Mapping[str, Any]) -> None:
 
 def _fit_pls(design: Design, candidate: Candidate, context: Context) -> Any:
     kind = PLSClassifier if design.classes else PLSRegressor
-    return kind(candidate["ncomp"], **context.arguments).fit_design(design, context.rng)
+    model = kind(candidate["ncomp"], **context.arguments).fit_design(design, context.rng)
+    if model.ncomp_ < model.ncomp:
+        warn(
+            f"pls has room for only {model.ncomp_} component(s) in these rows, so a larger ncomp "
+            "gives that same model. R fits the rest to rounding error, or fails, so its results "
+            "differ there. Lower ncomp, or remove collinear columns."
+        )
+    return model
 
 
 def _predict_pls(
@@ -136,7 +144,9 @@ METHODS = [
         runs_in="threads",
         parity=Parity(
             "identical",
-            note="As in R, the softmax leaves some probability to a class without training rows.",
+            note="As in R, the softmax leaves some probability to a class without training rows. "
+            "Components beyond the predictors' rank, which R fits to rounding error, are left out "
+            "with a warning.",
         ),
     ),
 ]

@@ -117,7 +117,7 @@ METHODS = [
             note="With xgboost 3.2, which the extra installs, on both sides. caret 7.0-1 cannot "
             "run xgbTree on that version, so the comparison is with train() using caret's own "
             "grid, order and fit, and direct xgboost calls to predict. Other xgboost versions give "
-            "other numbers.",
+            "other numbers, and a warning.",
         ),
     )
 ]

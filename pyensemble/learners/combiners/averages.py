@@ -24,6 +24,8 @@ _TIE = 1e-12
 
 
 class _GivenWeights(Combiner):
+    size_limits = "none"
+
     def __init__(self, member_weights: Any = None) -> None:
         self.member_weights = member_weights
 

@@ -16,6 +16,8 @@ _TIE = 1e-13
 
 
 class _Greedy(Weighted):
+    size_limits = "overall"
+
     def __init__(self, max_iter: int = 100) -> None:
         self.max_iter = max_iter
 

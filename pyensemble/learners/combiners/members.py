@@ -22,6 +22,8 @@ _LAYOUT = (
 class Combiner(Weighted):
     """A meta-learner with one weight per member; a subclass says how to find them."""
 
+    size_limits = "overall"
+
     def _member_weights(self, design: Design) -> FloatArray:
         raise NotImplementedError
 

@@ -1,8 +1,8 @@
 """The elastic net as scikit-learn estimators."""
 
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from pyensemble.core.arguments import number
@@ -15,6 +15,8 @@ from pyensemble.rng import RandomStream
 
 
 class _ElasticNet(Weighted):
+    size_limits = "each column"
+
     def __init__(
         self,
         alpha: float = 1.0,
@@ -27,9 +29,9 @@ class _ElasticNet(Weighted):
         lambda_min_ratio: float | None = None,
         thresh: float = 1e-7,
         maxit: int = 100_000,
-        penalty_factor: Any = 1.0,
-        lower_limits: Any = -np.inf,
-        upper_limits: Any = np.inf,
+        penalty_factor: ArrayLike = 1.0,
+        lower_limits: ArrayLike = -np.inf,
+        upper_limits: ArrayLike = np.inf,
     ) -> None:
         self.alpha = alpha
         self.lambda_ = lambda_

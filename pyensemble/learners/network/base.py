@@ -19,6 +19,8 @@ from pyensemble.rng import RandomStream, Seed
 class Descent(Weighted):
     """A learner whose weights are found by the variable-metric method."""
 
+    size_limits = "overall"
+
     decay: float = 0.0
     maxit: int = 100
     max_n_wts: int = 1000

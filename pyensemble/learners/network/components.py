@@ -7,9 +7,9 @@ import numpy as np
 from pyensemble.core.arguments import number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import DataError
+from pyensemble.core.sums import column_means, column_sds
 from pyensemble.data.design import Design
 from pyensemble.data.preprocessing.geometry import principal_axes
-from pyensemble.data.preprocessing.moments import column_means, column_sds
 from pyensemble.learners.network.base import ClassOutputs, HiddenLayer, NumericOutput
 from pyensemble.learners.network.network import Cases
 from pyensemble.rng import RandomStream
@@ -17,6 +17,8 @@ from pyensemble.rng import RandomStream
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class _OnComponents(HiddenLayer):
+    size_limits = "each column"
+
     thresh: float = 0.99
 
     def check_settings(self, design: Design) -> None:

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.metaestimators import available_if
 
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import choice, flag, number, positive, whole_number
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.data.preprocessing import filters
-from pyensemble.learners.base import Classifier, Learner, Regressor, most_probable_or_refuse
+from pyensemble.learners.base import Classifier, Labels, Learner, Regressor, most_probable_or_refuse
 from pyensemble.learners.svm.calibration import couple, fit_sigmoid, held_out_decisions
 from pyensemble.learners.svm.kernels import SOLVER_NAMES, Kernel, sigma_range
 from pyensemble.learners.svm.scaling import columns_to_scale, standardising
@@ -27,6 +28,8 @@ _BLOCK_CELLS = 2**20
 @dataclass(kw_only=True, repr=False, eq=False)
 class _SVM(Learner):
     """What both machines share. Predictions read only the fitted arrays, never the solver."""
+
+    size_limits = "each column"
 
     kernel: str = "rbfdot"
     C: float = 1.0
@@ -148,6 +151,8 @@ class SVMRegressor(_SVM, Regressor):
         self.check_settings(design)
         chosen = self._columns_to_scale(design)
         x, solver = self._prepare(design, chosen, rng)
+        if self.kernel == "vanilladot" and not chosen.any():
+            _warn_of_coarse_products(x, solver)
         y = design.y[:, None]
         self.y_scaling_ = standardising(y, chosen.any() & ~filters.constant(y))
         self._keep(x, [solver.regress(x, self.y_scaling_.apply(design.y), self.epsilon)])
@@ -250,7 +255,7 @@ class SVMClassifier(_SVM, Classifier):
         votes = (decisions < 0) @ one_vote[first] + (decisions > 0) @ one_vote[second]
         return np.argmax(votes, axis=1)
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: TableLike) -> Labels:
         """Predict the class; the first one where several tie."""
         x = self._matrix(X)
         best = (
@@ -258,13 +263,24 @@ class SVMClassifier(_SVM, Classifier):
             if self.sigmoids_ is None
             else most_probable_or_refuse(self.probabilities(x))
         )
-        labels: NDArray[Any] = self.levels_[best]
+        labels: Labels = self.levels_[best]
         return labels
 
     @available_if(lambda self: self.prob_model)
-    def predict_proba(self, X: Any) -> FloatArray:
+    def predict_proba(self, X: TableLike) -> FloatArray:
         """Predict class probabilities, in the order of `classes_`. Needs `prob_model=True`."""
         return super().predict_proba(X)
+
+
+def _warn_of_coarse_products(x: FloatArray, solver: Solver) -> None:
+    """Both solvers round the rows' products to single precision, and each strays in its own way."""
+    rounding = np.finfo(np.float32).eps * np.square(x).sum(axis=1).max()
+    if rounding * solver.cost > solver.tol:
+        warn(
+            "On unscaled columns of this size, rounding steers the linear support vector "
+            "regression, so its predictions can differ from R's. Scale the predictors, for "
+            "example with pre_process=['zv', 'center', 'scale']."
+        )
 
 
 def _class_costs(class_weights: Any, classes: Sequence[Hashable]) -> FloatArray:

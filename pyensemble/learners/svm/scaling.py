@@ -6,6 +6,7 @@ import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.errors import ArgumentError
+from pyensemble.core.sums import extended_mean, extended_sum
 
 
 class Scaling(NamedTuple):
@@ -26,8 +27,8 @@ def standardising(x: FloatArray, chosen: BoolArray) -> Scaling:
     if not chosen.any():
         return Scaling(np.zeros(x.shape[1]), np.ones(x.shape[1]))
     # R sums in extended precision, and the solver's path can turn on the last bit.
-    centre = x.mean(axis=0, dtype=np.longdouble).astype(np.float64)
-    squares = np.square(x - centre).sum(axis=0, dtype=np.longdouble).astype(np.float64)
+    centre = extended_mean(x)
+    squares = extended_sum(np.square(x - centre))
     spread = np.sqrt(squares / (len(x) - 1))
     return Scaling(np.where(chosen, centre, 0.0), np.where(chosen, spread, 1.0))
 
