@@ -17,13 +17,12 @@ from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import as_frame, kind_of
+from pyensemble.learners import foreign
 from pyensemble.learners.base import has_factors
 from pyensemble.rng import RandomStream, as_stream
 from pyensemble.rng.stream import LARGEST_INTEGER
 from pyensemble.subsets import MappedClassifier, MappedRegressor
 from pyensemble.subsets.gains import Stored, StoredOnDemand, scorer_for, scoring_name
-from pyensemble.subsets.views import encodes_for_itself
-from pyensemble.subsets.wrapped import seeded
 
 REPEATS = 5
 
@@ -110,7 +109,7 @@ def paired_5x2cv(
     ----------
     a, b : scikit-learn estimator, method name, Method or ModelSpec
         A method is tuned by `train` within each half. An estimator is fitted as it is, with factors
-        as indicator columns unless it encodes them itself.
+        as indicator columns unless it encodes them itself or has categories of its own.
     x : DataFrame or array
     y : one outcome per row
     scoring : str or scorer, optional
@@ -172,12 +171,13 @@ class _Halves:
         x_seen, x_held = (self.table.take(rows, axis=0) for rows in (self.seen, self.held))
         y = self.outcome.to_numpy()
         if hasattr(learner, "get_params"):
-            model = seeded(self._with_encoding(learner), lambda: self.seed)
-            return scorer(model.fit(x_seen, y[self.seen]), x_held, y[self.held])
+            model = foreign.seeded(self._with_encoding(learner), lambda: self.seed)
+            foreign.fit_estimator(model, x_seen, y[self.seen])
+            return scorer(model, foreign.acceptable(model, x_held), y[self.held])
         return scorer(self._trained(learner, x_seen, x_held), np.arange(len(x_held)), y[self.held])
 
     def _with_encoding(self, estimator: Any) -> Any:
-        if not has_factors(self.table) or encodes_for_itself(estimator):
+        if not has_factors(self.table) or foreign.encodes_for_itself(estimator):
             return estimator
         kind = MappedClassifier if self.classifies else MappedRegressor
         return kind(estimator, mapping=None, fallback="raise")

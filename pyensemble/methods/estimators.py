@@ -1,6 +1,6 @@
 """Any scikit-learn estimator as a method."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,15 +8,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier, is_regressor
-from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from pyensemble.core.arrays import FloatArray
-from pyensemble.core.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.design import Design
 from pyensemble.data.factors import codes_of
 from pyensemble.data.schema import Schema
-from pyensemble.methods.record import CLASS_TASKS, Candidate, Context, Method, Prediction, Wanted
+from pyensemble.learners import foreign
+from pyensemble.methods.record import (
+    CLASS_TASKS,
+    Candidate,
+    Context,
+    Method,
+    NewLevels,
+    Prediction,
+    Wanted,
+    with_new_levels,
+)
 
 
 class Wrapped:
@@ -27,16 +35,25 @@ class Wrapped:
         self.schema = schema
         self.labels = labels
 
-    def table(self, x: FloatArray) -> pd.DataFrame | FloatArray:
-        """A frame, so that pipelines can pick columns by name, unless an array says as much."""
-        named = {isinstance(name, str) for name in self.schema.names}
-        if named == {False} and all(column.levels is None for column in self.schema.columns):
-            return x.copy()
-        frame = self.schema.decode(x.copy())
-        return frame if len(named) == 1 else frame.rename(columns=str)
+    @property
+    def takes_new_levels(self) -> bool:
+        return foreign.takes_new_levels(self.estimator)
+
+    def table(self, x: FloatArray, new_levels: NewLevels) -> pd.DataFrame | FloatArray:
+        table = decoded(with_new_levels(self.schema, new_levels), x)
+        return foreign.acceptable(self.estimator, table)
 
     def positions(self, labels: NDArray[Any]) -> NDArray[Any]:
         return codes_of(pd.Series(np.ravel(labels)), self.labels or ())
+
+
+def decoded(schema: Schema, x: FloatArray) -> pd.DataFrame | FloatArray:
+    """A frame, so that pipelines can pick columns by name, unless an array says as much."""
+    named = {isinstance(name, str) for name in schema.names}
+    if named == {False} and all(column.levels is None for column in schema.columns):
+        return x.copy()
+    frame = schema.decode(x.copy())
+    return frame if len(named) == 1 else frame.rename(columns=str)
 
 
 def estimator_method(
@@ -52,11 +69,10 @@ def estimator_method(
             f"{type(estimator).__name__} is neither a scikit-learn classifier nor a regressor. "
             "Derive it from ClassifierMixin or RegressorMixin, and BaseEstimator."
         )
-    estimator = clone(estimator)
+    estimator = foreign.unfitted_copy(estimator)
     settings = frozenset(estimator.get_params())
-    parts = _parts(estimator)
     return Method(
-        name=name or type(_last_step(estimator)).__name__,
+        name=name or type(foreign.last_step(estimator)).__name__,
         label=f"scikit-learn {type(estimator).__name__}",
         fit=partial(_fit, estimator),
         predict=_predict,
@@ -66,9 +82,9 @@ def estimator_method(
         grid=partial(_fixed_grid, tuple(grid)),
         arguments=settings,
         importance=_importance,
-        takes_factors=any(map(_encodes_factors, parts)),
-        takes_missing=_takes_missing(estimator),
-        takes_weights=_weight_argument(estimator) is not None,
+        takes_factors=foreign.takes_factors(estimator),
+        takes_missing=foreign.takes_missing(estimator),
+        takes_weights=foreign.takes_weights(estimator),
         has_probabilities=hasattr(estimator, "predict_proba"),
         made_from=("estimator", {"estimator": estimator, "name": name, "grid": list(grid)}),
     )
@@ -81,28 +97,41 @@ def _fixed_grid(
 
 
 def _fit(template: Any, design: Design, candidate: Candidate, context: Context) -> Wrapped:
-    estimator = clone(template).set_params(**clone({**context.arguments, **candidate}, safe=False))
-    estimator.set_params(**_unset_seeds(estimator.get_params(), context.rng.seed))
+    settings = clone({**context.arguments, **candidate}, safe=False)
+    configured = foreign.unfitted_copy(template).set_params(**settings)
+    estimator = foreign.seeded(configured, lambda: abs(context.rng.seed))
     model = Wrapped(estimator, Schema(design.columns), _labels(estimator, design))
     y = design.y.copy() if model.labels is None else pd.Index(model.labels).to_numpy()[design.y]
-    argument = None if design.weights is None else _weight_argument(estimator)
-    estimator.fit(model.table(design.x), y, **({argument: design.weights} if argument else {}))
+    foreign.fit_estimator(estimator, decoded(model.schema, design.x), y, design.weights)
     return model
 
 
 def _predict(
     model: Wrapped, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
 ) -> list[Prediction]:
-    table, estimator = model.table(x), model.estimator
+    try:
+        return [_prediction(model, model.table(x, context.new_levels), wanted)]
+    except ValueError as error:
+        if not context.new_levels:
+            raise
+        found = "; ".join(f"{listing(new)} in {name!r}" for name, new in context.new_levels.items())
+        raise DataError(
+            f"newdata has levels that training did not ({found}), and the estimator refused the "
+            f"rows: {error}"
+        ) from error
+
+
+def _prediction(model: Wrapped, table: pd.DataFrame | FloatArray, wanted: Wanted) -> Prediction:
+    estimator = model.estimator
     if model.labels is None:
-        return [Prediction(np.asarray(estimator.predict(table), dtype=np.float64).reshape(len(x)))]
+        return Prediction(np.asarray(estimator.predict(table), np.float64).reshape(len(table)))
     values = model.positions(estimator.predict(table)) if wanted.values else None
     if not wanted.probabilities:
-        return [Prediction(values)]
+        return Prediction(values)
     # scikit-learn sorts its classes, whatever order the outcome's levels have.
-    probabilities = np.zeros((len(x), len(model.labels)))
+    probabilities = np.zeros((len(table), len(model.labels)))
     probabilities[:, model.positions(estimator.classes_)] = estimator.predict_proba(table)
-    return [Prediction(values, probabilities)]
+    return Prediction(values, probabilities)
 
 
 def _importance(model: Wrapped, candidate: Candidate, design: Design) -> FloatArray | None:
@@ -114,50 +143,7 @@ def _labels(estimator: Any, design: Design) -> tuple[Any, ...] | None:
     """The user's own labels where they can work, since `class_weight` refers to them."""
     if design.classes is None:
         return None
-    wants_positions = type(_last_step(estimator)).__module__.startswith("xgboost")
     kinds = {type(label) for label in design.classes}
-    if wants_positions or kinds not in ({str}, {int}, {bool}):
+    if foreign.needs_numbered_classes(estimator) or kinds not in ({str}, {int}, {bool}):
         return tuple(range(design.n_classes))
     return design.classes
-
-
-def _unset_seeds(settings: Mapping[str, Any], seed: int) -> dict[str, int]:
-    return {
-        name: abs(seed)
-        for name, value in settings.items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    }
-
-
-def _last_step(estimator: Any) -> Any:
-    return _last_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
-
-
-def _parts(estimator: Any) -> list[Any]:
-    nested = estimator.get_params().values()
-    return [estimator, *(part for part in nested if hasattr(part, "__sklearn_tags__"))]
-
-
-def _encodes_factors(part: Any) -> bool:
-    if hasattr(part, "transformers") or getattr(part, "takes_factors", False):
-        return True
-    reads_dtypes = getattr(part, "categorical_features", None) is not None
-    is_encoder = hasattr(part, "transform") and get_tags(part).input_tags.categorical
-    return bool(reads_dtypes or is_encoder or getattr(part, "enable_categorical", False))
-
-
-def _takes_missing(estimator: Any) -> bool:
-    imputes = any(hasattr(part, "missing_values") for part in _parts(estimator))
-    steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
-    real = [step for step in steps if hasattr(step, "__sklearn_tags__")]
-    return imputes or all(
-        hasattr(s, "transformers") or get_tags(s).input_tags.allow_nan for s in real
-    )
-
-
-def _weight_argument(estimator: Any) -> str | None:
-    if hasattr(estimator, "steps"):
-        name, last = estimator.steps[-1]
-        inner = _weight_argument(last)
-        return inner and f"{name}__{inner}"
-    return "sample_weight" if has_fit_parameter(estimator, "sample_weight") else None

@@ -1,7 +1,7 @@
 """The record that tells the tuning loop everything about one method."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,10 +9,14 @@ from numpy.typing import NDArray
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.design import Design, Task
+from pyensemble.data.schema import Schema
 from pyensemble.rng import RandomStream
 
 Candidate = dict[str, Any]
 """One row of a tuning grid: a value for each of the method's parameters."""
+
+NewLevels = Mapping[Hashable, tuple[Hashable, ...]]
+"""By factor, the levels that new rows have and training lacked."""
 
 ALL_TASKS: tuple[Task, ...] = ("regression", "binary", "multiclass")
 CLASS_TASKS: tuple[Task, ...] = ("binary", "multiclass")
@@ -27,12 +31,15 @@ class Context(NamedTuple):
     arguments : the user's extra arguments, such as `ntree`, under their snake_case names.
     class_probs : whether the control asks for class probabilities.
     final : whether this is the model that will be kept, rather than a resample's.
+    new_levels : for a fitted model whose `takes_new_levels` is true, the labels of the codes that
+        lie past a factor's own levels.
     """
 
     rng: RandomStream
     arguments: Mapping[str, Any]
     class_probs: bool = False
     final: bool = False
+    new_levels: NewLevels = {}  # noqa: RUF012 (a Mapping, which nobody writes to)
 
 
 class Prediction(NamedTuple):
@@ -73,6 +80,17 @@ class Parity:
     tolerance: float = 1e-9
     same_draws: bool = True
     note: str = ""
+
+
+def with_new_levels(schema: Schema, new_levels: NewLevels) -> Schema:
+    """`schema` with the new levels after each factor's own, whose codes thus stay as they are."""
+    if not new_levels:
+        return schema
+    columns = (
+        replace(c, levels=(*c.levels, *new_levels.get(c.name, ()))) if c.levels else c
+        for c in schema.columns
+    )
+    return Schema(tuple(columns))
 
 
 def single_candidate(design: Design, length: int, context: Context) -> list[Candidate]:

@@ -1,16 +1,28 @@
 """A fitted learner, and the adapter that puts rows in the form that it takes."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Column
+from pyensemble.data.factors import codes_of, levels_of
+from pyensemble.data.features import Features
 from pyensemble.data.preprocessing import Preprocessing
-from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted, class_codes
+from pyensemble.data.schema import kind_of
+from pyensemble.methods.record import (
+    Candidate,
+    Context,
+    Method,
+    NewLevels,
+    Prediction,
+    Wanted,
+    class_codes,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +105,15 @@ class Fit:
             made = method.predict(self.model, rows, candidates, wanted, context)
         return [self._spread(self.adapter.restore(one), usable, wanted) for one in made]
 
+    def new_levels(self, features: Features, frame: pd.DataFrame) -> NewLevels:
+        """The levels in `frame` that training lacked, if the learner has its own rule for them."""
+        are_whole = features.terms is None and not self.adapter.expands
+        if not (are_whole and getattr(self.model, "takes_new_levels", False)):
+            return {}
+        predictors = features.schema.columns[: features.n_predictors]
+        found = {column.name: _levels_beyond(column, frame) for column in predictors}
+        return {name: levels for name, levels in found.items() if levels}
+
     def _missing(self, n: int, wanted: Wanted) -> Prediction:
         n_classes = self.adapter.n_classes
         if not n_classes:
@@ -108,3 +129,16 @@ class Fit:
             if target is not None:
                 target[usable] = source
         return whole
+
+
+def _levels_beyond(column: Column, frame: pd.DataFrame) -> tuple[Hashable, ...]:
+    if not column.levels or column.is_logical:
+        return ()
+    values, what = frame.get(column.name), f"Column {column.name!r} of newdata"
+    if not isinstance(values, pd.Series):
+        return ()
+    kind_of(values, what)  # Refuses dates and lists.
+    unknown = levels_of(values[codes_of(values, column.levels) < 0].astype(object), what)
+    # A number among texts, or the reverse, is a slip in reading, which the schema will name.
+    is_text = isinstance(column.levels[0], str)
+    return tuple(level for level in unknown if isinstance(level, str) == is_text)

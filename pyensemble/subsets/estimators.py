@@ -13,7 +13,9 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.display import Table
 from pyensemble.core.errors import ArgumentError, listing, warn
+from pyensemble.learners import foreign
 from pyensemble.rng import as_stream
 from pyensemble.subsets import mappings, routing
 from pyensemble.subsets.gains import (
@@ -25,9 +27,8 @@ from pyensemble.subsets.gains import (
 from pyensemble.subsets.keys import Training, position_of
 from pyensemble.subsets.members import Member, fit_member, fit_subset_member
 from pyensemble.subsets.reading import Reader, as_table, paired_with, training_rows
-from pyensemble.subsets.views import AS_GIVEN, Rows, View, encodes_for_itself, view_for
+from pyensemble.subsets.views import AS_GIVEN, Rows, View, view_for
 from pyensemble.subsets.workers import run_fits
-from pyensemble.subsets.wrapped import seeded
 
 
 class _Mapped(BaseEstimator):
@@ -140,7 +141,7 @@ class _Mapped(BaseEstimator):
         if X is None and y is None:
             return table
         y, sample_weight = paired_with(X, y), paired_with(X, sample_weight)
-        table = table.assign(**subset_scores(self, X, y, cv, scoring, sample_weight))
+        table = Table(table.assign(**subset_scores(self, X, y, cv, scoring, sample_weight)))
         table.attrs["scoring"] = scoring_name(scoring, "accuracy" if is_classifier(self) else "R²")
         return table
 
@@ -158,7 +159,7 @@ class _Mapped(BaseEstimator):
         routing.report_strays(codes, keys, self.global_ is not None)
         for code, positions in routing.grouped(routing.stand_ins_merged(self.subsets_, codes)):
             member = self.global_ if code == routing.NO_SUBSET else self.subsets_[code].model
-            yield member, member.view.table(rows.take(positions)), positions
+            yield member, member.table(rows.take(positions)), positions
 
     def _learners(self) -> list[Any]:
         return [self.estimator, *(self.subset_estimators or {}).values()]
@@ -174,7 +175,7 @@ class _Mapped(BaseEstimator):
                 raise ArgumentError(f'{name} must be True, False or "auto", not {value!r}.')
 
     def _as_given(self, learner: Any) -> bool:
-        return encodes_for_itself(learner) if self.encode == "auto" else not self.encode
+        return foreign.encodes_for_itself(learner) if self.encode == "auto" else not self.encode
 
     def _reader_for(self, table: Any) -> Reader:
         names = list(table.columns if isinstance(table, pd.DataFrame) else range(table.shape[1]))
@@ -191,7 +192,8 @@ class _Mapped(BaseEstimator):
             return View(None, {}, dropped=tuple(constant)) if self.drop_key is True else AS_GIVEN
         if self.drop_key == "auto":
             constant = [j for j in constant if columns[j].levels is not None]
-        return view_for(learner, columns, training.rows, hidden=constant if self.drop_key else ())
+        hidden = constant if self.drop_key else ()
+        return view_for(learner, columns, training.rows, hidden=hidden, encode=self.encode)
 
     def _global_view(self, training: Training) -> View:
         if self._as_given(self.estimator):
@@ -200,7 +202,7 @@ class _Mapped(BaseEstimator):
         # A numeric column that forms no subset is an ordinary predictor, and is not filled in.
         maps = any(not subset.reason for subset in self.subsets_)
         keys = [j for j in self.reader_.keys if maps or columns[j].levels is not None]
-        return view_for(self.estimator, columns, training.rows, keys=keys)
+        return view_for(self.estimator, columns, training.rows, keys=keys, encode=self.encode)
 
     def _fit_members(
         self, training: Training, to_fit: dict[int, IntArray], fit_global: bool
@@ -208,7 +210,7 @@ class _Mapped(BaseEstimator):
         design, rows, draw_seed = training
         special = self.subset_estimators or {}
         prepared = {
-            id(learner): (seeded(learner, draw_seed), self._subset_view(learner, training))
+            id(learner): (foreign.seeded(learner, draw_seed), self._subset_view(learner, training))
             for learner in self._learners()
         }
         fits: list[Any] = []
@@ -283,7 +285,8 @@ class MappedRegressor(RegressorMixin, _Mapped):
         "auto" leaves out those that would have to be encoded.
     encode : bool or "auto"
         Whether factors become indicator columns. "auto" encodes them unless the estimator contains
-        a ColumnTransformer or an encoder; it then gets the table as it was given.
+        a ColumnTransformer or an encoder; it then gets the table as it was given. An estimator
+        with categories of its own, such as LightGBM, gets Categoricals unless this is True.
     n_jobs : int, optional
         Threads for the fits. None uses every core if fits are slow. Inside another pool it is 1.
     random_state : int, optional

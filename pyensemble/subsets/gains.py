@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import get_scorer
 from sklearn.utils import Tags
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import ArgumentError, collected_warnings
+from pyensemble.learners import foreign
 from pyensemble.rng import as_stream
 from pyensemble.subsets.keys import partitioning_folds
 from pyensemble.subsets.reading import read_sample_weight, read_target
@@ -145,7 +146,7 @@ def _predictions(model: Any, rows: Rows, classes: Any = None) -> tuple[Stored, S
             'Under fallback="raise" there is no model of all rows to compare with. Pass the '
             "training rows and cv=5."
         )
-    table = model.global_.view.table(rows)
+    table = model.global_.table(rows)
     both = Stored(model.predict(rows.given)), Stored(model.global_.estimator.predict(table))
     if is_classifier(model):
         classes = model.classes_ if classes is None else classes
@@ -167,7 +168,7 @@ def _out_of_fold(model: Any, data: _Scored, cv: Any) -> tuple[Stored, Stored]:
     parts = []
     for seen, held in folds:
         weights = None if data.weights is None else data.weights[seen]
-        copy = clone(model).set_params(fallback="global")
+        copy = foreign.unfitted_copy(model).set_params(fallback="global")
         # Subsets shrink in a fold; that is part of the estimate, not news about the fitted model.
         with collected_warnings():
             copy.fit(table.take(seen, axis=0), data.y[seen], weights)

@@ -17,10 +17,10 @@ from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listi
 from pyensemble.data.design import Column, Design
 from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import per_row
+from pyensemble.learners import foreign
 from pyensemble.subsets import mappings
 from pyensemble.subsets.leaves import Leaves
-from pyensemble.subsets.views import AS_GIVEN, Rows, View, encodes_for_itself, view_for
-from pyensemble.subsets.wrapped import DrawSeed, seeded, weight_argument
+from pyensemble.subsets.views import AS_GIVEN, Rows, View, view_for
 
 
 class Key(Protocol):
@@ -38,7 +38,7 @@ class Training(NamedTuple):
 
     design: Design
     rows: Rows
-    draw_seed: DrawSeed
+    draw_seed: foreign.DrawSeed
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,9 @@ class ModelKey:
 
     def codes(self, rows: Rows) -> IntArray:
         answer = self.model.apply if self.by_leaf else self.model.predict
-        return codes_of(pd.Series(answer(self.view.table(rows))), self.answers)
+        table = self.view.table(rows)
+        table = table if self.by_leaf else foreign.acceptable(self.model, table)
+        return codes_of(pd.Series(np.ravel(answer(table))), self.answers)
 
     def rule(self, code: int) -> str:
         return self.rules[code]
@@ -231,14 +233,14 @@ def _call(function: Any, rows: Rows) -> pd.Series:
 def _prepared(estimator: Any, training: Training) -> tuple[Any, View, Any]:
     """A seeded copy of a mapping's estimator, its view, and its training table."""
     design, rows, draw_seed = training
-    own = encodes_for_itself(estimator)
+    own = foreign.encodes_for_itself(estimator)
     view = AS_GIVEN if own else view_for(estimator, design.columns, rows)
-    return seeded(estimator, draw_seed), view, view.table(rows)
+    return foreign.seeded(estimator, draw_seed), view, view.table(rows)
 
 
 def _fit_clusters(clusterer: Any, training: Training) -> ModelKey:
     model, view, table = _prepared(clusterer, training)
-    model.fit(table, **weight_argument(model, training.design.weights))
+    foreign.fit_estimator(model, table, None, training.design.weights)
     found = tuple(np.unique(model.predict(table)).tolist())
     return ModelKey(model, view, found, found, tuple(f"cluster {label}" for label in found))
 
@@ -285,7 +287,7 @@ def _fit_classifier(part: mappings.PredictedClass, training: Training) -> tuple[
     def fitted(rows: IntArray) -> ModelKey:
         model = _classifier_for(template, target[rows])
         weights = None if design.weights is None else design.weights[rows]
-        model.fit(table.take(rows, axis=0), target[rows], **weight_argument(model, weights))
+        foreign.fit_estimator(model, table.take(rows, axis=0), target[rows], weights)
         return ModelKey(model, view, labels, labels, rules)
 
     key = fitted(np.arange(len(target)))
@@ -303,7 +305,7 @@ def _classifier_for(template: Any, target: Any) -> Any:
 
 
 def partitioning_folds(
-    cv: Any, y: Any, stratified: bool, draw_seed: DrawSeed
+    cv: Any, y: Any, stratified: bool, draw_seed: foreign.DrawSeed
 ) -> list[tuple[IntArray, IntArray]]:
     """(training, held-out) positions that hold each row out once. A count of folds shuffles."""
     if isinstance(cv, Real):

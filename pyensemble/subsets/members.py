@@ -4,15 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
-from sklearn.pipeline import Pipeline
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.design import Design
+from pyensemble.learners import foreign
 from pyensemble.subsets.routing import attempt, refuse_unless_finite
 from pyensemble.subsets.views import AS_GIVEN, Rows, View
-from pyensemble.subsets.wrapped import weight_argument
 
 
 class Member(NamedTuple):
@@ -26,8 +24,10 @@ class Member(NamedTuple):
 
     @property
     def name(self) -> str:
-        last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
-        return type(last).__name__
+        return type(foreign.last_step(self.estimator)).__name__
+
+    def table(self, rows: Rows) -> Any:
+        return foreign.acceptable(self.estimator, self.view.table(rows))
 
     def probabilities(self, table: Any, classes: NDArray[Any]) -> FloatArray:
         """A column for each of the sorted `classes`, zero for those that the estimator lacks."""
@@ -39,8 +39,8 @@ class Member(NamedTuple):
 
 def fit_member(template: Any, view: View, design: Design, rows: Rows) -> Member:
     y = design.y if design.classes is None else np.array(design.classes)[design.y]
-    estimator = clone(template)
-    estimator.fit(view.table(rows), y, **weight_argument(estimator, design.weights))
+    estimator = foreign.unfitted_copy(template)
+    foreign.fit_estimator(estimator, view.table(rows), y, design.weights)
     return Member(estimator, view)
 
 
@@ -48,13 +48,14 @@ def fit_subset_member(
     template: Any, view: View, design: Design, rows: Rows, positions: IntArray
 ) -> tuple[Member | None, str]:
     """A member fitted to the rows at `positions`, or None and the learner's reason."""
-    weight_argument(template, design.weights)  # refusing weights is no reason to fall back
+    if design.weights is not None:  # Refusing weights is no reason to fall back.
+        foreign.check_takes_weights(template)
     own = rows.take(positions)
 
     def fit() -> Member:
         member = fit_member(template, view, design.take(positions), own)
         # Some learners, such as k-NN, find that they have too few rows only when they predict.
-        probe = view.table(own.take(np.array([0])))
+        probe = member.table(own.take(np.array([0])))
         if design.classes is None:
             refuse_unless_finite(member.estimator.predict(probe))
         elif hasattr(member.estimator, "predict_proba"):

@@ -12,6 +12,7 @@ import pandas as pd
 
 from pyensemble.core.arguments import choice, whole_number
 from pyensemble.core.arrays import IntArray
+from pyensemble.core.display import Table
 from pyensemble.core.errors import DataError, FitError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.subsets.keys import Key, Training, fit_key, positions_in
@@ -183,7 +184,7 @@ def summary_table(subsets: Sequence[Subset], learners: Sequence[str]) -> pd.Data
         name if subset.only_class is None else "constant"
         for subset, name in zip(subsets, learners, strict=True)
     ]
-    return pd.DataFrame(
+    return Table(
         {
             "rule": [subset.rule for subset in subsets],
             "size": np.array([subset.size for subset in subsets], dtype=np.int64),

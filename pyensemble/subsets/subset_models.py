@@ -14,11 +14,12 @@ from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError, collected_warnings, listing, warn
 from pyensemble.data.design import Column, Design
 from pyensemble.data.schema import Schema
-from pyensemble.methods.estimators import Wrapped
+from pyensemble.learners.foreign import encodes_for_itself
+from pyensemble.methods.estimators import Wrapped, decoded
 from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted, class_codes
 from pyensemble.subsets import mappings, routing
-from pyensemble.subsets.keys import Training, position_of
-from pyensemble.subsets.views import Rows, encodes_for_itself
+from pyensemble.subsets.keys import BinKey, Training, ValueKey, position_of
+from pyensemble.subsets.views import Rows
 
 
 class Part(NamedTuple):
@@ -61,6 +62,14 @@ class SubsetModels(Displayed):
         """The columns that no function or learned mapping reads; at most they are keys."""
         is_unread = {column.name: column.carried for column in self.routed}
         return {name for name, unread in is_unread.items() if unread}
+
+    @property
+    def takes_new_levels(self) -> bool:
+        """Whether the learners have a rule for new levels, and no learned mapping meets them."""
+        parts = [self.everywhere, *(subset.model for subset in self.subsets)]
+        first = next((part.model for part in parts if part), None)
+        by_columns = all(isinstance(key, ValueKey | BinKey) for key in self.router.keys)
+        return by_columns and getattr(first, "takes_new_levels", False)
 
     def subset_table(self) -> pd.DataFrame:
         """Each subset's rule, size and learner, and whether and why it fell back."""
@@ -197,7 +206,7 @@ def _rows(x: FloatArray, routed: tuple[Column, ...], needs_table: bool) -> Rows:
         return Rows(x, None)
     visible = [j for j, column in enumerate(routed) if not column.carried]
     schema = Schema(tuple(routed[j] for j in visible))
-    return Rows(x, Wrapped(None, schema, None).table(x[:, visible]))
+    return Rows(x, decoded(schema, x[:, visible]))
 
 
 def _fit_router(mapping: Any, training: Training) -> tuple[routing.Router, IntArray]:

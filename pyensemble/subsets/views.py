@@ -6,18 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.compose import ColumnTransformer
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.design import Column
+from pyensemble.learners import foreign
 from pyensemble.learners.base import Learner
 
 # Indicators for a key of more levels would cost the model of all rows more than every subset's.
 MOST_ENCODED_KEY_LEVELS = 50
-
-_ENCODERS = (ColumnTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder)
 
 
 class Rows(NamedTuple):
@@ -99,12 +96,6 @@ class View:
         return frame
 
 
-def encodes_for_itself(estimator: Any) -> bool:
-    """Whether an estimator picks or encodes columns, and so needs the table as it was given."""
-    parts = [estimator, *estimator.get_params().values()]
-    return any(isinstance(part, _ENCODERS) or hasattr(part, "subset_table") for part in parts)
-
-
 def view_for(
     estimator: Any,
     columns: Sequence[Column],
@@ -112,15 +103,25 @@ def view_for(
     *,
     hidden: Collection[int] = (),
     keys: Collection[int] = (),
+    encode: bool | str = "auto",
 ) -> View:
     """A view without the `hidden` columns, in which the `keys` may be missing or new."""
     visible = {j: column for j, column in enumerate(columns) if not column.carried}
     crowded = [j for j in keys if len(columns[j].levels or ()) > MOST_ENCODED_KEY_LEVELS]
     shown = {j: c for j, c in visible.items() if j not in hidden and j not in crowded} or visible
+    sizes = [len(column.levels) for column in shown.values() if column.levels is not None]
+    is_ours = isinstance(estimator, Learner)
+    is_native = (
+        encode == "auto"
+        and not is_ours
+        and foreign.takes_factors(estimator)
+        and foreign.holds_levels(estimator, max(sizes, default=0))
+    )
+    if is_native and foreign.takes_missing(estimator):
+        keys = [j for j in keys if columns[j].levels is None]
     fills = {j: _typical(rows.x[:, j], columns[j]) for j in keys if j in shown}
-    has_factors = any(column.levels is not None for column in shown.values())
     named = isinstance(rows.given, pd.DataFrame) and all(isinstance(c.name, str) for c in columns)
-    return View(shown, fills, has_factors and isinstance(estimator, Learner), named)
+    return View(shown, fills, bool(sizes) and (is_ours or is_native), named)
 
 
 AS_GIVEN = View(None, {})

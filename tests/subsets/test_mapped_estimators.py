@@ -23,6 +23,7 @@ from pyensemble.learners.glm import LMRegressor
 from tests.support.regions import NUMBERS, by_hand, regions
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [
         pe.MappedRegressor(LinearRegression(), 0),
