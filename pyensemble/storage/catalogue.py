@@ -123,6 +123,7 @@ CLASSES = {
     "majority_vote.classifier": "learners.combiners.averages:MajorityVoteClassifier",
     "nnls.classifier": "learners.combiners.least_squares:NNLSClassifier",
     "nnls.regressor": "learners.combiners.least_squares:NNLSRegressor",
+    "nnls.raw_regressor": "learners.combiners.least_squares:RawNNLSRegressor",
     "convex.classifier": "learners.combiners.least_squares:ConvexClassifier",
     "convex.regressor": "learners.combiners.least_squares:ConvexRegressor",
     "discrete.classifier": "learners.combiners.least_squares:DiscreteClassifier",

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyensemble.core.errors import StorageError
 from pyensemble.methods.record import Method
-from pyensemble.methods.registry import BUILT_IN, get_method, method_names
+from pyensemble.methods.registry import BUILT_IN, built_in_method, registered_method
 from pyensemble.storage import catalogue
 from pyensemble.storage.own_types import Fields
 
@@ -23,8 +23,11 @@ def method_node(method: Method) -> tuple[str, Fields]:
         factory, arguments = method.made_from
         named = {str(name): value for name, value in arguments.items()}
         return f"method.{factory}", named | kept
-    if method.name in method_names() and _works_like(method, get_method(method.name)):
-        return "method" if method.name in BUILT_IN else "method.registered", kept
+    own = registered_method(method.name)
+    if own and _works_like(method, own):
+        return "method.registered", kept
+    if method.name in BUILT_IN and _works_like(method, built_in_method(method.name)):
+        return "method", kept
     if _home(method.fit).startswith("r_compat"):
         raise StorageError(
             f"The method {method.name!r} is fitted in R, and its model exists only there. Leave "
@@ -56,12 +59,13 @@ def is_method_tag(tag: str) -> bool:
 def _named(name: str, built_in: bool) -> Method:
     if built_in and name not in BUILT_IN:
         raise StorageError(f"This release has no method {name!r}. Upgrade pyensemble.")
-    if not built_in and (name in BUILT_IN or name not in method_names()):
+    method = built_in_method(name) if built_in else registered_method(name)
+    if method is None:
         raise StorageError(
             f"It needs your own method {name!r}. Call pe.register_method for it first, as before "
             "training."
         )
-    return get_method(name)
+    return method
 
 
 def _works_like(method: Method, known: Method) -> bool:
