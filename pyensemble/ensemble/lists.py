@@ -64,7 +64,7 @@ class CaretList(Displayed, Mapping[str, Train]):
     def __getitem__(self, key: str | int | np.integer[Any]) -> Train: ...
     @overload
     def __getitem__(
-        self, key: "slice | list[str] | list[int] | tuple[str | int, ...] | pd.Index"
+        self, key: slice | list[str] | list[int] | tuple[str | int, ...] | pd.Index
     ) -> "CaretList": ...
     def __getitem__(self, key: Any) -> "Train | CaretList":
         if isinstance(key, slice):

@@ -25,7 +25,13 @@ from pyensemble.resampling.control import TrainControl
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.tuning.driver import train_models
 from pyensemble.tuning.job import make_jobs
-from pyensemble.tuning.options import carried_columns, check_control, check_spec, overridden
+from pyensemble.tuning.options import (
+    carried_columns,
+    check_control,
+    check_spec,
+    deferring,
+    overridden,
+)
 
 
 class _MetaRows(NamedTuple):
@@ -92,6 +98,7 @@ def caret_stack(
     """
     models, stream = as_caret_list(all_models), as_stream(rng)
     spec = overridden(method, train_args, metric=metric)
+    spec = deferring(spec, tr_control=tr_control, weights=weights)
     excluded = 0 if spec.method.combines_members else excluded_class_id
     z_names = lay_out(models, excluded).names
     spec, extra = _with_inputs(spec, models, z_names, original_features)

@@ -13,7 +13,7 @@ from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.resampling.folds import Folds
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.tuning.job import Job, check_job, make_jobs
-from pyensemble.tuning.options import overridden
+from pyensemble.tuning.options import deferring, overridden
 from pyensemble.tuning.plan import Plan, make_plan
 from pyensemble.tuning.tune import tune
 from pyensemble.tuning.workers.cache import Cache, cache_folder
@@ -102,6 +102,7 @@ def train(
         tune_grid=tune_grid,
         tune_length=tune_length,
     )
+    spec = deferring(spec, tr_control=tr_control, weights=weights)
     name, stream, control = spec.method.name, as_stream(rng), tr_control or train_control()
     jobs = make_jobs(
         {name: spec}, x, y, stream, data=data, weights=weights, na_action=na_action, control=control

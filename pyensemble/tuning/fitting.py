@@ -8,7 +8,6 @@ import numpy as np
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.design import Design
-from pyensemble.data.preprocessing import StepList
 from pyensemble.methods.record import Candidate, Context, Method
 from pyensemble.model.fit import Adapter, Fit
 from pyensemble.rng import RandomStream
@@ -34,16 +33,6 @@ def adapt(procedure: Procedure, design: Design) -> tuple[Adapter, Design]:
         classes = tuple((design.classes or ())[k] for k in present)
         adapted = replace(adapted, y=np.searchsorted(present, design.y), classes=classes)
     return adapter, adapted
-
-
-def grid_design(procedure: Procedure, design: Design) -> Design:
-    """The rows that a default grid is made from.
-
-    caret preprocesses them only for methods with several parameters, and heeds only two options.
-    """
-    asked = procedure.steps if len(procedure.method.parameters) > 1 else None
-    steps = asked and StepList(asked.steps, thresh=asked.thresh, k=asked.k)
-    return adapt(replace(procedure, steps=steps), design)[1]
 
 
 def fit_candidate(

@@ -166,10 +166,13 @@ def _make_job(
     asked = read_steps(steps, control.pre_proc_options) if has_steps else None
     if control.sampling and design.classes is None:
         raise ArgumentError(f"sampling={control.sampling!r} balances classes, but y is numeric.")
+    # Sampling turns a formula's matrix back into a data frame, to which caret applies every step.
+    if asked and features.terms and not control.sampling:
+        asked = asked.after_formula()
     procedure = Procedure(
         spec.method,
         learner_arguments(spec),
-        asked.after_formula() if asked and features.terms else asked,
+        asked,
         control.sampling,
         goal.class_probs,
         sample_kind,
@@ -197,6 +200,12 @@ def check_job(job: Job) -> None:
     _refuse_missing(job)
     if method.check:
         method.check(design, job.procedure.arguments)
+    if method.combines_members and "members" not in job.procedure.arguments:
+        warn(
+            f"Model {name!r} is a combiner for caret_stack: it takes each predictor for a member's "
+            'prediction, and weighs those. For a model that predicts the mean of y, use "null". '
+            "If the columns are predictions, say whose with members=[...]."
+        )
 
 
 def _wrong_task(name: str, method: Method, design: Design) -> str:

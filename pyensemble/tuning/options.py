@@ -27,6 +27,13 @@ def overridden(method: MethodLike, arguments: Mapping[str, Any], **options: obje
     return caret_model_spec(method, **given, **arguments)
 
 
+def deferring(spec: ModelSpec, **shared: object) -> ModelSpec:
+    """The spec without the options that the call gives with its data. `weights=False` stays."""
+    replaced = {name for name, value in shared.items() if value is not None}
+    kept = {k: v for k, v in spec.arguments.items() if k not in replaced or v is False}
+    return ModelSpec(spec.method, kept)
+
+
 def check_specs(specs: Mapping[str, ModelSpec], shared: Mapping[str, Any]) -> dict[str, ModelSpec]:
     """The checked specs. A shared argument goes to the methods that have it and do not set it."""
     methods = [spec.method for spec in specs.values()]

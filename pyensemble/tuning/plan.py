@@ -1,19 +1,20 @@
 """Everything that `train` draws before it fits, in caret's order, as a table of seeded tasks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import ArgumentError, collected_warnings
+from pyensemble.data.preprocessing import StepList
 from pyensemble.methods.grids import refuse_huge_grid
 from pyensemble.methods.record import Candidate, Context, FitGroup
 from pyensemble.methods.user_grid import distinct
 from pyensemble.resampling.folds import Fold, Folds, draw_folds
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitting import grid_design
+from pyensemble.tuning.fitting import adapt
 from pyensemble.tuning.job import Job
 
 MOST_FITS = 999_999
@@ -60,12 +61,14 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
     """Draw the resamples (unless `folds` are shared), the grid and the seeds."""
     # caret takes this draw even when it has no use for it.
     side_stream = stream.spawn(stream.integer())
+    grid = job.options.get("tune_grid") or _default_grid(job, stream)
+    groups = job.procedure.method.fit_groups(grid)
     if folds is None:
+        # The resamples have a stream to themselves, so they can wait until the grid is counted.
+        _refuse_too_many_fits(job, _left_out_singly(job) * len(groups))
         data = job.dataset
         x = data.frame() if job.control.scheme == "splitter" else None
         folds = draw_folds(job.control, x, data.outcome, data.groups, side_stream)
-    grid = job.options.get("tune_grid") or _default_grid(job, stream)
-    groups = job.procedure.method.fit_groups(grid)
     if not folds.folds:
         return _plan_without_resampling(job, stream, folds, grid, groups)
     return Plan(folds, grid, groups, *_seeds(job, stream, len(folds), len(groups)))
@@ -77,21 +80,54 @@ def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
     random = control.search == "random"
     if not method.parameters:
         return [{}]
+    steps = _grid_steps(job)
     with collected_warnings():  # The fits themselves will give these again.
-        design = grid_design(job.procedure, job.design)
+        heeded = steps.after_formula() if steps and job.features.terms else steps
+        _, design = adapt(replace(job.procedure, steps=heeded), job.design)
     context = Context(stream, job.procedure.arguments, job.goal.class_probs)
-    grid = ((method.random_grid if random else None) or method.grid)(design, length, context)
+    try:
+        grid = ((method.random_grid if random else None) or method.grid)(design, length, context)
+    except OverflowError as error:
+        raise ArgumentError(
+            f"tune_length={length:,} is too large for {job.name!r}: its grid would hold values "
+            "beyond the largest number. Use a smaller one, or train_control(search='random')."
+        ) from error
     refuse_huge_grid(len(grid))
-    return distinct(grid[:length] if random else grid)
+    # caret cuts a random grid to its length, unless it was made from preprocessed rows.
+    is_left_whole = steps is not None and method.parity.grade != "none"
+    return distinct(grid[:length] if random and not is_left_whole else grid)
 
 
-def _seeds(job: Job, stream: RandomStream, n_folds: int, n_groups: int) -> tuple[IntArray, int]:
-    given, count = job.control.seeds, n_folds * n_groups
+def _grid_steps(job: Job) -> StepList | None:
+    """The preprocessing of the rows that a default grid is made from.
+
+    caret does it only for methods with several parameters, and heeds only two of the options.
+    """
+    asked = job.procedure.steps
+    if asked is None or len(job.procedure.method.parameters) < 2:
+        return None
+    return StepList(asked.steps, thresh=asked.thresh, k=asked.k)
+
+
+def _left_out_singly(job: Job) -> int:
+    """How many resamples leave-one-out will make; 0 under any other scheme."""
+    if job.control.scheme != "LOOCV" or job.control.index is not None:
+        return 0
+    groups = job.dataset.groups
+    return len(job.design.y) if groups is None else len(np.unique(groups))
+
+
+def _refuse_too_many_fits(job: Job, count: int) -> None:
     if count > MOST_FITS:
         raise ArgumentError(
             f"Model {job.name!r} would need {count:,} fits; the limit is {MOST_FITS:,}. "
             "Use fewer resamples or a smaller grid."
         )
+
+
+def _seeds(job: Job, stream: RandomStream, n_folds: int, n_groups: int) -> tuple[IntArray, int]:
+    given, count = job.control.seeds, n_folds * n_groups
+    _refuse_too_many_fits(job, count)
     if given is None:
         drawn = stream.positions(_LARGEST_SEED, count + 1) + 1
         return drawn[:-1].reshape(n_folds, n_groups), int(drawn[-1])
