@@ -200,12 +200,22 @@ def check_job(job: Job) -> None:
     _refuse_missing(job)
     if method.check:
         method.check(design, job.procedure.arguments)
-    if method.combines_members and "members" not in job.procedure.arguments:
-        warn(
-            f"Model {name!r} is a combiner for caret_stack: it takes each predictor for a member's "
-            'prediction, and weighs those. For a model that predicts the mean of y, use "null". '
-            "If the columns are predictions, say whose with members=[...]."
-        )
+    if method.combines_members:
+        _warn_if_predictors_are_raw(job)
+
+
+def _warn_if_predictors_are_raw(job: Job) -> None:
+    """caret_stack always names the members, and caret's own nnls is meant for predictors."""
+    arguments = job.procedure.arguments
+    if "members" in arguments or not arguments.get("normalize", True):
+        return
+    has_raw_form = "normalize" in job.procedure.method.arguments
+    raw_form = " For caret's nnls, pass normalize=False." if has_raw_form else ""
+    warn(
+        f"Model {job.name!r} is a combiner for caret_stack: it takes each predictor for a member's "
+        'prediction, and weighs those. For a model that predicts the mean of y, use "null".'
+        f"{raw_form} If the columns are predictions, say whose with members=[...]."
+    )
 
 
 def _wrong_task(name: str, method: Method, design: Design) -> str:

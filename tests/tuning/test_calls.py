@@ -74,6 +74,13 @@ def test_a_combiner_on_raw_predictors_points_to_null(name):
 
 
 @pytest.mark.filterwarnings("error::pyensemble.PyensembleWarning")
+def test_nnls_on_raw_predictors_offers_carets_own():
+    with pytest.warns(pe.PyensembleWarning, match="normalize=False"):
+        pe.train(X, Y, method="nnls", **QUICK)
+    assert pe.train(X, Y, method="nnls", normalize=False, **QUICK).method == "nnls"
+
+
+@pytest.mark.filterwarnings("error::pyensemble.PyensembleWarning")
 def test_a_combiner_of_named_members_gives_no_warning(models):
     assert pe.caret_stack(models, method="mean", **QUICK).weights.tolist() == [0.5, 0.5]
     model = pe.train(X, Y, method="mean", members=["a", "b"], **QUICK)

@@ -109,7 +109,7 @@ def test_a_dask_client_need_not_be_the_default():
         assert get_worker()
         return number, count_workers(None), sklearn.get_config()["assume_finite"]
 
-    settings = {"processes": False, "protocol": "inproc://", "host": "127.0.0.1"}
+    settings = {"processes": False, "protocol": "tcp://", "host": "127.0.0.1"}
     with (
         Client(set_as_default=False, dashboard_address="127.0.0.1:0", **settings) as client,
         joblib.parallel_config(backend="dask", client=client),
