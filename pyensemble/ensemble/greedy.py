@@ -1,9 +1,9 @@
 """caretEnsemble's greedy combiner under its own names, for use outside a stack."""
 
-from typing import Any
 
 import pandas as pd
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.data.outcome import per_row, read_outcome
 from pyensemble.data.schema import as_frame
 from pyensemble.learners.combiners import GreedyClassifier, GreedyRegressor
@@ -11,7 +11,9 @@ from pyensemble.methods.record import Method
 from pyensemble.methods.registry import ENSEMBLE_METHOD, get_method
 
 
-def greedy_mse(x: Any, y: Any, max_iter: int = 100) -> GreedyRegressor | GreedyClassifier:
+def greedy_mse(
+    x: TableLike, y: VectorLike, max_iter: int = 100
+) -> GreedyRegressor | GreedyClassifier:
     """Fit a greedily weighted mean of the columns of `x`, as caretEnsemble's `greedyMSE`.
 
     Parameters

@@ -19,18 +19,21 @@ def require_same_rows(models: Mapping[str, Train], advice: str) -> None:
     by_kind: dict[bool, tuple[str, Train]] = {}
     for name, model in models.items():
         peer_name, peer = by_kind.setdefault(model.levels is None, (name, model))
-        other, fault = first_name, _row_difference(first.dataset, model.dataset)
+        other, fault = first_name, _row_difference(first, model)
         if fault is None and not _same_outcome(peer.dataset, model.dataset):
             other, fault = peer_name, "different outcomes, or rows in a different order"
         if fault:
             raise DataError(f"Models {other!r} and {name!r} were fitted to {fault}. {advice}")
 
 
-def _row_difference(a: Dataset, b: Dataset) -> str | None:
+def _row_difference(first: Train, second: Train) -> str | None:
+    a, b = first.dataset, second.dataset
     if len(a) != len(b):
         return f"different rows ({len(a)} and {len(b)})"
     labelled = not any(np.array_equal(data.index, np.arange(len(a))) for data in (a, b))
-    if (labelled and not a.index.equals(b.index)) or _predictors_disagree(a, b):
+    # Columns of Z are named after models, so two of one name need not hold the same values.
+    comparable = not (first.is_meta_learner or second.is_meta_learner)
+    if (labelled and not a.index.equals(b.index)) or (comparable and _predictors_disagree(a, b)):
         return "different rows, or rows in a different order"
     return None
 

@@ -9,6 +9,7 @@ import pandas as pd
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, did_you_mean, listing
 from pyensemble.model.results import results_table
+from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train
 
 
@@ -45,7 +46,8 @@ def score_table(models: Sequence[tuple[str, Train]], metric: str | None) -> pd.D
             f"No model was scored by {metric!r}; the scores are {listing(known, 20)}."
             f"{did_you_mean(metric, known)}"
         )
-    return pd.DataFrame([{"model_name": name, **_score(model, metric)} for name, model in models])
+    rows = [{"model_name": name, **_score(model, metric)} for name, model in models]
+    return with_plain_names(pd.DataFrame(rows))
 
 
 def _score(model: Train, metric: str | None) -> Mapping[str, object]:

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import PredictionType, TableLike
 from pyensemble.core.arguments import choice, flag, fraction
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.display import Block, Displayed
@@ -20,9 +21,11 @@ from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import Layout, lay_out, new_z, remaining_classes
 from pyensemble.methods.registry import ENSEMBLE_METHOD
+from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
 from pyensemble.model.shuffling import shuffled_importance
-from pyensemble.model.train import Train
+from pyensemble.model.tables import with_plain_names
+from pyensemble.model.train import Train, describe_sampling
 from pyensemble.rng import RandomStream, Seed, as_stream
 
 if TYPE_CHECKING:
@@ -36,7 +39,7 @@ _OPTIMISM = (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CaretStack(Displayed):
+class CaretStack(Displayed, Model):
     """What `caret_stack` and `caret_ensemble` return.
 
     Attributes
@@ -53,14 +56,20 @@ class CaretStack(Displayed):
 
     models: CaretList
     ens_model: Train
-    excluded_class_id: Any = 1
+    excluded_class_id: Hashable = 1
     original_features: tuple[Hashable, ...] = ()
     on_new_data: bool = False
 
+    def __post_init__(self) -> None:
+        if not self.ens_model.is_meta_learner:
+            object.__setattr__(self, "ens_model", replace(self.ens_model, is_meta_learner=True))
+
     @property
-    def levels(self) -> tuple[Hashable, ...] | None:
-        """The classes, the event first; None for regression."""
-        return self.ens_model.levels
+    def tuned(self) -> Train:
+        return self.ens_model
+
+    def members(self) -> CaretList:
+        return self.models
 
     @property
     def error(self) -> pd.DataFrame:
@@ -74,21 +83,83 @@ class CaretStack(Displayed):
         if weights is None or not self.ens_model.model_info.combines_members:
             return None
         if self.levels and np.ndim(weights) == 2:
-            return labelled_frame(weights, pd.Index(self._layout.names), self.levels)
+            return with_plain_names(
+                labelled_frame(weights, pd.Index(self._layout.names), self.levels)
+            )
         names = list(self.models) if len(weights) == len(self.models) else self._layout.names
         return pd.Series(np.ravel(weights), index=names, name="weight")
 
+    @overload
     def predict(
         self,
-        newdata: Any = None,
+        newdata: TableLike | None = None,
         *,
-        type: str | None = None,
-        se: bool = False,
+        type: Literal["raw"],
+        se: Literal[False] = False,
         level: float = 0.95,
-        excluded_class_id: Any = 0,
+        excluded_class_id: Hashable = 0,
         return_class_only: bool = False,
         rng: Seed = None,
-    ) -> Any:
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self,
+        newdata: TableLike | None = None,
+        *,
+        type: Literal["prob"],
+        se: bool = False,
+        level: float = 0.95,
+        excluded_class_id: Hashable = 0,
+        return_class_only: Literal[False] = False,
+        rng: Seed = None,
+    ) -> pd.DataFrame: ...
+    @overload
+    def predict(
+        self,
+        newdata: TableLike | None = None,
+        *,
+        type: PredictionType | None = None,
+        se: Literal[True],
+        level: float = 0.95,
+        excluded_class_id: Hashable = 0,
+        return_class_only: Literal[False] = False,
+        rng: Seed = None,
+    ) -> pd.DataFrame: ...
+    @overload
+    def predict(
+        self,
+        newdata: TableLike | None = None,
+        *,
+        type: None = None,
+        se: Literal[False] = False,
+        level: float = 0.95,
+        excluded_class_id: Hashable = 0,
+        return_class_only: Literal[True],
+        rng: Seed = None,
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self,
+        newdata: TableLike | None = None,
+        *,
+        type: PredictionType | None = None,
+        se: bool = False,
+        level: float = 0.95,
+        excluded_class_id: Hashable = 0,
+        return_class_only: bool = False,
+        rng: Seed = None,
+    ) -> pd.Series | pd.DataFrame: ...
+    def predict(
+        self,
+        newdata: TableLike | None = None,
+        *,
+        type: PredictionType | None = None,
+        se: bool = False,
+        level: float = 0.95,
+        excluded_class_id: Hashable = 0,
+        return_class_only: bool = False,
+        rng: Seed = None,
+    ) -> pd.Series | pd.DataFrame:
         """Predict new rows; without `newdata`, give the meta-learner's held-out predictions.
 
         Parameters
@@ -127,11 +198,11 @@ class CaretStack(Displayed):
             rows = self._held_out()[0] if newdata is None else slice(None)
             return _banded(values[:, kept], band[rows, None], index, names)
         if self.levels:
-            return labelled_frame(values[:, kept], index, names)
+            return with_plain_names(labelled_frame(values[:, kept], index, names))
         return pd.Series(values[:, 0], index=index, name="pred")
 
     def predict_interval(
-        self, newdata: Any, level: float = 0.9, *, rng: Seed = None
+        self, newdata: TableLike, level: float = 0.9, *, rng: Seed = None
     ) -> pd.DataFrame:
         """Conformal prediction intervals for a regression, as columns `pred`, `lwr` and `upr`.
 
@@ -170,7 +241,7 @@ class CaretStack(Displayed):
 
         return draw_scores(self.scores(metric), ax)
 
-    def meta_features(self, newdata: Any = None, rng: Seed = None) -> pd.DataFrame:
+    def meta_features(self, newdata: TableLike | None = None, rng: Seed = None) -> pd.DataFrame:
         """What the meta-learner sees: Z and any original features; by default its training rows."""
         if newdata is None:
             frame = self.ens_model.dataset.frame()
@@ -187,7 +258,7 @@ class CaretStack(Displayed):
         )
 
     def member_importance(
-        self, newdata: Any, stream: RandomStream, normalize: bool = True
+        self, newdata: TableLike | None, stream: RandomStream, normalize: bool = True
     ) -> pd.Series:
         """The permutation importance of the meta-learner's inputs; see `var_imp`."""
         z = self.meta_features(newdata, stream)
@@ -270,7 +341,8 @@ class CaretStack(Displayed):
         source = "new rows" if self.on_new_data else "rows of Z"
         tune = "".join(f", {name} = {value}" for name, value in meta.best_tune.items())
         line = f"Meta-learner: {len(meta.dataset)} {source}, {meta.folds.describe()}{tune}"
-        return f"{self.models.describe()}\n{line}"
+        sampling = [f"Meta-learner's {text.lower()}" for text in describe_sampling({"": meta})]
+        return "\n".join([self.models.describe(), line, *sampling])
 
     def _blocks(self) -> Sequence[Block]:
         weights = [] if self.weights is None else ["Weights:", self.weights]
@@ -292,4 +364,5 @@ def _banded(
 ) -> pd.DataFrame:
     suffixes = [""] if len(names) == 1 else [f"_{name}" for name in names]
     columns = [f"{part}{suffix}" for part in ("pred", "lwr", "upr") for suffix in suffixes]
-    return labelled_frame(np.hstack([values, values - half, values + half]), index, columns)
+    bands = np.hstack([values, values - half, values + half])
+    return with_plain_names(labelled_frame(bands, index, columns))

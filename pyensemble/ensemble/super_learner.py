@@ -1,32 +1,49 @@
 """Stacks as scikit-learn estimators. They only delegate to `caret_list` and `caret_stack`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.model_selection import BaseCrossValidator, BaseShuffleSplit
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, PyensembleError, listing
 from pyensemble.data.factors import codes_of
-from pyensemble.data.outcome import per_row
-from pyensemble.data.schema import kind_of
-from pyensemble.ensemble.lists import caret_list
+from pyensemble.data.outcome import per_row, read_outcome
+from pyensemble.data.schema import as_frame, kind_of
+from pyensemble.ensemble.lists import CaretList, caret_list
 from pyensemble.ensemble.risks import member_risks
+from pyensemble.ensemble.stack import CaretStack
 from pyensemble.ensemble.stacking import caret_stack
 from pyensemble.learners.base import most_probable_or_refuse
-from pyensemble.methods.spec import tune_check
+from pyensemble.methods.spec import ModelSpec, tune_check
+from pyensemble.metrics.summaries import two_class_summary
+from pyensemble.model.interface import Fitted
 from pyensemble.resampling.control import TrainControl, train_control
-from pyensemble.rng import as_stream
+from pyensemble.resampling.folds import draw_folds
+from pyensemble.resampling.partitions import group_codes
+from pyensemble.rng import RandomStream, Seed, as_stream
+
+Learner: TypeAlias = str | ModelSpec | BaseEstimator
+CrossValidation: TypeAlias = (
+    int
+    | TrainControl
+    | BaseCrossValidator
+    | BaseShuffleSplit
+    | Iterable[tuple[VectorLike, VectorLike]]
+)
 
 _SHARED_DOC = """
 
@@ -45,6 +62,9 @@ _SHARED_DOC = """
         By default a bar shows in terminals and notebooks once the work has taken two seconds.
     random_state : int, optional
         Acts like `set_seed` before `caret_list`. None reads the stream that `set_seed` seeds.
+    metric : str, optional
+        What the learners are tuned by. As in `caret_list`, the default is "RMSE", or "ROC" for two
+        classes and "Accuracy" for more; a TrainControl whose summary lacks that uses its first.
 
     Attributes
     ----------
@@ -78,18 +98,19 @@ def control_from_cv(cv: Any, groups: Any) -> TrainControl:
     return train_control("cv", index=training, index_out=held_out, groups=groups)
 
 
-class SuperLearner(TransformerMixin, BaseEstimator):
+class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
     """What `SuperLearnerClassifier` and `SuperLearnerRegressor` share."""
 
     def __init__(
         self,
-        learners: Any,
+        learners: Iterable[Learner | tuple[str, Learner]] | Mapping[str, Learner],
         *,
-        meta: Any = "nnls",
-        cv: Any = 10,
+        meta: Learner = "nnls",
+        cv: CrossValidation = 10,
         n_jobs: int | None = None,
         progress: bool | None = None,
-        random_state: Any = None,
+        random_state: Seed | np.random.RandomState = None,
+        metric: str | None = None,
     ) -> None:
         self.learners = learners
         self.meta = meta
@@ -97,8 +118,15 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.progress = progress
         self.random_state = random_state
+        self.metric = metric
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self,
+        X: TableLike,
+        y: VectorLike,
+        sample_weight: VectorLike | None = None,
+        groups: VectorLike | None = None,
+    ) -> Self:
         """Cross-validate the learners, refit them to all rows, and fit the meta-learner to Z."""
         self._check_names()
         table, outcome = self._training_data(X, y)
@@ -107,7 +135,8 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         models = caret_list(
             table,
             outcome,
-            tr_control=control_from_cv(self.cv, groups),
+            tr_control=self._control(table, outcome, groups, stream),
+            metric=self.metric,
             tune_list=self.learners,
             weights=sample_weight if hasattr(sample_weight, "iloc") else _array(sample_weight),
             **shared,
@@ -119,13 +148,22 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         self.cv_risk_ = member_risks(models)
         return self
 
-    def transform(self, X: Any) -> FloatArray:
+    def members(self) -> CaretList:
+        """The fitted learners, by name."""
+        return self.as_model().models
+
+    def as_model(self) -> CaretStack:
+        """The fitted stack, `stack_`."""
+        check_is_fitted(self, "stack_")
+        return self.stack_
+
+    def transform(self, X: TableLike) -> FloatArray:
         """The learners' predictions, in the columns of `z_`."""
         table = self._new_data(X)
         z = self.stack_.models.predict(table, excluded_class_id=self._excluded(), rng=self._seed)
         return np.array(z)
 
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+    def get_feature_names_out(self, input_features: VectorLike | None = None) -> NDArray[Any]:
         """The columns of `z_` and of `transform`."""
         check_is_fitted(self)
         return np.array(self.z_.columns, dtype=object)
@@ -215,6 +253,9 @@ class SuperLearner(TransformerMixin, BaseEstimator):
         table = self._new_data(X)
         return self.stack_.predict(table, rng=self._seed)
 
+    def _control(self, table: Any, y: pd.Series, groups: Any, stream: RandomStream) -> TrainControl:
+        return control_from_cv(self.cv, groups)
+
     def _outcome(self, y: pd.Series) -> pd.Series:
         raise NotImplementedError
 
@@ -232,11 +273,11 @@ class SuperLearnerRegressor(RegressorMixin, SuperLearner):
     (150, 2)
     """
 
-    def predict(self, X: Any) -> FloatArray:
+    def predict(self, X: TableLike) -> FloatArray:
         """Predict the outcome."""
         return np.array(self._predicted(X))
 
-    def predict_interval(self, X: Any, level: float = 0.9) -> pd.DataFrame:
+    def predict_interval(self, X: TableLike, level: float = 0.9) -> pd.DataFrame:
         """Conformal intervals, as columns `pred`, `lwr` and `upr`; see `CaretStack`."""
         table = self._new_data(X)
         return self.stack_.predict_interval(table, level, rng=self._seed)
@@ -257,11 +298,11 @@ class SuperLearnerClassifier(ClassifierMixin, SuperLearner):
     ['lda', 'rpart']
     """
 
-    def predict_proba(self, X: Any) -> FloatArray:
+    def predict_proba(self, X: TableLike) -> FloatArray:
         """Predict class probabilities, in the order of `classes_`."""
         return np.array(self._predicted(X))[:, self._positions()]
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: TableLike) -> NDArray[Any]:
         """Predict the most probable class."""
         best = most_probable_or_refuse(np.array(self._predicted(X)))
         labels: NDArray[Any] = self.classes_[np.argsort(self._positions())]
@@ -273,12 +314,33 @@ class SuperLearnerClassifier(ClassifierMixin, SuperLearner):
         self.classes_ = np.unique(known)
         return y.astype("category") if kind_of(y, "y") == "numbers" else y
 
+    def _control(self, table: Any, y: pd.Series, groups: Any, stream: RandomStream) -> TrainControl:
+        """Two classes get the summary of `default_control`, unless the user gave a control."""
+        control = control_from_cv(self.cv, groups)
+        if len(self.classes_) != 2 or isinstance(self.cv, TrainControl):
+            return control
+        if not _holds_out_both_classes(control, table, y, stream):
+            return control
+        return replace(control, summary_function=two_class_summary, class_probs=True)
+
     def _positions(self) -> NDArray[Any]:
         """Where each of `classes_` stands among the stack's levels, which keep R's order."""
         return codes_of(pd.Series(self.classes_), self.stack_.levels or ())
 
     def _excluded(self) -> int:
         return int(self._positions()[0]) + 1 if len(self.classes_) == 2 else 0
+
+
+def _holds_out_both_classes(
+    control: TrainControl, table: Any, y: pd.Series, stream: RandomStream
+) -> bool:
+    """Whether any fold has a ROC curve. None does if, say, each holds out a single row."""
+    outcome = read_outcome(y)
+    groups = control.groups
+    codes = None if groups is None else group_codes(per_row(groups, y.index, "groups", False))
+    # Copies, so that this look at the folds leaves the real draws as they would be.
+    folds = draw_folds(deepcopy(control), as_frame(table, "X"), outcome, codes, stream.copy())
+    return any(len(np.unique(outcome.values[fold.held_out])) == 2 for fold in folds.folds)
 
 
 def _is_pair(entry: Any) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import PredictionType, TableLike
 from pyensemble.core.arguments import choice
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Block, Displayed
@@ -18,8 +19,10 @@ from pyensemble.methods.estimators import Wrapped
 from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted
 from pyensemble.model.fit import Fit
 from pyensemble.model.held_out import HeldOutPredictions
+from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
 from pyensemble.model.results import Scores, grid_columns, results_table, table_order
+from pyensemble.model.tables import with_plain_names
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.folds import Folds
 from pyensemble.rng import RandomStream, Seed, as_stream
@@ -32,7 +35,7 @@ _RULE_WORDS = {"oneSE": "within one standard error of the ", "tolerance": "withi
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Train(Displayed):
+class Train(Displayed, Model):
     """A model that `train` tuned and fitted.
 
     Attributes
@@ -46,6 +49,8 @@ class Train(Displayed):
         The resamples that were used.
     seeds : ndarray
         The seed of each fit, a row per resample; `final_seed` is the final model's.
+    is_meta_learner : bool
+        Whether this is a stack's `ens_model`, whose predictors are other models' predictions.
     """
 
     model_info: Method
@@ -64,15 +69,15 @@ class Train(Displayed):
     held_out: Mapping[int, HeldOutPredictions]
     fit: Fit
     steps: Sequence[str] = ()
+    is_meta_learner: bool = False
 
     @property
     def method(self) -> str:
         return self.model_info.name
 
     @property
-    def levels(self) -> tuple[Hashable, ...] | None:
-        """The classes, the event first; None for regression."""
-        return self.dataset.outcome.classes
+    def tuned(self) -> "Train":
+        return self
 
     @property
     def best_tune(self) -> Candidate:
@@ -90,7 +95,7 @@ class Train(Displayed):
         """Each candidate's mean scores over the resamples, and their standard deviations."""
         table = results_table(self.grid, self.scores, self.folds.pooled)
         rows = table_order(self.grid) if self.scores.metrics else []
-        return table.iloc[rows].reset_index(drop=True)
+        return with_plain_names(table.iloc[rows].reset_index(drop=True))
 
     @property
     def resample(self) -> pd.DataFrame | None:
@@ -99,9 +104,10 @@ class Train(Displayed):
         if shown == "none" or self.folds.pooled or not self.folds.folds:
             return None
         if shown == "final":
-            return self.resampled_scores().reset_index()[[*self.scores.metrics, "Resample"]]
+            table = self.resampled_scores().reset_index()
+            return with_plain_names(table[[*self.scores.metrics, "Resample"]])
         parts = {row: self.resampled_scores(row).reset_index() for row in table_order(self.grid)}
-        return self._with_parameters(parts)
+        return with_plain_names(self._with_parameters(parts))
 
     @property
     def pred(self) -> pd.DataFrame | None:
@@ -115,15 +121,28 @@ class Train(Displayed):
         parts = {row: self._held_out_frame(held) for row, held in sorted(self.held_out.items())}
         table = self._with_parameters(parts)
         rows = np.concatenate([self.held_out[row].rows for row in parts])
-        return table.set_axis(self.dataset.index[rows])
+        return with_plain_names(table.set_axis(self.dataset.index[rows]))
 
     def resampled_scores(self, candidate: int | None = None) -> pd.DataFrame:
         """A row of scores per resample, for the best candidate or the given row of the grid."""
         names = ["Pooled"] if self.folds.pooled else [fold.name for fold in self.folds.folds]
         values = self.scores.values[self.best if candidate is None else candidate]
-        return pd.DataFrame(values, pd.Index(names, name="Resample"), list(self.scores.metrics))
+        table = pd.DataFrame(values, pd.Index(names, name="Resample"), list(self.scores.metrics))
+        return with_plain_names(table)
 
-    def predict(self, newdata: Any = None, type: str = "raw", *, rng: Seed = None) -> Any:
+    @overload
+    def predict(
+        self, newdata: TableLike | None = None, type: Literal["raw"] = "raw", *, rng: Seed = None
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self, newdata: TableLike | None, type: Literal["prob"], *, rng: Seed = None
+    ) -> pd.DataFrame: ...
+    @overload
+    def predict(self, *, type: Literal["prob"], rng: Seed = None) -> pd.DataFrame: ...
+    def predict(
+        self, newdata: TableLike | None = None, type: PredictionType = "raw", *, rng: Seed = None
+    ) -> pd.Series | pd.DataFrame:
         """Predict new rows, or without `newdata` the training rows, as R does.
 
         Parameters
@@ -145,7 +164,7 @@ class Train(Displayed):
 
         index, values = predict_in_chunks(self._table(newdata), predict)
         if wants_probabilities:
-            return labelled_frame(values, index, self.levels or ())
+            return with_plain_names(labelled_frame(values, index, self.levels or ()))
         return Outcome(values, self.levels).as_series(index, self.dataset.outcome_name)
 
     def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
@@ -194,7 +213,7 @@ class Train(Displayed):
 
     def _held_out_frame(self, held: HeldOutPredictions) -> pd.DataFrame:
         index, data = pd.RangeIndex(len(held.rows)), self.dataset
-        parts = [
+        parts: list[pd.Series | pd.DataFrame] = [
             Outcome(held.values, self.levels).as_series(index, "pred"),
             Outcome(data.outcome.values[held.rows], self.levels).as_series(index, "obs"),
         ]
@@ -218,6 +237,7 @@ class Train(Displayed):
             + describe_outcome(self.levels),
             *([f"Pre-processing: {', '.join(self.steps)}"] if self.steps else []),
             f"Resampling: {self.folds.describe()}",
+            *describe_sampling({self.method: self}),
         ]
         blocks: list[Block] = [f"{self.model_info.label} ({self.method})", "\n".join(facts)]
         if self.folds.folds:
@@ -238,6 +258,21 @@ def describe_candidate(candidate: Candidate) -> str:
         f"{name} = {value:.7g}" if isinstance(value, float) else f"{name} = {value}"
         for name, value in candidate.items()
     )
+
+
+def describe_sampling(models: Mapping[str, Train]) -> list[str]:
+    """Lines on how models balanced their classes, which name them unless all did alike."""
+    users: dict[str, list[str]] = {}
+    for name, model in models.items():
+        if model.control.sampling:
+            users.setdefault(model.control.sampling, []).append(name)
+    if not users:
+        return []
+    kinds = [
+        kind if len(names) == len(models) else f"{kind} ({', '.join(names)})"
+        for kind, names in users.items()
+    ]
+    return [f"Sampling: {', '.join(kinds)}; probabilities are shifted towards the rarer classes"]
 
 
 def describe_outcome(levels: Sequence[Hashable] | None) -> str:

@@ -68,6 +68,7 @@ def test_nested_cv_equals_r(r_case, data):
     assert_allclose(table, r_case("super_learner")["nested"][data], rtol=1e-9, atol=1e-9)
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [
         pe.SuperLearnerRegressor([("line", LinearRegression()), DummyRegressor()], cv=2, n_jobs=1),
@@ -88,7 +89,8 @@ def test_equals_the_caret_style_calls():
     x, learners = predictors(rows), ["rpart", "gbm", DecisionTreeClassifier(max_features=2)]
     model = pe.SuperLearnerClassifier(learners, cv=4, n_jobs=1, random_state=3).fit(x, rows["y"])
     pe.set_seed(3)
-    models = pe.caret_list(x, rows["y"], method_list=learners, tr_control=pe.train_control("cv", 4))
+    control = pe.train_control("cv", 4, summary_function=pe.two_class_summary)
+    models = pe.caret_list(x, rows["y"], method_list=learners, tr_control=control)
     stack = pe.caret_stack(models, method="nnls")
     assert list(model.classes_) == ["no", "yes"]
     assert_array_equal(model.predict_proba(test), stack.predict(test)[["no", "yes"]])
