@@ -1,7 +1,7 @@
 """Names for what users may pass to the public functions."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -17,3 +17,9 @@ GridLike: TypeAlias = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, A
 
 NaAction: TypeAlias = Literal["pass", "omit", "exclude", "fail"]
 PredictionType: TypeAlias = Literal["raw", "prob"]
+
+
+class Estimator(Protocol):
+    """Anything that is fitted in scikit-learn's way."""
+
+    def fit(self, *args: Any, **kwargs: Any) -> object: ...
