@@ -6,6 +6,7 @@ import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import DataError, listing
+from pyensemble.core.magnitudes import safe_unit
 from pyensemble.core.sums import extended_mean
 from pyensemble.metrics.agreement import accuracy_and_kappa, class_statistics, count_table
 from pyensemble.metrics.curves import precision_recall_area, rank_area, roc_area
@@ -75,8 +76,9 @@ def _regression_scores(pred: FloatArray, obs: FloatArray) -> Scores:
     pred, obs = pred[predicted], obs[predicted]
     with np.errstate(all="ignore"):
         errors, known = pred - obs, ~np.isnan(obs)
+        unit = safe_unit(errors)
         return {
-            "RMSE": float(np.sqrt(_mean(errors**2))),
+            "RMSE": float(np.sqrt(_mean((errors / unit) ** 2)) * unit),
             "Rsquared": _squared_correlation(pred[known], obs[known]),
             "MAE": _mean(np.abs(errors)),
         }
@@ -85,6 +87,7 @@ def _regression_scores(pred: FloatArray, obs: FloatArray) -> Scores:
 def _squared_correlation(pred: FloatArray, obs: FloatArray) -> float:
     if len(obs) < 2 or (pred == pred[0]).all() or (obs == obs[0]).all():
         return np.nan
+    pred, obs = pred / safe_unit(pred), obs / safe_unit(obs)
     a, b = (pred - _mean(pred)).astype(np.longdouble), (obs - _mean(obs)).astype(np.longdouble)
     return float(np.clip(a @ b / (np.sqrt(a @ a) * np.sqrt(b @ b)), -1, 1)) ** 2
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from numbers import Real
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ from pyensemble.core.arguments import choice
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, FitError, warn
 
-RULES = ("best", "oneSE", "tolerance")
+RuleName = Literal["best", "oneSE", "tolerance"]
+RULES = get_args(RuleName)
 Rule = str | Callable[[pd.DataFrame, str, bool], Any]
 
 _TOLERANCE_PERCENT = 1.5

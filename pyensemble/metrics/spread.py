@@ -1,16 +1,16 @@
 """caretEnsemble's weighted standard deviation."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import VectorLike
 from pyensemble.core.arguments import flag
+from pyensemble.core.magnitudes import safe_unit
 from pyensemble.data.outcome import as_series, per_row, read_weights
 from pyensemble.metrics.predictions import read_numbers
 
 
-def wtd_sd(x: Any, w: Any, na_rm: bool = False) -> float:
+def wtd_sd(x: VectorLike, w: VectorLike, na_rm: bool = False) -> float:
     """The root of the weighted variance times n / (n - 1), as caretEnsemble's `wtd.sd`.
 
     Parameters
@@ -33,5 +33,7 @@ def wtd_sd(x: Any, w: Any, na_rm: bool = False) -> float:
     if not (flag("na_rm", na_rm) or complete.all()) or complete.sum() < 2:
         return np.nan
     values, weights = values[complete], read_weights(given[complete])
+    unit = safe_unit(values)
+    values, weights = values / unit, weights / safe_unit(weights)
     variance = np.average((values - np.average(values, weights=weights)) ** 2, weights=weights)
-    return float(np.sqrt(variance * len(values) / (len(values) - 1)))
+    return float(np.sqrt(variance * len(values) / (len(values) - 1)) * unit)

@@ -1,38 +1,44 @@
 """The resampling control: caret's `trainControl` and caretEnsemble's defaults."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from pyensemble.core.aliases import VectorLike
 from pyensemble.core.arguments import choice, flag, fraction, whole_number
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, UnknownArgumentError, did_you_mean, warn
-from pyensemble.data.outcome import read_outcome
-from pyensemble.metrics.selection import RULES
+from pyensemble.data.outcome import as_series, read_outcome
+from pyensemble.metrics.selection import RULES, RuleName
 from pyensemble.metrics.summaries import default_summary, two_class_summary
 from pyensemble.resampling.partitions import MOST_RESAMPLES, Partitions, create_folds
+from pyensemble.resampling.schemes import SCHEMES, Scheme, SchemeName, Splitter, scheme_of
 from pyensemble.rng import LARGEST_INTEGER, Seed
 
-SCHEMES = ("boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice", "none")
+SAMPLINGS = ("down", "up")
+
+RowSets: TypeAlias = Iterable[ArrayLike] | Mapping[Any, ArrayLike]
+"""For each resample, named or not, some row positions."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainControl(Displayed):
     """How models are resampled, scored and selected. `train_control` makes one."""
 
-    method: Any = "boot"
+    method: str | Splitter = "boot"
     number: int = 25
     repeats: int = 1
     p: float = 0.75
     search: str = "grid"
     index: Partitions | None = None
     index_out: Partitions | None = None
-    groups: Any = None
+    groups: VectorLike | None = None
     initial_window: int | None = None
     horizon: int = 1
     fixed_window: bool = True
@@ -56,6 +62,16 @@ class TrainControl(Displayed):
         """`method`, or "splitter" where that is a scikit-learn splitter."""
         return self.method if isinstance(self.method, str) else "splitter"
 
+    @property
+    def resampling(self) -> Scheme:
+        """The scheme's record: how it draws, and what kind of resamples those are."""
+        return scheme_of(self.method)
+
+    @property
+    def scheme_settings(self) -> dict[str, Any]:
+        """The fields that the scheme reads, by name."""
+        return {name: getattr(self, name) for name in self.resampling.settings}
+
     def _blocks(self) -> Sequence[Block]:
         defaults = vars(TrainControl())
         lines = [
@@ -75,33 +91,33 @@ def _setting(value: Any) -> str:
 
 
 def train_control(
-    method: Any = "boot",
+    method: SchemeName | Splitter = "boot",
     number: int | None = None,
     repeats: int | None = None,
     *,
     p: float = 0.75,
-    search: str = "grid",
-    index: Any = None,
-    index_out: Any = None,
-    groups: Any = None,
+    search: Literal["grid", "random"] = "grid",
+    index: RowSets | None = None,
+    index_out: RowSets | None = None,
+    groups: VectorLike | None = None,
     initial_window: int | None = None,
     horizon: int = 1,
     fixed_window: bool = True,
     skip: int = 0,
     gap: int = 0,
-    seeds: Any = None,
-    sampling: str | None = None,
-    save_predictions: bool | str = False,
+    seeds: Iterable[ArrayLike] | None = None,
+    sampling: Literal["down", "up"] | None = None,
+    save_predictions: bool | Literal["none", "final", "all"] = False,
     class_probs: bool = False,
     summary_function: Callable[..., Any] = default_summary,
-    selection_function: str | Callable[..., int] = "best",
+    selection_function: RuleName | Callable[..., int] = "best",
     share_folds: bool = True,
     pre_proc_options: Mapping[str, Any] | None = None,
     return_data: bool = True,
-    return_resamp: str = "final",
+    return_resamp: Literal["final", "all", "none"] = "final",
     verbose_iter: bool = False,
     allow_parallel: bool = True,
-    **unknown: Any,
+    **unknown: NoReturn,
 ) -> TrainControl:
     """Describe how models are resampled, scored and selected, as caret's `trainControl`.
 
@@ -150,9 +166,9 @@ def train_control(
     3
     """
     _refuse_unknown(unknown)
-    method = _scheme(method)
-    folded = isinstance(method, str) and "cv" in method
-    if repeats is not None and method != "repeatedcv":
+    method = _checked_method(method)
+    scheme = scheme_of(method)
+    if repeats is not None and "repeats" not in scheme.settings:
         warn(f'repeats has no effect under method={method!r}; it is for "repeatedcv".')
     if not callable(summary_function):
         raise ArgumentError(
@@ -161,10 +177,11 @@ def train_control(
         )
     if not callable(selection_function):
         choice("selection_function", selection_function, RULES)
-    number = (10 if folded else 25) if number is None else number
+    number = scheme.default_number if number is None else number
+    least_number = scheme.least_number if index is None else 1
     control = TrainControl(
         method=method,
-        number=whole_number("number", number, 2 if folded and index is None else 1, MOST_RESAMPLES),
+        number=whole_number("number", number, least_number, MOST_RESAMPLES),
         repeats=whole_number("repeats", 1 if repeats is None else repeats, 1, MOST_RESAMPLES),
         p=fraction("p", p),
         search=choice("search", search, ("grid", "random")),
@@ -177,7 +194,7 @@ def train_control(
         skip=whole_number("skip", skip, 0),
         gap=whole_number("gap", gap, 0),
         seeds=_seeds(seeds),
-        sampling=None if sampling is None else choice("sampling", sampling, ("down", "up")),
+        sampling=None if sampling is None else choice("sampling", sampling, SAMPLINGS),
         save_predictions=_saved_predictions(save_predictions),
         class_probs=flag("class_probs", class_probs),
         summary_function=summary_function,
@@ -194,7 +211,12 @@ def train_control(
 
 
 def default_control(
-    y: Any, method: Any = "cv", number: int = 5, *, rng: Seed = None, **control_args: Any
+    y: VectorLike,
+    method: SchemeName | Splitter = "cv",
+    number: int = 5,
+    *,
+    rng: Seed = None,
+    **control_args: Any,
 ) -> TrainControl:
     """caretEnsemble's `defaultControl`: folds drawn now, and scores that suit the outcome.
 
@@ -202,13 +224,13 @@ def default_control(
     """
     classes = read_outcome(y).classes
     settings: dict[str, Any] = {"save_predictions": "final", "class_probs": classes is not None}
-    if classes is not None and pd.Series(y).nunique() == 2:
+    if classes is not None and as_series(y, "y").nunique() == 2:
         settings["summary_function"] = two_class_summary
-    scheme = _scheme(method)
+    spelled = _checked_method(method)
     has_own_rows = any(control_args.get(name) is not None for name in ("index", "groups"))
-    if scheme in ("boot", "cv", "repeatedcv", "LOOCV", "LGOCV") and not has_own_rows:
+    if scheme_of(spelled).ignores_order and not has_own_rows:
         settings["index"] = create_folds(y, number, return_train=True, rng=rng)
-        if scheme != "cv":
+        if spelled != "cv":
             warn(
                 f"As in R, default_control draws {number} plain folds even for method={method!r}. "
                 f"Use train_control for real {method} resamples."
@@ -216,7 +238,7 @@ def default_control(
     return train_control(method, number, **settings | control_args)
 
 
-def default_metric(is_class: bool, is_binary: bool) -> str:
+def default_metric(is_class: bool, is_binary: bool) -> Literal["ROC", "Accuracy", "RMSE"]:
     """The metric that lists and stacks tune by: "ROC", "Accuracy" or "RMSE"."""
     if not is_class:
         return "RMSE"
@@ -231,7 +253,7 @@ def _refuse_unknown(unknown: Mapping[str, Any]) -> None:
         )
 
 
-def _scheme(method: Any) -> Any:
+def _checked_method(method: Any) -> Any:
     if isinstance(method, str):
         spelled = {scheme.lower(): scheme for scheme in SCHEMES}
         return choice("method", spelled.get(method.lower(), method), SCHEMES)
@@ -273,7 +295,7 @@ def _positions(name: str, rows: Any) -> IntArray:
         )
     values = np.asarray(rows)
     if values.ndim != 1 or values.dtype.kind not in "iuf" or not values.size:
-        hint = " Turn a mask into positions with np.flatnonzero." * (values.dtype.kind == "b")
+        hint = " Turn a mask into positions with np.flatnonzero." if values.dtype == bool else ""
         raise ArgumentError(
             f"Each entry of {name} must be a non-empty array of row positions, not "
             f"{np.array2string(values, threshold=6)}.{hint}"
@@ -307,7 +329,8 @@ def _refuse_contradictions(control: TrainControl) -> None:
             f"index_out has {len(index_out)} resamples but index has {len(index or ())}. Give "
             "both, with one entry for each resample."
         )
-    if control.method == "timeslice" and index is None:
+    has_window = "initial_window" in control.resampling.settings
+    if has_window and index is None:
         if control.initial_window is None:
             raise ArgumentError('method="timeslice" needs initial_window, in rows.')
         if control.groups is not None:
@@ -315,5 +338,5 @@ def _refuse_contradictions(control: TrainControl) -> None:
                 'method="timeslice" counts rows and cannot keep groups whole. Pass your own '
                 "slices as index and index_out, together with groups."
             )
-    elif control.method != "timeslice" and (control.initial_window or control.gap):
+    elif not has_window and (control.initial_window or control.gap):
         raise ArgumentError('initial_window and gap are for method="timeslice"; set that too.')

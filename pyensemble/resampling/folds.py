@@ -1,7 +1,5 @@
 """The resamples of one training run: drawn or given, then checked against the data."""
 
-import copy
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,9 +11,9 @@ import pandas as pd
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import ArgumentError, warn
 from pyensemble.data.outcome import Outcome
-from pyensemble.resampling import partitions
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.partitions import Partitions
+from pyensemble.resampling.schemes import SPLITTER, Rows
 from pyensemble.rng import RandomStream
 
 
@@ -70,7 +68,7 @@ class Folds:
             return f"{count} train/test split{'s' * (count > 1)}"
         if count == self.n_rows and times[0] == 1:
             return "leave-one-out cross-validation"
-        repeats = f", repeated {times[0]} times" * bool(times[0] > 1)
+        repeats = f", repeated {times[0]} times" if times[0] > 1 else ""
         return f"{count // times[0]}-fold cross-validation{repeats}"
 
 
@@ -89,30 +87,31 @@ def draw_folds(
     groups: IntArray | None,
     stream: RandomStream,
 ) -> Folds:
-    """The control's resamples of these rows. Only a scikit-learn splitter looks at `x`."""
-    n = len(outcome.values)
-    y = outcome.as_series(pd.RangeIndex(n))
-    index, index_out = control.index, control.index_out
-    if control.scheme == "none":
+    """The control's resamples of these rows. Only a scheme that `reads_predictors` needs `x`."""
+    n, scheme = len(outcome.values), control.resampling
+    if scheme.draw is None:
         return Folds((), n)
-    if index is not None:
-        refuse_positions_beyond(control, n)
-    elif control.scheme == "splitter":
-        index, index_out = _split(control, x, outcome, groups, stream)
-    elif control.scheme == "timeslice":
-        index, index_out = _time_slices(control, y)
+    if control.index is None:
+        settings = control.scheme_settings.values()
+        index, index_out = scheme.draw(Rows(x, outcome, groups), stream, *settings)
     else:
-        index = (
-            _draw(control, y, stream) if groups is None else _draw_groups(control, groups, stream)
-        )
+        refuse_positions_beyond(control, n)
+        index, index_out = control.index, control.index_out
     held_out = index_out or [np.setdiff1d(np.arange(n), rows) for rows in index]
     folds = [
         Fold(name, rows, out) for (name, rows), out in zip(index.items(), held_out, strict=True)
     ]
     folds = _usable(folds, given=control.index is not None)
-    if control.index is not None or control.scheme == "splitter":
+    if control.index is not None or scheme is SPLITTER:
         _warn_of_misuse(folds, n, groups, control.index_out is None and control.index is not None)
-    return Folds(tuple(folds), n, pooled=control.scheme == "LOOCV")
+    return Folds(tuple(folds), n, pooled=scheme.pooled)
+
+
+def count_resamples(control: TrainControl, outcome: Outcome, groups: IntArray | None) -> int:
+    """How many resamples `draw_folds` will make, without making them; 0 if that is unknown."""
+    if control.index is not None and control.resampling.holds_out:
+        return len(control.index)
+    return control.resampling.count(Rows(None, outcome, groups), *control.scheme_settings.values())
 
 
 def refuse_positions_beyond(control: TrainControl, n: int) -> None:
@@ -157,65 +156,6 @@ def moved_onto(control: TrainControl, origins: IntArray, n_original: int) -> Tra
         index=Partitions({name: index[name] for name in kept}),
         index_out=Partitions({name: held_out[name] for name in kept}),
     )
-
-
-def _draw(control: TrainControl, y: pd.Series, stream: RandomStream) -> Partitions:
-    count = control.number
-    if control.scheme == "boot":
-        return partitions.create_resample(y, count, rng=stream)
-    if control.scheme == "LGOCV":
-        return partitions.create_data_partition(y, count, control.p, rng=stream)
-    if control.scheme == "repeatedcv":
-        return partitions.create_multi_folds(y, count, control.repeats, rng=stream)
-    k = len(y) if control.scheme == "LOOCV" else count
-    return partitions.create_folds(y, k, return_train=True, rng=stream)
-
-
-def _draw_groups(control: TrainControl, groups: IntArray, stream: RandomStream) -> Partitions:
-    """The same schemes with groups in the place of rows."""
-    codes = partitions.group_codes(groups)
-    n_groups, count = int(codes.max()) + 1, control.number
-    if control.scheme == "LOOCV":
-        return partitions.rows_by_fold(codes, train=True)
-    if control.scheme in ("cv", "repeatedcv"):
-        rounds = [
-            partitions.rows_by_fold(partitions.deal(n_groups, count, stream)[codes], train=True)
-            for _ in range(control.repeats if control.scheme == "repeatedcv" else 1)
-        ]
-        return rounds[0] if control.scheme == "cv" else partitions.repeated(rounds)
-    boot = control.scheme == "boot"
-    size = n_groups if boot else min(math.ceil(n_groups * control.p), n_groups - 1)
-    drawn = (stream.positions(n_groups, size, boot) for _ in range(count))
-    copies = (np.bincount(chosen, minlength=n_groups)[codes] for chosen in drawn)
-    return Partitions.numbered("Resample", (np.repeat(np.arange(len(codes)), c) for c in copies))
-
-
-def _time_slices(control: TrainControl, y: pd.Series) -> tuple[Partitions, Partitions]:
-    window = control.initial_window or 0
-    slices = partitions.create_time_slices(
-        y, window, control.horizon, control.fixed_window, control.skip, gap=control.gap
-    )
-    return slices["train"], slices["test"]
-
-
-def _split(
-    control: TrainControl,
-    x: pd.DataFrame | None,
-    outcome: Outcome,
-    groups: IntArray | None,
-    stream: RandomStream,
-) -> tuple[Partitions, Partitions]:
-    splitter = copy.copy(control.method)
-    if getattr(splitter, "random_state", 0) is None and getattr(splitter, "shuffle", True):
-        splitter.random_state = stream.seed
-    table = np.empty((len(outcome.values), 0)) if x is None else x
-    try:
-        pairs = list(splitter.split(table, outcome.values, groups))
-    except ValueError as error:
-        hint = " Pass them as train_control(..., groups=...)." * ("groups" in str(error))
-        raise ArgumentError(f"{control.method} cannot split these rows: {error}{hint}") from error
-    train, test = ([np.asarray(pair[side], dtype=np.int64) for pair in pairs] for side in (0, 1))
-    return Partitions.numbered("Fold", train), Partitions.numbered("Fold", test)
 
 
 def _usable(folds: list[Fold], given: bool) -> list[Fold]:

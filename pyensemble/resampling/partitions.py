@@ -1,12 +1,13 @@
 """caret's ways of splitting rows, drawing exactly as R does. Positions count from 0."""
 
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Iterable, Mapping, Sized
+from typing import Any, Literal, Self, SupportsIndex, overload
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import VectorLike
 from pyensemble.core.arguments import flag, number, whole_number
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.display import Block, Displayed
@@ -16,6 +17,7 @@ from pyensemble.resampling.strata import in_label_order, strata
 from pyensemble.rng import RandomStream, Seed, as_stream
 
 MOST_RESAMPLES = 100_000
+MOST_POSITIONS = 2**31
 
 
 class Partitions(Displayed, list[IntArray]):
@@ -42,7 +44,11 @@ class Partitions(Displayed, list[IntArray]):
         width = len(str(len(parts)))
         return cls({f"{prefix}{i:0{width}}": part for i, part in enumerate(parts, 1)})
 
-    def __getitem__(self, key: Any) -> Any:
+    @overload
+    def __getitem__(self, key: SupportsIndex | str) -> IntArray: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[IntArray]: ...
+    def __getitem__(self, key: SupportsIndex | str | slice) -> IntArray | list[IntArray]:
         return dict(self.items())[key] if isinstance(key, str) else super().__getitem__(key)
 
     def keys(self) -> list[str]:
@@ -63,9 +69,49 @@ class Partitions(Displayed, list[IntArray]):
         return [title, pd.DataFrame(table, self.names)]
 
 
+@overload
 def create_data_partition(
-    y: Any, times: int = 1, p: float = 0.5, list: bool = True, groups: int = 5, *, rng: Seed = None
-) -> Any:
+    y: VectorLike,
+    times: int = ...,
+    p: float = ...,
+    list: Literal[True] = ...,
+    groups: int = ...,
+    *,
+    rng: Seed = ...,
+) -> Partitions: ...
+@overload
+def create_data_partition(
+    y: VectorLike,
+    times: int = ...,
+    p: float = ...,
+    *,
+    list: Literal[False],
+    groups: int = ...,
+    rng: Seed = ...,
+) -> IntArray: ...
+@overload
+def create_data_partition(
+    y: VectorLike, times: int, p: float, list: Literal[False], groups: int = ..., *, rng: Seed = ...
+) -> IntArray: ...
+@overload
+def create_data_partition(
+    y: VectorLike,
+    times: int = ...,
+    p: float = ...,
+    list: bool = ...,
+    groups: int = ...,
+    *,
+    rng: Seed = ...,
+) -> Partitions | IntArray: ...
+def create_data_partition(
+    y: VectorLike,
+    times: int = 1,
+    p: float = 0.5,
+    list: bool = True,
+    groups: int = 5,
+    *,
+    rng: Seed = None,
+) -> Partitions | IntArray:
     """Stratified samples of the rows, as caret's `createDataPartition`.
 
     Parameters
@@ -97,18 +143,41 @@ def create_data_partition(
     outcome, stream = _outcome(y), as_stream(rng)
     p = number("p", p, 0, 1)
     layers = strata(outcome, min(whole_number("groups", groups, 2), len(outcome.values))).values()
+    times = _count("times", times)
+    refuse_too_many(times, len(outcome.values))
     samples = [
         np.sort(np.concatenate([_share_of(rows, p, stream) for rows in layers]))
-        for _ in range(_count("times", times))
+        for _ in range(times)
     ]
     if flag("list", list):
         return Partitions.numbered("Resample", samples)
     return samples[0] if len(samples) == 1 else np.column_stack(samples)
 
 
+@overload
 def create_folds(
-    y: Any, k: int = 10, list: bool = True, return_train: bool = False, *, rng: Seed = None
-) -> Any:
+    y: VectorLike,
+    k: int = ...,
+    list: Literal[True] = ...,
+    return_train: bool = ...,
+    *,
+    rng: Seed = ...,
+) -> Partitions: ...
+@overload
+def create_folds(
+    y: VectorLike, k: int = ..., *, list: Literal[False], return_train: bool = ..., rng: Seed = ...
+) -> IntArray: ...
+@overload
+def create_folds(
+    y: VectorLike, k: int, list: Literal[False], return_train: bool = ..., *, rng: Seed = ...
+) -> IntArray: ...
+@overload
+def create_folds(
+    y: VectorLike, k: int = ..., list: bool = ..., return_train: bool = ..., *, rng: Seed = ...
+) -> Partitions | IntArray: ...
+def create_folds(
+    y: VectorLike, k: int = 10, list: bool = True, return_train: bool = False, *, rng: Seed = None
+) -> Partitions | IntArray:
     """Stratified folds, as caret's `createFolds`.
 
     Parameters
@@ -133,25 +202,47 @@ def create_folds(
     return rows_by_fold(fold_of_row, flag("return_train", return_train))
 
 
-def create_multi_folds(y: Any, k: int = 10, times: int = 5, *, rng: Seed = None) -> Partitions:
+def create_multi_folds(
+    y: VectorLike, k: int = 10, times: int = 5, *, rng: Seed = None
+) -> Partitions:
     """The training rows of repeated cross-validation, as caret's `createMultiFolds`."""
     stream = as_stream(rng)
     times = _count("times", times)
     _count("k × times", whole_number("k", k, 2) * times)
+    refuse_too_many(min(int(k), _length(y)) * times, _length(y))
     return repeated(create_folds(y, k, return_train=True, rng=stream) for _ in range(times))
 
 
-def create_resample(y: Any, times: int = 10, list: bool = True, *, rng: Seed = None) -> Any:
+@overload
+def create_resample(
+    y: VectorLike, times: int = ..., list: Literal[True] = ..., *, rng: Seed = ...
+) -> Partitions: ...
+@overload
+def create_resample(
+    y: VectorLike, times: int = ..., *, list: Literal[False], rng: Seed = ...
+) -> IntArray: ...
+@overload
+def create_resample(
+    y: VectorLike, times: int, list: Literal[False], *, rng: Seed = ...
+) -> IntArray: ...
+@overload
+def create_resample(
+    y: VectorLike, times: int = ..., list: bool = ..., *, rng: Seed = ...
+) -> Partitions | IntArray: ...
+def create_resample(
+    y: VectorLike, times: int = 10, list: bool = True, *, rng: Seed = None
+) -> Partitions | IntArray:
     """Sorted bootstrap samples of the rows, as caret's `createResample`."""
-    n, stream = _length(y), as_stream(rng)
-    samples = [np.sort(stream.positions(n, n, True)) for _ in range(_count("times", times))]
+    n, stream, times = _length(y), as_stream(rng), _count("times", times)
+    refuse_too_many(times, n)
+    samples = [np.sort(stream.positions(n, n, True)) for _ in range(times)]
     if flag("list", list):
         return Partitions.numbered("Resample", samples)
     return np.column_stack(samples)
 
 
 def create_time_slices(
-    y: Any,
+    y: Sized,
     initial_window: int,
     horizon: int = 1,
     fixed_window: bool = True,
@@ -202,7 +293,7 @@ def create_time_slices(
     }
 
 
-def group_k_fold(groups: Any, k: int | None = None, *, rng: Seed = None) -> Partitions:
+def group_k_fold(groups: VectorLike, k: int | None = None, *, rng: Seed = None) -> Partitions:
     """The training rows of folds that keep groups whole, as caret's `groupKFold`.
 
     As in R, each group draws its fold independently, so there can be fewer than `k` folds.
@@ -227,8 +318,22 @@ def group_codes(groups: Any) -> IntArray:
 def rows_by_fold(fold_of_row: IntArray, train: bool) -> Partitions:
     """Each non-empty fold's rows, or with `train` all the other rows."""
     folds = np.unique(fold_of_row)
-    _count("The number of folds", len(folds))
+    refuse_too_many(len(folds), len(fold_of_row) if train else 1)
     return Partitions.numbered("Fold", (np.flatnonzero((fold_of_row == f) != train) for f in folds))
+
+
+def refuse_too_many(n_resamples: int, n_rows: int) -> None:
+    """Call before making resamples of `n_rows` each, since all their positions are kept."""
+    advice = 'Use fewer resamples, such as train_control("cv", 10).'
+    if n_resamples > MOST_RESAMPLES:
+        raise ArgumentError(
+            f"That makes {n_resamples:,} resamples; the limit is {MOST_RESAMPLES:,}. {advice}"
+        )
+    if n_resamples * n_rows > MOST_POSITIONS:
+        raise ArgumentError(
+            f"{n_resamples:,} resamples of {n_rows:,} rows are too many to hold; the limit is "
+            f"{MOST_POSITIONS:,} row positions. {advice}"
+        )
 
 
 def repeated(rounds: Iterable[Partitions]) -> Partitions:

@@ -8,7 +8,8 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
-from pyensemble.core.sums import column_means, column_sds, extended_mean, extended_sum
+from pyensemble.core.magnitudes import safe_unit, standard_deviations
+from pyensemble.core.sums import column_means, extended_mean, extended_sum
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.factors import collation_key
 from pyensemble.data.formula import interactions, intervals, polynomials, splines, values
@@ -216,8 +217,10 @@ def _scale(learn: Learn, x: Value, center: Value = _TRUE, scale: Value = _TRUE) 
         if center.kind == "logical":
             shift = extended_mean(present) if shift else 0
         if scale.kind == "logical":
-            squares = extended_sum(np.square(present - float(shift)))
-            spread = np.sqrt(float(squares) / max(1, len(present) - 1)) if spread else 1
+            centred = present - float(shift)
+            unit = safe_unit(centred)
+            squares = extended_sum(np.square(centred / unit))
+            spread = np.sqrt(float(squares) / max(1, len(present) - 1)) * unit if spread else 1
         return float(shift), float(spread)
 
     if center.is_labels or scale.is_labels:
@@ -343,7 +346,7 @@ _ELEMENTWISE: dict[str, Callable[[FloatArray], Any]] = {
 }
 _STATISTICS: dict[str, Callable[[FloatArray], Any]] = {
     "mean": column_means,
-    "sd": column_sds,
+    "sd": standard_deviations,
     "median": np.median,
     "min": np.min,
     "max": np.max,

@@ -28,6 +28,11 @@ def recurrence(x: FloatArray, degree: int) -> tuple[FloatArray, FloatArray]:
         centres[d] = np.sum(x * current**2) / norms[d]
         older, current = current, (x - centres[d]) * current - norms[d] / norms[d - 1] * older
         norms[d + 1] = np.sum(current**2)
+    if not (np.isfinite([*centres, *norms]).all() and norms.min() >= np.finfo(float).tiny):
+        raise DataError(
+            f"values that vary by about {np.ptp(x):.0e} are too large or too small for degree "
+            f"{degree}. Rescale them, as in poly(scale(x), {degree})."
+        )
     return centres + mean, norms
 
 

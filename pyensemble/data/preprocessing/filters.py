@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.magnitudes import safe_unit
 from pyensemble.core.sums import column_means
 
 # From this many columns on, caret compares each pair once instead of updating as it removes.
@@ -41,6 +42,7 @@ def constant(x: FloatArray) -> BoolArray:
 
 def correlations(x: FloatArray) -> FloatArray:
     """Over the rows where both columns are present; NaN where either is constant there."""
+    x = x / safe_unit(x)
     present = ~np.isnan(x)
     centred = np.where(present & ~constant(x), x - column_means(x), 0)
     products = centred.T @ centred

@@ -15,6 +15,7 @@ from pyensemble.data.preprocessing.power import BoxCox, YeoJohnson
 Step = (
     BoxCox | YeoJohnson | Standardize | Range | MedianImpute | KnnImpute | Components | SpatialSign
 )
+Imputation = MedianImpute | KnnImpute
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Preprocessing:
     kept: IntArray
     steps: tuple[Step, ...]
     columns: tuple[Column, ...]
+
+    @property
+    def fills_missing(self) -> bool:
+        return any(isinstance(step, Imputation) for step in self.steps)
 
     def transform(self, x: FloatArray) -> FloatArray:
         """The processed rows, in a new array."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import DataError
+from pyensemble.core.magnitudes import safe_unit
 from pyensemble.core.sums import extended_mean, extended_sum
 from pyensemble.data.preprocessing.filters import constant
 
@@ -61,6 +62,7 @@ class SpatialSign:
 
     def apply(self, x: FloatArray) -> FloatArray:
         block = x.take(self.positions, axis=1)
+        block /= safe_unit(block, axis=1)[:, None]
         lengths = np.sqrt(np.nansum(block**2, axis=1, keepdims=True))
         x[:, self.positions] = block / np.where(lengths > 0, lengths, 1)
         return x
@@ -68,6 +70,7 @@ class SpatialSign:
 
 def principal_axes(x: FloatArray, thresh: float, n_components: int | None) -> FloatArray:
     """The leading axes of the standardised columns: enough for `thresh`, and at least two."""
+    x = x / safe_unit(x)
     means = extended_mean(x)
     centred = np.where(constant(x), 0, x - means)
     scales = np.sqrt(extended_sum(centred**2) / (len(x) - 1))

@@ -1,8 +1,8 @@
-"""Which preprocessing steps were asked for, and their estimation in caret's order."""
+"""The preprocessing steps, one record each in `STEPS`, and their estimation in caret's order."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -16,23 +16,22 @@ from pyensemble.core.errors import (
     listing,
     warn,
 )
-from pyensemble.core.sums import column_means, column_sds
+from pyensemble.core.magnitudes import standard_deviations
+from pyensemble.core.sums import column_means
 from pyensemble.data.design import Column
 from pyensemble.data.preprocessing import filters, geometry, imputation, power
-from pyensemble.data.preprocessing.fitted import Preprocessing, Step
+from pyensemble.data.preprocessing.fitted import Imputation, Preprocessing, Step
 
-STEPS = (
-    *("zv", "nzv", "corr", "BoxCox", "YeoJohnson", "center", "scale", "range"),
-    *("medianImpute", "knnImpute", "pca", "spatialSign"),
-)
+StepName: TypeAlias = Literal[
+    "zv", "nzv", "corr", "BoxCox", "YeoJohnson", "center", "scale", "range",
+    "medianImpute", "knnImpute", "pca", "spatialSign",
+]  # fmt: skip
 _SUBSTITUTES = {
     "bagImpute": "knnImpute",
     "expoTrans": "YeoJohnson",
     "ica": "pca",
     "conditionalX": "nzv",
 }
-_NEED_ONE_SCALE = {"knnImpute", "pca", "spatialSign"}
-_NEED_TWO_COLUMNS = {"pca", "spatialSign"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class StepList:
     @property
     def fills_missing(self) -> bool:
         """Whether missing numbers are imputed. Missing levels of a factor never are."""
-        return "medianImpute" in self.steps or "knnImpute" in self.steps
+        return any(STEPS[name].fills_missing for name in self.steps)
 
     def after_formula(self) -> Self:
         """The steps that caret really takes when the predictors come out of a formula."""
@@ -76,7 +75,7 @@ class StepList:
             raise DataError("Preprocessing needs at least one row to learn from.")
         numeric = np.array([c.levels is None and not c.carried for c in columns], dtype=bool)
         steps = self._in_effect(int(numeric.sum()))
-        kept = np.flatnonzero(~self._filtered(x, numeric))
+        kept = self._kept(x, numeric)
         if len(kept) == 0:
             raise DataError(
                 f"Preprocessing removes every predictor ({listing(c.name for c in columns)}), "
@@ -92,31 +91,25 @@ class StepList:
         return Preprocessing(columns, kept, tuple(fit.steps), tuple(fit.columns))
 
     def _in_effect(self, n_numeric: int) -> set[str]:
-        steps = set(self.steps)
-        idle = {0: steps, 1: steps & _NEED_TWO_COLUMNS}.get(n_numeric, set())
+        idle = {name for name in self.steps if n_numeric < STEPS[name].least_columns}
         if idle:
             warn(
                 f"Preprocessing skips {listing(sorted(idle))}, for "
                 f"{'only one' if n_numeric else 'no'} predictor is numeric."
             )
-        steps = steps - idle
-        if steps & _NEED_ONE_SCALE and "range" not in steps:
+        steps = set(self.steps) - idle
+        if any(STEPS[name].needs_one_scale for name in steps) and "range" not in steps:
             steps |= {"center", "scale"}
         return steps
 
-    def _filtered(self, x: FloatArray, numeric: BoolArray) -> BoolArray:
-        removed = np.zeros(len(numeric), dtype=bool)
-        if "nzv" in self.steps:
-            counted = filters.frequencies(x[:, numeric])
-            removed[numeric] = counted.near_zero(self.freq_cut, self.unique_cut)
-        elif "zv" in self.steps:
-            removed[numeric] = filters.constant(x[:, numeric])
-        if "corr" in self.steps:
-            left = np.flatnonzero(numeric & ~removed)
-            correlation = filters.correlations(x[:, left])
-            exact = len(left) < filters.EXACT_BELOW
-            removed[left[filters.redundant(correlation, self.cutoff, exact)]] = True
-        return removed
+    def _kept(self, x: FloatArray, numeric: BoolArray) -> IntArray:
+        """The columns that the filters let through. Each sees what the earlier ones left."""
+        kept = np.ones(len(numeric), dtype=bool)
+        for name in self.steps:
+            if removes := STEPS[name].removes:
+                left = np.flatnonzero(numeric & kept)
+                kept[left[removes(x[:, left], self)]] = False
+        return np.flatnonzero(kept)
 
 
 class _Estimation:
@@ -136,38 +129,42 @@ class _Estimation:
         self._x = x
         self._gaps = gaps
         self._applied = 0
+        self._names_in_effect: set[str] = set()
         self._numeric: IntArray = np.flatnonzero(numeric)
 
-    def run(self, steps: set[str]) -> None:
-        if len(self._numeric) == 0:
-            return
-        if "BoxCox" in steps:
-            self.steps.append(
-                power.BoxCox(*self._powers(power.box_cox_lambda), self._options.fudge)
-            )
-        if "YeoJohnson" in steps:
-            self.steps.append(power.YeoJohnson(*self._powers(power.yeo_johnson_lambda)))
-        if "center" in steps or "scale" in steps:
-            self.steps.append(self._standardize("center" in steps, "scale" in steps))
-        if "range" in steps:
-            self.steps.append(self._range())
-        if "medianImpute" in steps:
-            self.steps.append(self._median_impute())
-        if "knnImpute" in steps:
-            self.steps.append(self._knn_impute())
-        # As in caret, spatialSign takes the original columns even after pca, so they are kept.
-        if "pca" in steps:
-            self.steps.append(self._components(keep_all="spatialSign" in steps))
-        if "spatialSign" in steps:
-            self.steps.append(geometry.SpatialSign(self._numeric))
+    def run(self, names: set[str]) -> None:
+        self._names_in_effect = names
+        # "center" and "scale" share one estimate, which is made once.
+        learners = dict.fromkeys(kind.learn for name, kind in STEPS.items() if name in names)
+        for learn in filter(None, learners):
+            self.steps.append(learn(self))
 
     def _numbers(self) -> FloatArray:
         """The numeric columns after the steps so far. Like caret, this leaves out imputation."""
         for step in self.steps[self._applied :]:
-            if not isinstance(step, imputation.MedianImpute | imputation.KnnImpute):
+            if not isinstance(step, Imputation):
                 self._x = step.apply(self._x)
         self._applied = len(self.steps)
         return self._x.take(self._numeric, axis=1)
+
+    def box_cox(self) -> Step:
+        step = power.BoxCox(*self._powers(power.box_cox_lambda), self._options.fudge)
+        return self._keeping_variation(step, "BoxCox")
+
+    def yeo_johnson(self) -> Step:
+        step = power.YeoJohnson(*self._powers(power.yeo_johnson_lambda))
+        return self._keeping_variation(step, "YeoJohnson")
+
+    def _keeping_variation(self, step: power.BoxCox | power.YeoJohnson, name: str) -> Step:
+        """A power that is tiny beside the 1 that is taken from it rounds to one value."""
+        ends = np.array([np.fmin.reduce(self._x, axis=0), np.fmax.reduce(self._x, axis=0)])
+        flat = (~filters.constant(ends) & filters.constant(step.apply(ends.copy())))[self._numeric]
+        if flat.any():
+            warn(
+                f"{name!r} leaves {self._names(flat)} constant, as in R: the values are too large "
+                "or too small for it. Express them in a unit that brings them nearer to 1."
+            )
+        return step
 
     def _powers(self, estimate: Callable[[FloatArray], float]) -> tuple[IntArray, FloatArray]:
         lambdas = np.full(len(self._numeric), np.nan)
@@ -178,19 +175,19 @@ class _Estimation:
         found = ~np.isnan(lambdas)
         return self._numeric[found], lambdas[found]
 
-    def _standardize(self, center: bool, scale: bool) -> Step:
+    def standardize(self) -> Step:
         x = self._numbers()
         centres, scales = np.zeros(len(self.columns)), np.ones(len(self.columns))
-        if center:
+        if "center" in self._names_in_effect:
             centres[self._numeric] = np.nan_to_num(column_means(x))
-        if scale:
+        if "scale" in self._names_in_effect:
             # caret measures the spread after centring, which can change its last bit.
-            sds = column_sds(x - centres[self._numeric])
+            sds = standard_deviations(x - centres[self._numeric])
             self._warn_of_constants(~(sds > 0), "scale")
             scales[self._numeric] = np.where(sds > 0, sds, 1)
         return geometry.Standardize(centres, scales)
 
-    def _range(self) -> Step:
+    def to_range(self) -> Step:
         x = self._numbers()
         lows, highs = np.fmin.reduce(x, axis=0), np.fmax.reduce(x, axis=0)
         varies = lows < highs
@@ -198,26 +195,31 @@ class _Estimation:
         bounds = self._options.range_bounds
         return geometry.Range(self._numeric[varies], lows[varies], highs[varies], bounds)
 
-    def _median_impute(self) -> Step:
+    def median_impute(self) -> Step:
         x = np.sort(self._numbers(), axis=0)
         counts, each = self._counts_present(x, "medianImpute"), np.arange(x.shape[1])
         medians = np.full(len(self.columns), np.nan)
         medians[self._numeric] = (x[(counts - 1) // 2, each] + x[counts // 2, each]) / 2
         return imputation.MedianImpute(medians)
 
-    def _knn_impute(self) -> Step:
+    def knn_impute(self) -> Step:
         k = self._options.k
         donors = self._complete_rows("knnImpute", k, "Lower k, or use 'medianImpute'.")
         return imputation.KnnImpute(self._numeric, donors, k)
 
-    def _components(self, keep_all: bool) -> Step:
+    def components(self) -> Step:
         x = self._complete_rows("pca", 2, "Fill the gaps first, or give it more rows.")
         rotation = geometry.principal_axes(x, self._options.thresh, self._options.pca_comp)
         everything = np.arange(len(self.columns))
+        # As in caret, spatialSign takes the original columns even after pca, so they are kept.
+        keep_all = "spatialSign" in self._names_in_effect
         kept = everything if keep_all else np.setdiff1d(everything, self._numeric)
         components = [Column(f"PC{j + 1}") for j in range(rotation.shape[1])]
         self.columns = [self.columns[j] for j in kept] + components
         return geometry.Components(self._numeric, rotation, kept)
+
+    def spatial_sign(self) -> Step:
+        return geometry.SpatialSign(self._numeric)
 
     def _complete_rows(self, step: str, least: int, advice: str) -> FloatArray:
         x = self._numbers()
@@ -254,6 +256,67 @@ class _Estimation:
         return listing(self.columns[j].name for j in self._numeric[chosen])
 
 
+@dataclass(frozen=True)
+class StepKind:
+    """What a step's name stands for. A filter has `removes`; any other step has `learn`.
+
+    Attributes
+    ----------
+    learn : estimates the step from the rows as the earlier steps leave them.
+    removes : picks, by mask or position, which of the numeric columns go.
+    options : the fields of `StepList` that it reads.
+    excludes : the steps that it cannot be combined with.
+    fills_missing : whether no number is missing after it.
+    needs_one_scale : whether it implies "center" and "scale", unless "range" is given.
+    least_columns : with fewer numeric columns it is skipped, with a warning.
+    """
+
+    learn: Callable[[_Estimation], Step] | None = None
+    removes: Callable[[FloatArray, StepList], BoolArray | IntArray] | None = None
+    options: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    fills_missing: bool = False
+    needs_one_scale: bool = False
+    least_columns: int = 1
+
+
+def _nearly_constant(x: FloatArray, options: StepList) -> BoolArray:
+    return filters.frequencies(x).near_zero(options.freq_cut, options.unique_cut)
+
+
+def _correlated(x: FloatArray, options: StepList) -> IntArray:
+    exact = x.shape[1] < filters.EXACT_BELOW
+    return filters.redundant(filters.correlations(x), options.cutoff, exact)
+
+
+# In the order in which they run.
+STEPS: dict[str, StepKind] = {
+    "zv": StepKind(removes=lambda x, _: filters.constant(x)),
+    "nzv": StepKind(removes=_nearly_constant, options=("freq_cut", "unique_cut")),
+    "corr": StepKind(removes=_correlated, options=("cutoff",)),
+    "BoxCox": StepKind(_Estimation.box_cox, options=("fudge", "num_unique")),
+    "YeoJohnson": StepKind(_Estimation.yeo_johnson, options=("num_unique",)),
+    "center": StepKind(_Estimation.standardize),
+    "scale": StepKind(_Estimation.standardize),
+    "range": StepKind(
+        _Estimation.to_range, options=("range_bounds",), excludes=("center", "scale", "BoxCox")
+    ),
+    "medianImpute": StepKind(
+        _Estimation.median_impute, excludes=("knnImpute",), fills_missing=True
+    ),
+    "knnImpute": StepKind(
+        _Estimation.knn_impute, options=("k",), fills_missing=True, needs_one_scale=True
+    ),
+    "pca": StepKind(
+        _Estimation.components,
+        options=("thresh", "pca_comp"),
+        needs_one_scale=True,
+        least_columns=2,
+    ),
+    "spatialSign": StepKind(_Estimation.spatial_sign, needs_one_scale=True, least_columns=2),
+}
+
+
 def read_steps(steps: str | Sequence[str], options: Mapping[str, Any] | None = None) -> StepList:
     """Check step names and options. The steps run in caret's order, whatever order is given."""
     if isinstance(steps, Mapping):
@@ -269,12 +332,11 @@ def read_steps(steps: str | Sequence[str], options: Mapping[str, Any] | None = N
                 f"{_SUBSTITUTES[step]!r}."
             )
         arguments.choice("A preprocessing step", step, STEPS)
-    if "range" in asked and {"center", "scale", "BoxCox"} & set(asked):
-        raise ArgumentError(
-            "'range' cannot be combined with 'center', 'scale' or 'BoxCox'. Leave one side out."
-        )
-    if "medianImpute" in asked and "knnImpute" in asked:
-        raise ArgumentError("Choose either 'medianImpute' or 'knnImpute', not both.")
+    for step in asked:
+        if clashing := [other for other in STEPS[step].excludes if other in asked]:
+            raise ArgumentError(
+                f"{step!r} cannot be combined with {listing(clashing)}. Choose either, not both."
+            )
     return StepList(tuple(step for step in STEPS if step in asked), **_checked_options(options))
 
 
