@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -74,4 +74,6 @@ def _as_options(given: Any) -> Sequence[Any]:
         return given
     if isinstance(given, str) or not isinstance(given, Iterable) or hasattr(given, "fit"):
         given = [given]
+    if isinstance(given, Sized):
+        refuse_huge_grid(len(given))
     return [value.item() if isinstance(value, np.generic) else value for value in given]

@@ -12,7 +12,7 @@ from pyensemble.data.design import Design
 from pyensemble.learners.magnitudes import refuse_extreme_sizes
 from pyensemble.learners.svm import SVMClassifier, SVMRegressor
 from pyensemble.learners.svm.kernels import sigma_range
-from pyensemble.methods.grids import crossed, zipped
+from pyensemble.methods.grids import crossed, refuse_huge_grid, zipped
 from pyensemble.methods.record import (
     Candidate,
     Context,
@@ -102,6 +102,7 @@ def _linear_search(design: Design, length: int, context: Context) -> list[Candid
 
 
 def _polynomial_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    refuse_huge_grid(min(length, _HIGHEST_DEGREE) * length**2)
     return crossed(
         degree=range(1, min(length, _HIGHEST_DEGREE) + 1),
         scale=[10.0**power for power in range(-3, length - 3)],

@@ -37,7 +37,8 @@ def grid_rows(tune_grid: Any) -> list[Candidate]:
     """A frame's rows, a list of dicts, or every combination of a dict's values."""
     rows: list[Any]
     if isinstance(tune_grid, pd.DataFrame):
-        rows = tune_grid.to_dict("records")
+        refuse_huge_grid(len(tune_grid))
+        rows = list(tune_grid.to_dict("records"))
     elif isinstance(tune_grid, Mapping):
         rows = crossed(**{str(name): values for name, values in tune_grid.items()})
     else:

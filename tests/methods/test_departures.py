@@ -26,12 +26,14 @@ def warnings_of(learner, x):
 
 
 @pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
-def test_nnls_without_normalizing_is_carets(r_case):
+def test_nnls_without_normalizing_is_carets(r_case, tmp_path):
     record = r_case("method_departures")
     assert_train_matches_r(record["nnls_run"], normalize=False)
     model = fit_once("nnls", normalize=False)
     table = pe.var_imp(model, scale=False).loc[list(X)]
     assert_allclose(np.ravel(table), record["nnls_importance"], atol=1e-9)
+    pe.save(model, tmp_path / "nnls")
+    assert_allclose(pe.load(tmp_path / "nnls").predict(X), model.predict(X))
 
 
 def test_nnls_as_a_meta_learner_normalizes_unless_told_not_to():

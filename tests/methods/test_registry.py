@@ -145,3 +145,20 @@ def test_a_users_method_keeps_a_name_that_became_built_in(lm_is_new):
     assert pe.available_methods().loc["lm", "label"] == "A constant"
     assert registry.method_names() == list(registry.BUILT_IN)
     assert registry.built_in_method("lm").parity.grade == "identical"
+
+
+def test_a_file_tells_a_users_method_from_the_built_in_one_of_that_name(lm_is_new, tmp_path):
+    built_in = train("lm", n_jobs=1)
+    pe.register_method(constant_method("lm", lambda design: 7.0))
+    pe.save(built_in, tmp_path / "built_in")
+    pe.save(train("lm", n_jobs=1), tmp_path / "own")
+    assert_allclose(pe.load(tmp_path / "own").predict(CARS), 7)
+    assert_allclose(pe.load(tmp_path / "built_in").predict(CARS), built_in.predict(CARS))
+    registry._registered.clear()
+    with pytest.raises(pe.StorageError, match="your own method 'lm'"):
+        pe.load(tmp_path / "own")
+
+
+def test_a_huge_default_grid_is_refused_by_its_size():
+    with pytest.raises(pe.ArgumentError, match="7,500,000,000 candidates"):
+        train("svmPoly", tune_length=50_000)

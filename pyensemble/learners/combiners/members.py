@@ -1,7 +1,7 @@
 """How combiners read Z, and what those with one weight per member share."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.errors import DataError, listing
 from pyensemble.data.design import Column, Design
 from pyensemble.learners.base import Classifier, Regressor, Weighted
+from pyensemble.learners.magnitudes import SizeLimits
 from pyensemble.rng import RandomStream
 
 # Loose enough for probabilities that were rounded to a few decimals in a file.
@@ -22,7 +23,7 @@ _LAYOUT = (
 class Combiner(Weighted):
     """A meta-learner with one weight per member; a subclass says how to find them."""
 
-    size_limits = "overall"
+    size_limits: ClassVar[SizeLimits] = "overall"
 
     def _member_weights(self, design: Design) -> FloatArray:
         raise NotImplementedError

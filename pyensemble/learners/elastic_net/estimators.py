@@ -1,6 +1,5 @@
 """The elastic net as scikit-learn estimators."""
 
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special

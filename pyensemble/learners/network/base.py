@@ -1,6 +1,7 @@
 """The settings and the training step that the network estimators share."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, warn
 from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.learners.base import Classifier, Regressor, Weighted
+from pyensemble.learners.magnitudes import SizeLimits
 from pyensemble.learners.network.bfgs import Stopping
 from pyensemble.learners.network.network import Cases, Network, train_network
 from pyensemble.learners.network.objective import ENTROPY, LINEAR, LOGISTIC, SOFTMAX, Architecture
@@ -19,7 +21,7 @@ from pyensemble.rng import RandomStream, Seed
 class Descent(Weighted):
     """A learner whose weights are found by the variable-metric method."""
 
-    size_limits = "overall"
+    size_limits: ClassVar[SizeLimits] = "overall"
 
     decay: float = 0.0
     maxit: int = 100
