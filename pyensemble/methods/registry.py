@@ -2,16 +2,13 @@
 
 import importlib
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from pyensemble.core.aliases import GridLike
+from pyensemble.core.aliases import Estimator, GridLike
 from pyensemble.core.errors import ArgumentError
 from pyensemble.methods.record import Method
-
-if TYPE_CHECKING:
-    from sklearn.base import BaseEstimator
 
 # Each module lists its records in METHODS, and is imported only when one of them is used. A new
 # method needs only its name here: hints, docs and the contract tests follow from this table.
@@ -77,7 +74,7 @@ def method_names() -> list[str]:
 
 
 def register_method(
-    method: "Method | BaseEstimator", *, name: str | None = None, tune_grid: GridLike | None = None
+    method: Method | Estimator, *, name: str | None = None, tune_grid: GridLike | None = None
 ) -> Method:
     """Make your own method available by name. It travels to worker processes with each fit.
 
