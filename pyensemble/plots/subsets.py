@@ -1,28 +1,30 @@
 """Where a mapping helps."""
 
 import copy
+import math
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
+from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.schema import as_frame
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.model.new_rows import NewRows
 from pyensemble.model.train import Train
-from pyensemble.plots.mapped import draw_subset_gains
+from pyensemble.plots import canvas
 from pyensemble.plots.outcomes import observed_outcome, stream_aside
 from pyensemble.subsets import MappedClassifier, MappedRegressor
 from pyensemble.subsets.gains import (
-    Stored,
-    StoredOnDemand,
+    Scoring,
     gains,
     scorer_for,
     scoring_name,
+    stored_predictions,
 )
 from pyensemble.subsets.routing import NO_SUBSET
 from pyensemble.subsets.subset_models import SubsetModels
@@ -35,11 +37,11 @@ _COLUMNS = {"rule", "size", "fell_back", "score", "unmapped_score", "gain"}
 
 
 def plot_subset_gains(
-    model: Any,
-    newdata: Any = None,
-    y: Any = None,
+    model: MappedRegressor | MappedClassifier | Train | CaretStack | pd.DataFrame,
+    newdata: TableLike | None = None,
+    y: VectorLike | None = None,
     *,
-    scoring: Any = None,
+    scoring: Scoring = None,
     top: int = 30,
     ax: "Axes | None" = None,
 ) -> "Figure":
@@ -79,16 +81,16 @@ def plot_subset_gains(
     else:
         table = _method_table(model, newdata, y, scoring)
         table.attrs["scoring"] = scoring_name(scoring, "accuracy" if model.levels else "R²")
-    return draw_subset_gains(table, f"Held-out {table.attrs.get('scoring', 'score')}", top, ax)
+    return _draw_subset_gains(table, f"Held-out {table.attrs.get('scoring', 'score')}", top, ax)
 
 
-def _estimator_table(model: Any, x: Any, y: Any, scoring: Any) -> pd.DataFrame:
+def _estimator_table(model: Any, x: Any, y: Any, scoring: Scoring) -> pd.DataFrame:
     if model.random_state is None:
         model = copy.copy(model).set_params(random_state=stream_aside().integer())
     return model.subset_table(x, y, scoring=scoring)
 
 
-def _method_table(model: Any, newdata: Any, y: Any, scoring: Any) -> pd.DataFrame:
+def _method_table(model: Any, newdata: Any, y: Any, scoring: Scoring) -> pd.DataFrame:
     trained = model.ens_model if isinstance(model, CaretStack) else model
     if not (isinstance(trained, Train) and isinstance(trained.fit.model, SubsetModels)):
         raise ArgumentError(
@@ -101,7 +103,10 @@ def _method_table(model: Any, newdata: Any, y: Any, scoring: Any) -> pd.DataFram
     fit = trained.fit
     x = fit.adapter.transform(trained.feature_matrix(NewRows(as_frame(rows, "newdata"))))
     unmapped = replace(trained, fit=replace(fit, model=fit.model.unmapped()))
-    mapped, plain = (_stored(each, rows) for each in (trained, unmapped))
+    classes = None if trained.levels is None else np.unique(np.array(trained.levels))
+    mapped, plain = (
+        stored_predictions(each, rows, classes, stream_aside()) for each in (trained, unmapped)
+    )
     observed = outcome.as_series(pd.RangeIndex(len(x))).to_numpy()
     # A row with a missing predictor may have no prediction.
     codes = np.where(pd.isna(mapped.values) | pd.isna(plain.values), NO_SUBSET, fit.model.route(x))
@@ -119,9 +124,67 @@ def _refuse_training_rows(models: list[Train], newdata: Any) -> None:
         )
 
 
-def _stored(model: Train, rows: Any) -> Stored:
-    values = model.predict(rows, rng=stream_aside()).to_numpy()
-    if model.levels is None:
-        return Stored(values)
-    probabilities = partial(model.predict, rows, "prob", rng=stream_aside())
-    return StoredOnDemand(values, probabilities, np.unique(np.array(model.levels)))
+def draw_gain_histograms(results: pd.DataFrame, significance: float) -> "Figure":
+    """Histograms of `delta_r2` by `learner`: all on the left, those of low `pvalue` beside."""
+    if results.empty:
+        raise DataError("No task was kept, so there is nothing to plot. Try other targets.")
+    learners = results.groupby("learner", sort=False, observed=True)
+    figure = canvas.new_figure(8, 1.0 + 0.8 * learners.ngroups)
+    grid = figure.subplots(learners.ngroups, 2, sharex=True, sharey="row", squeeze=False)
+    edges = _edges(results["delta_r2"].to_numpy())
+    for (left, right), (name, rows) in zip(grid, learners, strict=True):
+        _histogram(left, rows["delta_r2"], edges, canvas.BLUE)
+        _histogram(right, rows.loc[rows["pvalue"] < significance, "delta_r2"], edges, canvas.ORANGE)
+        left.set_ylabel(
+            canvas.short_name(name), rotation=0, ha="right", va="center", **canvas.PLAIN
+        )
+    canvas.label(grid[0, 0], title="All tasks")
+    canvas.label(grid[0, 1], title=f"Tasks with p < {significance:g}")
+    grid[0, 0].locator_params(axis="x", nbins=5)
+    figure.supxlabel("Δr² (mapped − plain)", fontsize="medium")
+    return canvas.finished(*figure.axes)
+
+
+def _draw_subset_gains(
+    table: pd.DataFrame, quantity: str, top: int, ax: "Axes | None" = None
+) -> "Figure":
+    """`score` against `unmapped_score` for the `top` largest subsets, the largest `gain` first."""
+    scored = table[table["gain"].notna()]
+    if scored.empty:
+        raise DataError("No subset has a score. Score on more rows, or choose another scoring.")
+    shown = scored.nlargest(top, "size").sort_values("gain", ascending=False)
+    rules = canvas.short_names(shown["rule"], 56)
+    labels = [
+        f"{rule} (n = {size}, fell back)" if fell_back else f"{rule} (n = {size})"
+        for rule, size, fell_back in zip(rules, shown["size"], shown["fell_back"], strict=True)
+    ]
+    axes = canvas.panel(ax, 5.4 + canvas.text_width(labels), canvas.rows_height(len(shown)))
+    rows, plain, mapped = np.arange(len(shown)), shown["unmapped_score"], shown["score"]
+    axes.hlines(rows, plain, mapped, color=canvas.GREY, zorder=1)
+    dots = [
+        *axes.plot(plain.to_numpy(), rows, "s", color=canvas.ORANGE, markersize=7),
+        *axes.plot(mapped.to_numpy(), rows, "o", color=canvas.BLUE),
+    ]
+    canvas.name_rows(axes, labels)
+    share = f" ({len(shown)} of {len(table)} subsets)" if len(shown) < len(table) else ""
+    canvas.label(axes, x=quantity + share)
+    canvas.add_legend(axes, dots, ["unmapped", "mapped"])
+    return canvas.finished(axes)
+
+
+def _edges(deltas: FloatArray) -> FloatArray:
+    """Round bins, one of them centred on zero so that no change does not look like a gain."""
+    low, high = min(deltas.min(), 0), max(deltas.max(), 0)
+    width = 0.05 * max(1, math.ceil((high - low) / 2))
+    return (np.arange(round(low / width) - 1, round(high / width) + 3) - 0.5) * width
+
+
+def _histogram(axes: "Axes", deltas: pd.Series, edges: FloatArray, colour: str) -> None:
+    axes.hist(
+        deltas.to_numpy(), bins=edges.tolist(), color=colour, edgecolor="white", linewidth=0.5
+    )
+    axes.margins(y=0.5)
+    axes.locator_params(axis="y", integer=True, nbins=2)
+    axes.axvline(0, **canvas.GUIDE)
+    note = f"n = {len(deltas)}, mean {deltas.mean():+.2f}" if len(deltas) else "none"
+    axes.text(0.99, 0.95, note, transform=axes.transAxes, ha="right", va="top", fontsize="small")

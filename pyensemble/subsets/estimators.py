@@ -1,34 +1,103 @@
 """Mapped ensembles as scikit-learn estimators."""
 
 import functools
+import operator
 from collections.abc import Hashable, Iterator, Mapping
-from typing import Any, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.dummy import DummyClassifier
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Table
 from pyensemble.core.errors import ArgumentError, listing, warn
+from pyensemble.data.design import Design
 from pyensemble.learners import foreign
-from pyensemble.rng import as_stream
+from pyensemble.methods.spec import Estimator
+from pyensemble.rng import Seed, as_stream
 from pyensemble.subsets import mappings, routing
 from pyensemble.subsets.gains import (
+    Scoring,
     row_hashes,
     scoring_name,
     subset_scores,
     training_sample,
 )
 from pyensemble.subsets.keys import Training, position_of
-from pyensemble.subsets.members import Member, fit_member, fit_subset_member
-from pyensemble.subsets.reading import Reader, as_table, paired_with, training_rows
-from pyensemble.subsets.views import AS_GIVEN, Rows, View, view_for
-from pyensemble.subsets.workers import run_fits
+from pyensemble.subsets.tables import (
+    AS_GIVEN,
+    Reader,
+    Rows,
+    View,
+    as_table,
+    paired_with,
+    training_rows,
+    view_for,
+)
+from pyensemble.tuning.workers.pool import Pool
+
+
+class Member(NamedTuple):
+    """A wrapped estimator together with its view of the table."""
+
+    estimator: Any
+    view: View
+
+    @classmethod
+    def constant(cls, label: NDArray[Any]) -> "Member":
+        """A member that always predicts the one class in `label`."""
+        return cls(DummyClassifier().fit(np.zeros((1, 1)), label), AS_GIVEN)
+
+    @property
+    def name(self) -> str:
+        return type(foreign.last_step(self.estimator)).__name__
+
+    def table(self, rows: Rows) -> Any:
+        return foreign.acceptable(self.estimator, self.view.table(rows))
+
+    def probabilities(self, table: Any, classes: NDArray[Any]) -> FloatArray:
+        """A column for each of the sorted `classes`, zero for those that the estimator lacks."""
+        padded = np.zeros((len(table), len(classes)))
+        known = np.searchsorted(classes, self.estimator.classes_)
+        padded[:, known] = self.estimator.predict_proba(table)
+        return padded
+
+
+def _fit_member(template: Any, view: View, design: Design, rows: Rows) -> Member:
+    y = design.y if design.classes is None else np.array(design.classes)[design.y]
+    estimator = foreign.unfitted_copy(template)
+    foreign.fit_estimator(estimator, view.table(rows), y, design.weights)
+    return Member(estimator, view)
+
+
+def _fit_subset_member(
+    template: Any, view: View, design: Design, rows: Rows, positions: IntArray
+) -> tuple[Member | None, str]:
+    """A member fitted to the rows at `positions`, or None and the learner's reason."""
+    if design.weights is not None:  # Refusing weights is no reason to fall back.
+        foreign.check_takes_weights(template)
+    own = rows.take(positions)
+
+    def fit() -> Member:
+        member = _fit_member(template, view, design.take(positions), own)
+        # Some learners, such as k-NN, find that they have too few rows only when they predict.
+        probe = member.table(own.take(np.array([0])))
+        if design.classes is None:
+            routing.refuse_unless_finite(member.estimator.predict(probe))
+        elif hasattr(member.estimator, "predict_proba"):
+            routing.refuse_unless_finite(member.estimator.predict_proba(probe))
+        else:
+            member.estimator.predict(probe)
+        return member
+
+    return routing.attempt(fit)
 
 
 class _Mapped(BaseEstimator):
@@ -38,16 +107,16 @@ class _Mapped(BaseEstimator):
 
     def __init__(
         self,
-        estimator: Any,
-        mapping: Any,
+        estimator: Estimator,
+        mapping: mappings.MappingLike,
         *,
-        fallback: str = "global",
+        fallback: mappings.FallbackName = "global",
         min_samples: int = 2,
-        subset_estimators: Mapping[Hashable, Any] | None = None,
-        drop_key: bool | str = "auto",
-        encode: bool | str = "auto",
+        subset_estimators: Mapping[Any, Estimator] | None = None,
+        drop_key: bool | Literal["auto"] = "auto",
+        encode: bool | Literal["auto"] = "auto",
         n_jobs: int | None = None,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.estimator = estimator
         self.mapping = mapping
@@ -59,7 +128,7 @@ class _Mapped(BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> Self:
         """Fit the mapping, then a model to each subset and one to all rows."""
         self._check_parameters()
         fallback = routing.fallback_rules(self.fallback, self.min_samples)
@@ -89,14 +158,14 @@ class _Mapped(BaseEstimator):
         """The estimator fitted to all rows; None under fallback="raise"."""
         return None if self.global_ is None else self.global_.estimator
 
-    def route(self, X: Any) -> pd.Series:
+    def route(self, X: TableLike) -> pd.Series:
         """Each row's subset, as a Categorical; missing where the key is missing or new."""
         rows = self._rows(X)
         labels = pd.Index([subset.label for subset in self.subsets_], tupleize_cols=False)
         subsets = pd.Categorical.from_codes(self._codes(rows), labels)
         return pd.Series(subsets, X.index if isinstance(X, pd.DataFrame) else None, name="subset")
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: TableLike) -> NDArray[Any]:
         """Predict each row with its own subset's model."""
         rows = self._rows(X)
         dtype = self.classes_.dtype if is_classifier(self) else np.float64
@@ -107,12 +176,12 @@ class _Mapped(BaseEstimator):
 
     def subset_table(
         self,
-        X: Any = None,
-        y: Any = None,
+        X: TableLike | None = None,
+        y: VectorLike | None = None,
         *,
-        cv: Any = "auto",
-        scoring: Any = None,
-        sample_weight: Any = None,
+        cv: mappings.FoldsLike | Literal["auto"] | None = "auto",
+        scoring: Scoring = None,
+        sample_weight: VectorLike | None = None,
     ) -> pd.DataFrame:
         """Describe each subset and, given data, score it on held-out rows.
 
@@ -218,14 +287,15 @@ class _Mapped(BaseEstimator):
             learner = special.get(self.subsets_[code].label, self.estimator)
             fits.append(
                 functools.partial(
-                    fit_subset_member, *prepared[id(learner)], design, rows, positions
+                    _fit_subset_member, *prepared[id(learner)], design, rows, positions
                 )
             )
         if fit_global:
             template, view = prepared[id(self.estimator)][0], self._global_view(training)
             # Second in line: it takes longest, and the first fit runs alone.
-            fits.insert(1, functools.partial(fit_member, template, view, design, rows))
-        results = run_fits(fits, self.n_jobs)
+            fits.insert(1, functools.partial(_fit_member, template, view, design, rows))
+        with Pool(self.n_jobs) as pool:
+            results = pool.map(operator.call, fits, runs_in="threads_if_slow")
         self.global_ = results.pop(min(1, len(to_fit))) if fit_global else None
         for code, (member, reason) in zip(to_fit, results, strict=True):
             self.subsets_[code] = self.subsets_[code]._replace(model=member, reason=reason)
@@ -288,7 +358,7 @@ class MappedRegressor(RegressorMixin, _Mapped):
         a ColumnTransformer or an encoder; it then gets the table as it was given. An estimator
         with categories of its own, such as LightGBM, gets Categoricals unless this is True.
     n_jobs : int, optional
-        Threads for the fits. None uses every core if fits are slow. Inside another pool it is 1.
+        Threads for the fits. None uses every core if fits are slow, and 1 inside another pool.
     random_state : int, optional
         Seeds the estimators whose own `random_state` is None. None reads the stream of `set_seed`.
 
@@ -328,7 +398,7 @@ class MappedClassifier(ClassifierMixin, _Mapped):
     """
 
     @available_if(_all_have_probabilities)
-    def predict_proba(self, X: Any) -> FloatArray:
+    def predict_proba(self, X: TableLike) -> FloatArray:
         """Predict the probabilities of all classes, in the order of `classes_`."""
         rows = self._rows(X)
         probabilities = np.zeros((len(rows.x), len(self.classes_)))

@@ -2,8 +2,9 @@
 
 import inspect
 import warnings
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,13 @@ from sklearn.utils import Tags
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import ArgumentError, collected_warnings
 from pyensemble.learners import foreign
-from pyensemble.rng import as_stream
+from pyensemble.model.train import Train
+from pyensemble.rng import RandomStream, as_stream
 from pyensemble.subsets.keys import partitioning_folds
-from pyensemble.subsets.reading import read_sample_weight, read_target
 from pyensemble.subsets.routing import NO_SUBSET, grouped
-from pyensemble.subsets.views import Rows
+from pyensemble.subsets.tables import Rows, read_sample_weight, read_target
+
+Scoring: TypeAlias = str | Callable[..., float] | None
 
 _SAMPLED_HASHES = 256
 
@@ -51,7 +54,7 @@ class Stored(BaseEstimator):
         return tags
 
 
-class StoredOnDemand(Stored):
+class _StoredOnDemand(Stored):
     """`probabilities` is a function that returns a frame, since not every method has any."""
 
     def predict_proba(self, X: IntArray) -> FloatArray:
@@ -69,6 +72,14 @@ class _Scored(NamedTuple):
     weights: FloatArray | None
 
 
+def stored_predictions(model: Train, rows: Any, classes: Any, stream: RandomStream) -> Stored:
+    """A trained method's predictions; `classes` are the sorted labels, or None for regression."""
+    values = model.predict(rows, rng=stream).to_numpy()
+    if classes is None:
+        return Stored(values)
+    return _StoredOnDemand(values, partial(model.predict, rows, "prob", rng=stream), classes)
+
+
 def row_hashes(rows: Rows) -> NDArray[np.uint64]:
     """The sorted hashes of the distinct rows."""
     table = pd.DataFrame(rows.given)
@@ -80,7 +91,7 @@ def training_sample(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return hashes[:_SAMPLED_HASHES].copy()
 
 
-def scorer_for(scoring: Any, classifies: bool) -> Any:
+def scorer_for(scoring: Scoring, classifies: bool) -> Any:
     if scoring is None:
         scoring = "accuracy" if classifies else "r2"
     if inspect.isfunction(scoring) and scoring.__module__.startswith("sklearn.metrics"):
@@ -88,7 +99,7 @@ def scorer_for(scoring: Any, classifies: bool) -> Any:
     return get_scorer(scoring)
 
 
-def scoring_name(scoring: Any, default: str) -> str:
+def scoring_name(scoring: Scoring, default: str) -> str:
     """What to call the score in a table or on an axis."""
     if scoring is None:
         return default
@@ -96,11 +107,12 @@ def scoring_name(scoring: Any, default: str) -> str:
         return scoring
     # make_scorer keeps the metric, and the sign that makes a loss into a score.
     name = getattr(getattr(scoring, "_score_func", scoring), "__name__", "")
-    return "neg_" * (getattr(scoring, "_sign", 1) < 0) + (name if name.isidentifier() else "score")
+    name = name if name.isidentifier() else "score"
+    return f"neg_{name}" if getattr(scoring, "_sign", 1) < 0 else name
 
 
 def subset_scores(
-    model: Any, X: Any, y: Any, cv: Any, scoring: Any, sample_weight: Any
+    model: Any, X: Any, y: Any, cv: Any, scoring: Scoring, sample_weight: Any
 ) -> dict[str, NDArray[Any]]:
     """The score columns of a mapped estimator's `subset_table`."""
     if X is None or y is None:

@@ -12,15 +12,14 @@ from sklearn.model_selection import check_cv
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from pyensemble.core.arguments import whole_number
-from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
 from pyensemble.data.design import Column, Design
 from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import per_row
 from pyensemble.learners import foreign
 from pyensemble.subsets import mappings
-from pyensemble.subsets.leaves import Leaves
-from pyensemble.subsets.views import AS_GIVEN, Rows, View, view_for
+from pyensemble.subsets.tables import AS_GIVEN, Rows, View, view_for
 
 
 class Key(Protocol):
@@ -85,6 +84,37 @@ class FunctionKey:
 
     def rule(self, code: int) -> str:
         return f"mapping gives {self.labels[code]}"
+
+
+class Leaves(NamedTuple):
+    """A fitted tree's splits as plain arrays, which load under any version of scikit-learn.
+
+    By node: its children (negative at a leaf), and the rule that sends a row left.
+    """
+
+    left: IntArray
+    right: IntArray
+    column: IntArray
+    cut: FloatArray
+    missing_left: BoolArray
+
+    @classmethod
+    def of(cls, tree: Any) -> "Leaves":
+        """From the `tree_` of a scikit-learn decision tree."""
+        splits = tree.children_left, tree.children_right, tree.feature, tree.threshold
+        left, right, column, cut = map(np.array, splits)
+        return cls(left, right, column, cut, tree.missing_go_to_left.astype(bool))
+
+    def apply(self, table: Any) -> IntArray:
+        """Each row's leaf."""
+        x = np.asarray(table, dtype=np.float32)  # The precision that the tree was grown in.
+        nodes = np.zeros(len(x), dtype=np.int64)
+        while len(rows := np.flatnonzero(self.left[nodes] >= 0)):
+            at = nodes[rows]
+            values = x[rows, self.column[at]]
+            goes_left = np.where(np.isnan(values), self.missing_left[at], values <= self.cut[at])
+            nodes[rows] = np.where(goes_left, self.left[at], self.right[at])
+        return nodes
 
 
 @dataclass(frozen=True)
@@ -210,7 +240,8 @@ def _given_cuts(cuts: list[Any]) -> FloatArray:
 def _interval(name: str, cuts: FloatArray, code: int) -> str:
     if code == len(cuts):
         return f"{name} > {cuts[-1]:g}" if code else f"any {name}"
-    return f"{cuts[code - 1]:g} < " * (code > 0) + f"{name} <= {cuts[code]:g}"
+    lower = f"{cuts[code - 1]:g} < " if code else ""
+    return f"{lower}{name} <= {cuts[code]:g}"
 
 
 def _column_text(name: Hashable) -> str:

@@ -1,14 +1,29 @@
 """The ways in which a user can describe a mapping."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
+from pyensemble.core.aliases import VectorLike
+from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
+from pyensemble.methods.spec import Estimator
+
+
+class Splitter(Protocol):
+    """A cross-validation splitter of scikit-learn."""
+
+    def split(self, *args: Any, **kwargs: Any) -> Iterable[tuple[ArrayLike, ArrayLike]]: ...
+
+
+FoldsLike: TypeAlias = int | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
+BinsLike: TypeAlias = int | Sequence[float] | FloatArray
+FallbackName: TypeAlias = Literal["global", "raise"]
 
 
 class ColumnBins(BaseEstimator):
@@ -31,7 +46,7 @@ class ColumnBins(BaseEstimator):
     ['age <= 40', '40 < age <= 60', 'age > 60']
     """
 
-    def __init__(self, column: Hashable, bins: Any = 3) -> None:
+    def __init__(self, column: Hashable, bins: BinsLike = 3) -> None:
         self.column = column
         self.bins = bins
 
@@ -52,7 +67,9 @@ class PredictedClass(BaseEstimator):
         memorises its training rows leaves each subset with a single class.
     """
 
-    def __init__(self, classifier: Any, bins: Any = 3, cv: Any = None) -> None:
+    def __init__(
+        self, classifier: Estimator, bins: BinsLike = 3, cv: FoldsLike | None = None
+    ) -> None:
         self.classifier = classifier
         self.bins = bins
         self.cv = cv
@@ -71,6 +88,12 @@ class TreeLeaves(BaseEstimator):
     def __init__(self, max_depth: int = 2, min_samples_leaf: float = 0.1) -> None:
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
+
+
+SimpleMapping: TypeAlias = (
+    str | int | ColumnBins | PredictedClass | TreeLeaves | Estimator | Callable[[Any], VectorLike]
+)
+MappingLike: TypeAlias = SimpleMapping | Sequence[SimpleMapping] | pd.Index | None
 
 
 def parts_of(mapping: Any) -> list[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import Design
 from pyensemble.methods.record import Candidate, Context, FitGroup, Method, Parity
-from pyensemble.methods.spec import ModelSpec, caret_model_spec
+from pyensemble.methods.spec import MethodLike, ModelSpec, caret_model_spec
 from pyensemble.methods.user_grid import grid_rows
 from pyensemble.subsets import mappings, routing
 from pyensemble.subsets.subset_models import (
@@ -26,13 +26,13 @@ _DEFAULTS: dict[str, Candidate] = {"lm": {"intercept": True}}
 
 
 def mapped(
-    method: Any,
-    mapping: Any,
+    method: MethodLike,
+    mapping: mappings.MappingLike | Mapping[str, mappings.MappingLike],
     *,
-    fallback: str = "global",
+    fallback: mappings.FallbackName = "global",
     min_samples: int = 2,
     mapping_columns: Sequence[Hashable] | None = None,
-    **train_args: Any,
+    **train_args: object,
 ) -> ModelSpec:
     """Describe a method that is fitted to each subset of the rows separately.
 
@@ -120,7 +120,7 @@ def mapped_method(
         label=f"{method.label}, mapped{'' if tuned else _by_columns(choices[0])}",
         fit=wrapper.fit,
         predict=wrapper.predict,
-        parameters=(*required, *["mapping"] * tuned),
+        parameters=(*required, "mapping") if tuned else tuple(required),
         optional_parameters=method.optional_parameters | {"mapping", *wrapper.defaults},
         grid=wrapper.grid,
         random_grid=wrapper.random_grid,

@@ -17,7 +17,7 @@ from pyensemble.core.errors import DataError, FitError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.subsets.keys import Key, Training, fit_key, positions_in
 from pyensemble.subsets.mappings import parts_of
-from pyensemble.subsets.views import Rows
+from pyensemble.subsets.tables import Rows
 
 NO_SUBSET = -1
 TOO_SMALL = "fewer rows than min_samples"

@@ -19,7 +19,7 @@ from pyensemble.methods.estimators import Wrapped, decoded
 from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted, class_codes
 from pyensemble.subsets import mappings, routing
 from pyensemble.subsets.keys import BinKey, Training, ValueKey, position_of
-from pyensemble.subsets.views import Rows
+from pyensemble.subsets.tables import Rows
 
 
 class Part(NamedTuple):
@@ -90,7 +90,9 @@ class SubsetModels(Displayed):
 
     def _blocks(self) -> Sequence[Block]:
         table = self.subset_table()
-        shown = ["rule", "size", "learner", *["reason"] * bool(table["fell_back"].any())]
+        shown = ["rule", "size", "learner"]
+        if table["fell_back"].any():
+            shown.append("reason")
         return [f"{self.learner} in each of {len(table)} subsets", table[shown]]
 
 

@@ -8,7 +8,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeRegressor
 
 import pyensemble as pe
-from pyensemble.analysis.five_by_two import FiveByTwoTest
+from pyensemble.subsets.five_by_two import FiveByTwoTest
 from tests.support.regions import NUMBERS, regions
 
 X, Y = regions()

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from joblib import Parallel, delayed
 
-from pyensemble.analysis.five_by_two import paired_5x2cv, split_seed
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, collected_warnings, did_you_mean, listing
 from pyensemble.datasets import load_wine
+from pyensemble.methods.spec import Estimator
+from pyensemble.rng import Seed
 from pyensemble.subsets import MappedRegressor, PredictedClass, TreeLeaves
+from pyensemble.subsets.five_by_two import paired_5x2cv, split_seed
+from pyensemble.subsets.mappings import MappingLike
+from pyensemble.tuning.workers.pool import Pool
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,7 +56,7 @@ class WineExperiment(Displayed):
 
     def plot(self) -> "Figure":
         """The paper's figure: histograms of Δr² by learner, for all kept tasks and for p < 0.05."""
-        from pyensemble.plots.mapped import draw_gain_histograms
+        from pyensemble.plots.subsets import draw_gain_histograms
 
         return draw_gain_histograms(self.results[self.results["kept"]], SIGNIFICANCE)
 
@@ -67,11 +70,11 @@ class WineExperiment(Displayed):
 
 
 def mapped_wine_experiment(
-    mapping: Any = "cultivar",
+    mapping: MappingLike = "cultivar",
     *,
-    learners: Sequence[str] | Mapping[str, Any] | None = None,
+    learners: Sequence[str] | Mapping[str, Estimator] | None = None,
     targets: Sequence[str] | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> WineExperiment:
     """Repeat the experiment of the paper "Mapped supervised learning" (CEUR-WS vol. 3575).
@@ -112,19 +115,19 @@ def mapped_wine_experiment(
     mapping = _learned_mappings().get(mapping, mapping) if isinstance(mapping, str) else mapping
     seed = split_seed(random_state)
     tasks = [
-        delayed(_compare)(wine, target, name, learner, mapping, seed)
+        (target, name, learner)
         for name, learner in learners.items()
         for target in _chosen("targets", targets, attributes)
     ]
-    # Starting processes takes longer than a few tasks do.
-    workers = n_jobs if n_jobs is not None else -1 if len(tasks) > len(attributes) else 1
-    results = pd.DataFrame(Parallel(workers)(tasks))
+    with Pool(n_jobs) as pool:
+        results = pd.DataFrame(pool.map(_compare, tasks, shared=(wine, mapping, seed)))
     return WineExperiment(results, description)
 
 
 def _compare(
-    wine: pd.DataFrame, target: str, name: str, learner: Any, mapping: Any, seed: int
+    wine: pd.DataFrame, mapping: MappingLike, seed: int, task: tuple[str, str, Estimator]
 ) -> dict[str, Any]:
+    target, name, learner = task
     mapped = MappedRegressor(learner, mapping, n_jobs=1)
     # Learned mappings leave the odd subset too small; falling back is part of what is measured.
     with collected_warnings():

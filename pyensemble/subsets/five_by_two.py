@@ -1,6 +1,5 @@
 """Comparing two learners by five repeats of two-fold cross-validation."""
 
-import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import pandas as pd
 from sklearn.base import is_classifier, is_regressor
 from sklearn.model_selection import train_test_split
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Block, Displayed
@@ -19,10 +19,12 @@ from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import as_frame, kind_of
 from pyensemble.learners import foreign
 from pyensemble.learners.base import has_factors
-from pyensemble.rng import RandomStream, as_stream
+from pyensemble.methods.spec import MethodLike
+from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.rng.stream import LARGEST_INTEGER
 from pyensemble.subsets import MappedClassifier, MappedRegressor
-from pyensemble.subsets.gains import Stored, StoredOnDemand, scorer_for, scoring_name
+from pyensemble.subsets.gains import Scoring, Stored, scorer_for, scoring_name, stored_predictions
+from pyensemble.tuning.driver import train
 
 REPEATS = 5
 
@@ -98,7 +100,13 @@ class FiveByTwoTest(Displayed):
 
 
 def paired_5x2cv(
-    a: Any, b: Any, x: Any, y: Any, *, scoring: Any = None, random_state: Any = None
+    a: MethodLike,
+    b: MethodLike,
+    x: TableLike,
+    y: VectorLike,
+    *,
+    scoring: Scoring = None,
+    random_state: Seed = None,
 ) -> FiveByTwoTest:
     """Test whether two learners differ, by Dietterich's 5x2cv t test and Alpaydin's F test.
 
@@ -151,7 +159,7 @@ def paired_5x2cv(
     return FiveByTwoTest(scores[0].reshape(-1, 2), scores[1].reshape(-1, 2), names, label)
 
 
-def split_seed(random_state: Any) -> int:
+def split_seed(random_state: Seed) -> int:
     """An integer as it is; otherwise one drawn from the stream that `random_state` stands for."""
     is_seed = isinstance(random_state, int | np.integer)
     seed = random_state if is_seed else as_stream(random_state).integer()
@@ -184,18 +192,12 @@ class _Halves:
 
     def _trained(self, method: Any, x_seen: Any, x_held: Any) -> Stored:
         """The held-out predictions of a method that `train` has tuned."""
-        from pyensemble.tuning.driver import train
-
         y = self.outcome.take(self.seen)
         y = y.astype("category") if self.classifies else y
         stream = RandomStream(self.seed)
         model = train(x_seen, y, method=method, progress=False, rng=stream)
-        values = model.predict(x_held, rng=stream).to_numpy()
-        if not self.classifies:
-            return Stored(values)
-        classes = np.unique(self.outcome.to_numpy())
-        probabilities = functools.partial(model.predict, x_held, "prob", rng=stream)
-        return StoredOnDemand(values, probabilities, classes)
+        classes = np.unique(self.outcome.to_numpy()) if self.classifies else None
+        return stored_predictions(model, x_held, classes, stream)
 
 
 def _read(x: Any, y: Any) -> tuple[Any, pd.Series]:
