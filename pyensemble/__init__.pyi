@@ -1,9 +1,7 @@
 from . import datasets, learners
 from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
-from .analysis.five_by_two import paired_5x2cv
 from .analysis.importance import permutation_importance, var_imp
 from .analysis.nested_cv import cv_super_learner
-from .analysis.wine_experiment import mapped_wine_experiment
 from .core.errors import (
     ArgumentError,
     DataError,
@@ -62,7 +60,9 @@ from .subsets import (
     PredictedClass,
     TreeLeaves,
 )
+from .subsets.five_by_two import paired_5x2cv
 from .subsets.method import mapped
+from .subsets.wine_experiment import mapped_wine_experiment
 from .tuning.driver import train
 
 __version__: str
