@@ -2,9 +2,10 @@
 
 import html
 import re
+import shutil
 import textwrap
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import pandas as pd
 Block: TypeAlias = str | pd.DataFrame | pd.Series
 
 _MOST_ROWS = 40
-_MOST_COLUMNS = 24
+_MOST_COLUMNS = 60
 _LINE_WIDTH = 100
 _DIGITS = 7
 _MOST_DECIMALS = 10
@@ -39,15 +40,24 @@ class Displayed:
 class Table(pd.DataFrame):
     """A DataFrame whose names stay text in a notebook. Operations on it give plain DataFrames."""
 
+    def __repr__(self) -> str:
+        # A limit of 0, pandas' default in a terminal, hides the columns that do not fit across it.
+        if pd.get_option("display.max_columns") != 0:
+            return super().__repr__()
+        with pd.option_context("display.max_columns", _MOST_COLUMNS):
+            return super().__repr__()
+
     def _repr_html_(self) -> str | None:
-        markup = super()._repr_html_()
+        markup: str | None = super()._repr_html_()  # type: ignore[misc]  # Not in pandas' stubs.
         return markup and _without_maths(markup)
 
 
 def _as_text(block: Block) -> str:
     if isinstance(block, str):
         return "\n".join(_wrapped(line) for line in block.split("\n"))
-    lines = _table(block).to_string(**_layout(block)).split("\n")
+    # As in R, a table wider than the terminal continues below.
+    width = shutil.get_terminal_size((0, 0)).columns or None
+    lines = _table(block).to_string(line_width=width, **_layout(block)).split("\n")
     return "\n".join(line.rstrip() for line in lines)
 
 
@@ -68,7 +78,7 @@ def _table(block: pd.DataFrame | pd.Series) -> pd.DataFrame:
     table = block.to_frame().T if isinstance(block, pd.Series) else pd.DataFrame(block, copy=True)
     for j, (_, values) in enumerate(table.items()):
         if values.dtype.kind == "f":
-            table.isetitem(j, values.map(_number_format(values), na_action="ignore"))
+            table.isetitem(j, values.map(_number_format(values), na_action="ignore").array)
     return table
 
 
@@ -81,7 +91,7 @@ def _number_format(values: pd.Series) -> Callable[[float], str]:
     return (f"{{:.{decimals}f}}" if is_fixed else f"{{:.{_DIGITS}g}}").format
 
 
-def _layout(block: pd.DataFrame | pd.Series) -> dict[str, object]:
+def _layout(block: pd.DataFrame | pd.Series) -> dict[str, Any]:
     numbered = isinstance(block.index, pd.RangeIndex) and block.index.name is None
     return {
         "index": not (isinstance(block, pd.Series) or numbered),

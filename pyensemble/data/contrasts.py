@@ -9,6 +9,8 @@ from pyensemble.core.errors import DataError
 from pyensemble.data.design import Column
 from pyensemble.data.ordered import MOST_ORDERED_LEVELS
 
+MOST_CELLS = 2**31
+
 
 def level_text(level: Hashable) -> str:
     """A level as R would print it."""
@@ -54,10 +56,24 @@ def expanded_columns(columns: tuple[Column, ...]) -> tuple[Column, ...]:
     return tuple(expanded)
 
 
+def refuse_huge_expansion(n_rows: int, columns: tuple[Column, ...]) -> None:
+    """Refuse factors whose contrast columns would not fit in memory."""
+    widths = [1 if column.levels is None else len(column.levels) - 1 for column in columns]
+    if n_rows * sum(widths) > max(MOST_CELLS, n_rows * len(columns)):
+        widest = columns[int(np.argmax(widths))]
+        raise DataError(
+            f"The factors make {sum(widths):,} columns of {n_rows:,} rows; the limit is "
+            f"{MOST_CELLS:,} values. Merge the rare levels of {widest.name!r}, which has "
+            f"{max(widths) + 1:,}, or use a method that takes factors whole; "
+            "pe.available_methods() shows which do."
+        )
+
+
 def expand_factors(x: FloatArray, columns: tuple[Column, ...]) -> FloatArray:
     """`x` with each factor replaced, in place, by its contrast columns."""
     if all(column.levels is None for column in columns):
         return x
+    refuse_huge_expansion(len(x), columns)
     parts = [
         x[:, [j]] if column.levels is None else contrast_values(x[:, j], column)
         for j, column in enumerate(columns)

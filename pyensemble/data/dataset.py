@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from pyensemble.core.arguments import choice
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
-from pyensemble.core.errors import ArgumentError, DataError, warn
+from pyensemble.core.errors import ArgumentError, DataError, collected_warnings, warn
 from pyensemble.data.design import Column
 from pyensemble.data.formula import Formula, parse_formula
 from pyensemble.data.outcome import Outcome, per_row, read_groups, read_weights, training_outcome
-from pyensemble.data.schema import Schema, as_frame, refuse_duplicate_names
+from pyensemble.data.schema import Schema, as_frame, refuse_duplicate_names, without_new_levels
 
 NA_ADVICE = (
     'Drop those rows with na_action="omit", or fill them in with pre_process="medianImpute" or '
@@ -68,9 +68,10 @@ class Dataset:
         """Whether the rows of `frame` are mostly these, as far as the kept predictors tell."""
         if self.x is None or not set(self.schema.names) <= set(frame.columns):
             return False
+        with collected_warnings():  # Predicting these rows gives any that are due.
+            encoded = self.schema.encode(without_new_levels(frame, self.schema.columns))
         known, new = (
-            pd.util.hash_pandas_object(pd.DataFrame(x), index=False)
-            for x in (self.x, self.schema.encode(frame))
+            pd.util.hash_pandas_object(pd.DataFrame(x), index=False) for x in (self.x, encoded)
         )
         # Coarse data repeats rows by chance, so there only an exact copy counts.
         seen = new.isin(known).mean() > 0.5 and known.nunique() > 0.9 * len(known)
@@ -114,7 +115,8 @@ def read_dataset(
         for name, values in (("weights", weights), ("groups", groups))
         if values is not None
     }
-    kept = _rows_to_keep(frame, {"y": table.y, **extras}, na_action)
+    outcome_name = "y" if table.y.name is None else table.y.name
+    kept = _rows_to_keep(frame, [(outcome_name, table.y), *extras.items()], na_action)
     if len(kept) < 2:
         raise DataError(f"Training needs at least two rows, but there are {len(kept)}.")
     frame, y = frame.iloc[kept], table.y.iloc[kept]
@@ -138,19 +140,22 @@ def missing_counts(x: FloatArray, columns: Sequence[Column], among: BoolArray | 
 
 def _counted(names: Sequence[Hashable], counts: IntArray) -> str:
     found = [f"{name!r} ({count})" for name, count in zip(names, counts, strict=True) if count]
-    return ", ".join(found[:8]) + f" and {len(found) - 8} more columns" * (len(found) > 8)
+    rest = f" and {len(found) - 8} more columns" if len(found) > 8 else ""
+    return ", ".join(found[:8]) + rest
 
 
-def _rows_to_keep(frame: pd.DataFrame, others: dict[str, pd.Series], na_action: str) -> IntArray:
+def _rows_to_keep(
+    frame: pd.DataFrame, others: Sequence[tuple[Hashable, pd.Series]], na_action: str
+) -> IntArray:
     if na_action not in ("omit", "exclude"):
         return np.arange(len(frame))
-    gaps = np.column_stack([frame.isna(), *(values.isna() for values in others.values())])
+    gaps = np.column_stack([frame.isna(), *(values.isna() for _, values in others)])
     incomplete = gaps.any(axis=1)
     if incomplete.any():
+        names = [*frame.columns, *(name for name, _ in others)]
         warn(
             f'na_action="{na_action}" dropped {incomplete.sum()} of {len(frame)} rows, for every '
-            "model. Values were missing in "
-            f"{_counted([*frame.columns, *others], gaps.sum(axis=0))}."
+            f"model. Values were missing in {_counted(names, gaps.sum(axis=0))}."
         )
     return np.flatnonzero(~incomplete)
 
@@ -179,4 +184,4 @@ def _suspects(frame: pd.DataFrame, y: pd.Series) -> list[int]:
 
 
 def _as_objects(values: pd.Series | pd.DataFrame) -> NDArray[np.object_]:
-    return np.asarray(values.to_numpy(dtype=object, na_value=None))
+    return np.where(values.isna(), np.array(None), values.to_numpy(dtype=object))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray
-from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
+from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing, warn
 from pyensemble.data.dataset import Table
 from pyensemble.data.design import Column
 from pyensemble.data.formula import Formula, Terms, parse_formula
@@ -54,6 +54,18 @@ class Features:
         if self.terms:
             x = self.terms.transform(x)
         return np.ascontiguousarray(np.hstack([x, raw[:, self.carried]]) if self.carried else x)
+
+    def warn_of_imputed_factors(self, raw: FloatArray) -> None:
+        """For a model that imputes: warn if rows that `schema` encoded lack a formula's factor."""
+        names = self.terms.factors_with_gaps(raw[:, : self.n_predictors]) if self.terms else []
+        if names:
+            warn(
+                f"The factor {listing(names)} has missing values. As in R, each of its dummy "
+                "columns is imputed by itself, so those rows may be scored as the first level, or "
+                "as a blend of levels. Fill the gaps yourself: with the commonest level, or, "
+                "before training too, with a level of their own, as in "
+                ".astype('string').fillna('unknown')."
+            )
 
 
 def select(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pyensemble.core.aliases import VectorLike
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data import factors
@@ -26,7 +27,7 @@ class Outcome(NamedTuple):
         """Numbers, or a Categorical of the labels; a position of -1 is missing."""
         if self.classes is None:
             return pd.Series(self.values, index=index, name=name)
-        labels = pd.Categorical.from_codes(self.values, list(self.classes))
+        labels = factors.from_codes(self.values, self.classes)
         return pd.Series(labels, index=index, name=name)
 
 
@@ -46,7 +47,7 @@ def as_series(values: Any, what: str) -> pd.Series:
     return pd.Series(values)
 
 
-def factor(x: Any) -> pd.Series:
+def factor(x: VectorLike) -> pd.Series:
     """A categorical Series whose levels stand in R's order, as R's `factor` makes them.
 
     `.astype("category")` puts capitals before small letters and "_" after capitals, which can
@@ -117,7 +118,7 @@ def training_outcome(y: pd.Series, what: str) -> Outcome:
 
 def read_weights(weights: pd.Series) -> FloatArray:
     if kind_of(weights, "weights") == "labels":
-        raise DataError(f"weights must be numbers, not values such as {weights.iloc[0]!r}.")
+        raise DataError(f"weights must be numbers, not {factors.text_found(weights)}")
     values = as_floats(weights).copy()
     bad = ~(np.isfinite(values) & (values >= 0))
     if bad.any():
@@ -151,15 +152,19 @@ def _without_unused_classes(
 def _check_classes(classes: tuple[Hashable, ...], declared: bool, what: str) -> None:
     if len(classes) < 2:
         raise DataError(f"{what} has only one class, {listing(classes)}; it needs at least two.")
-    advice = "If it holds numbers, convert it with pd.to_numeric for a regression"
+    strays = factors.stray_text_advice(classes)
+    advice = strays or "If it holds numbers, convert it with pd.to_numeric for a regression."
     if len(classes) > MOST_CLASSES:
         raise DataError(
-            f"{what} has {len(classes):,} classes; the limit is {MOST_CLASSES:,}. {advice}."
+            f"{what} has {len(classes):,} classes; the limit is {MOST_CLASSES:,}. {advice}"
         )
     number = None if declared else factors.number_held_as_text(classes)
     if number is not None:
+        found = "" if strays else f"holds numbers as text, such as {number!r}, and "
         warn(
-            f"{what} holds numbers as text, such as {number!r}, and is treated as classes. "
-            f'{advice}; otherwise confirm the classes with .astype("category").'
+            f"{what} {found}is treated as classes. {advice} Otherwise confirm the classes with "
+            '.astype("category").'
         )
+        if strays:
+            return
     factors.warn_of_near_duplicates(classes, what)

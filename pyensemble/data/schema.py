@@ -126,8 +126,7 @@ class Schema:
         frame = pd.DataFrame(x, columns=pd.Index(self.names, tupleize_cols=False))
         for j, column in enumerate(self.columns):
             if column.levels is not None:
-                codes = np.nan_to_num(x[:, j], nan=-1).astype(np.int64)
-                frame.isetitem(j, pd.Categorical.from_codes(codes, column.levels, column.ordered))
+                frame.isetitem(j, factors.from_codes(x[:, j], column.levels, column.ordered))
         return frame
 
     def check_unnamed(self, width: int, what: str) -> None:
@@ -139,7 +138,7 @@ class Schema:
                 "positions. Pass a DataFrame with those names."
             )
         if self._is_positional and width != count:
-            advice = " A single row needs two dimensions: [row]." * (width == 1)
+            advice = " A single row needs two dimensions: [row]." if width == 1 else ""
             raise DataError(
                 f"{what} is an array of {width} column{'s' * (width != 1)}, but the model was "
                 f"fitted to {count}. Pass the same columns, in the same order.{advice}"
@@ -161,7 +160,7 @@ class Schema:
         if is_unnamed(table, frame):
             self.check_unnamed(frame.shape[1], what)
         refuse_duplicate_names(frame, self.names, what)
-        position = {name: j for j, name in enumerate(present)}
+        position: dict[Hashable, int] = {name: j for j, name in enumerate(present)}
         absent = [name for name in self.names if name not in position]
         if len(absent) == len(self.names) == len(present) and self._is_positional:
             raise DataError(
@@ -179,6 +178,19 @@ class Schema:
                 f"{did_you_mean(absent[0], set(present) - set(self.names))}"
             )
         return frame.take([position[name] for name in self.names], axis=1)
+
+
+def without_new_levels(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
+    """`frame` with any level that `columns` lack made missing; itself if there is none."""
+    for column in columns:
+        values = frame.get(column.name)
+        if column.levels is not None and isinstance(values, pd.Series):
+            kind_of(values, f"Column {column.name!r} of newdata")  # Refuses dates and lists.
+            is_known = factors.matched_codes(values, column.levels) >= 0
+            if not is_known.all():
+                frame = frame.copy(deep=False)
+                frame[column.name] = values.astype(object).where(is_known)
+    return frame
 
 
 def refuse_infinite(x: FloatArray, columns: tuple[Column, ...], what: str) -> None:
@@ -200,9 +212,12 @@ def _describe(name: Hashable, values: pd.Series) -> Column:
         return Column(name, (False, True))
     levels = factors.levels_of(values, what)
     if len(levels) > MOST_LEVELS:
+        advice = factors.stray_text_advice(levels) or (
+            "Drop it if it is an identifier, convert it if it holds numbers, or merge its rare "
+            "levels."
+        )
         raise DataError(
-            f"{what} has {len(levels):,} levels; the limit is {MOST_LEVELS:,}. Drop it if it is "
-            "an identifier, convert it if it holds numbers, or merge its rare levels."
+            f"{what} has {len(levels):,} levels; the limit is {MOST_LEVELS:,}. {advice}"
         )
     declared = isinstance(values.dtype, pd.CategoricalDtype)
     _warn_of_suspect_levels(levels, len(values), declared, what)
@@ -213,6 +228,12 @@ def _warn_of_suspect_levels(
     levels: tuple[Hashable, ...], n_rows: int, declared: bool, what: str
 ) -> None:
     number = None if declared else factors.number_held_as_text(levels)
+    if number is not None and (advice := factors.stray_text_advice(levels)):
+        warn(
+            f"{what} is treated as a factor. {advice} If it is a factor, confirm that with "
+            ".astype('category')."
+        )
+        return
     if number is not None:
         warn(
             f"{what} holds numbers as text, such as {number!r}, and is treated as a factor. "
@@ -232,18 +253,28 @@ def _encode(values: pd.Series, column: Column, what: str) -> FloatArray:
     kind = kind_of(values, where)
     if column.levels is None:
         if kind == "labels" and values.notna().any():
-            raise DataError(
-                f"{where} holds text or categories ({values.dtype}, such as "
-                f"{listing(values.dropna().iloc[:1])}), but held numbers in training. Convert it "
-                "with pd.to_numeric."
-            )
+            raise DataError(_text_for_numbers(values, where))
         return np.full(len(values), np.nan) if kind == "labels" else as_floats(values)
-    codes = factors.codes_of(values, column.levels)
-    unseen = (codes < 0) & values.notna().to_numpy()
-    if unseen.any():
+    codes = factors.matched_codes(values, column.levels)
+    unseen = values[(codes < 0) & values.notna().to_numpy()].unique() if (codes < 0).any() else ()
+    if len(unseen):
         raise DataError(
-            f"{where} has levels that training did not: {listing(values[unseen].unique())}. Its "
-            f"levels are {listing(column.levels)}. Recode these values or set them to missing. "
-            "To keep every level, as an R factor does, convert with pe.factor before splitting."
+            f"{where} has levels that training did not: {listing(unseen)}. Its levels are "
+            f"{listing(column.levels)}.{factors.why_unmatched(unseen[0], column.levels)} Recode "
+            "these values to one of its levels or drop their rows; or merge rare levels into one, "
+            "such as 'other', and train again. To keep every level, as an R factor does, convert "
+            "with pe.factor before splitting."
         )
+    factors.warn_of_levels_read_as_missing(codes, column.levels, where)
     return np.where(codes < 0, np.nan, codes)
+
+
+def _text_for_numbers(values: pd.Series, where: str) -> str:
+    distinct = values.dropna().unique()
+    strays = factors.stray_text(distinct)
+    advice = factors.missing_marker_advice(strays) if strays else "Convert it with pd.to_numeric."
+    example = factors.number_held_as_text(tuple(distinct)) or distinct[0]
+    return (
+        f"{where} holds text or categories ({values.dtype}, such as "
+        f"{listing(strays[:8] or [example])}), but held numbers in training. {advice}"
+    )

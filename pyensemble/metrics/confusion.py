@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import VectorLike
 from pyensemble.core.arguments import choice, fraction
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Block, Displayed
@@ -70,12 +71,12 @@ class ConfusionMatrix(Displayed):
 
 
 def confusion_matrix(
-    pred: Any,
-    obs: Any = None,
+    pred: VectorLike | pd.DataFrame,
+    obs: VectorLike | None = None,
     positive: Hashable = None,
     *,
-    prevalence: Any = None,
-    mode: str = "sens_spec",
+    prevalence: float | Mapping[Any, float] | pd.Series | None = None,
+    mode: Literal["sens_spec", "prec_recall", "everything"] = "sens_spec",
 ) -> ConfusionMatrix:
     """Cross-tabulate predicted and observed classes, as caret's `confusionMatrix`.
 
@@ -99,7 +100,7 @@ def confusion_matrix(
     >>> result.table.to_numpy().tolist(), float(result.by_class["Sensitivity"])
     ([[1, 1], [0, 2]], 1.0)
     """
-    mode = choice("mode", mode, _HIDDEN_BY_MODE)
+    choice("mode", mode, _HIDDEN_BY_MODE)
     counts, classes = _given_counts(pred) if obs is None else _counts(pred, obs)
     event = 0 if positive is None else class_position(positive, classes)
     labels = pd.Index(list(classes))

@@ -3,11 +3,12 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import choice, fraction
 from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.display import Block, Displayed, Table
@@ -51,7 +52,9 @@ class DeLongTest(Displayed):
         ]
 
 
-def auc_ci(x: Any, y: Any, positive: Hashable = None, *, level: float = 0.95) -> pd.DataFrame:
+def auc_ci(
+    x: TableLike, y: VectorLike, positive: Hashable = None, *, level: float = 0.95
+) -> pd.DataFrame:
     """Each column's ROC area with DeLong's confidence interval, as pROC's `ci.auc`.
 
     Parameters
@@ -89,12 +92,12 @@ def auc_ci(x: Any, y: Any, positive: Hashable = None, *, level: float = 0.95) ->
 
 
 def delong_test(
-    a: Any,
-    b: Any,
-    y: Any,
+    a: VectorLike,
+    b: VectorLike,
+    y: VectorLike,
     positive: Hashable = None,
     *,
-    alternative: str = "two.sided",
+    alternative: Literal["two.sided", "greater", "less"] = "two.sided",
     level: float = 0.95,
 ) -> DeLongTest:
     """Whether two models' ROC areas on the same rows differ, as pROC's paired `roc.test`.
@@ -113,7 +116,8 @@ def delong_test(
     >>> pe.delong_test(sonar["V11"], sonar["V1"], sonar["Class"]).pvalue < 0.05
     True
     """
-    reach, alternative = _reach(level), choice("alternative", alternative, _ALTERNATIVES)
+    reach = _reach(level)
+    choice("alternative", alternative, _ALTERNATIVES)
     scored = read_scored(_side_by_side(a, b), y)
     events = events_of(scored, positive)
     auc_a, auc_b = (rank_area(scores, events) for scores in scored.scores.T)

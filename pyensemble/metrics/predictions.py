@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
 from pyensemble.data.contrasts import level_text
-from pyensemble.data.factors import codes_of, levels_of
+from pyensemble.data.factors import codes_of, levels_of, stray_text_advice, text_found
 from pyensemble.data.outcome import as_series, per_row
 from pyensemble.data.schema import as_floats, kind_of
 
@@ -61,10 +61,10 @@ def read_frame(data: Any, lev: Sequence[Hashable] | None) -> HeldOut:
         found = f"has {listing(data.columns)}" if is_frame else f"is a {type(data).__name__}"
         raise DataError(f"data must be a DataFrame with the columns obs and pred, but {found}.")
     held = read_pair(data["pred"], data["obs"], lev)
-    by_name = {name: position for position, name in enumerate(data.columns)}
+    by_name = dict(data.items())
     if held.classes is None or not all(label in by_name for label in held.classes):
         return held
-    columns = [read_numbers(data.iloc[:, by_name[c]], f"Column {c!r}") for c in held.classes]
+    columns = [read_numbers(by_name[c], f"Column {c!r}") for c in held.classes]
     return held._replace(probabilities=np.column_stack(columns))
 
 
@@ -73,7 +73,16 @@ def read_pair(pred: Any, obs: Any, lev: Sequence[Hashable] | None = None) -> Hel
     predicted, observed = paired(pred, obs, "pred")
     if lev is None and {kind_of(observed, "obs"), kind_of(predicted, "pred")} == {"numbers"}:
         return HeldOut(as_floats(observed), as_floats(predicted))
+    if lev is None:
+        _refuse_stray_text(predicted, observed)
     return read_classes(predicted, observed, lev)
+
+
+def _refuse_stray_text(pred: pd.Series, obs: pd.Series) -> None:
+    """One bad cell turns a column of numbers into text, which would be taken for classes."""
+    for values, other, what in ((obs, pred, "obs"), (pred, obs, "pred")):
+        if other.dtype.kind == "f" and (advice := stray_text_advice(values.dropna().unique())):
+            raise DataError(f"{what} must hold numbers. {advice}")
 
 
 def read_classes(pred: pd.Series, obs: pd.Series, lev: Sequence[Hashable] | None = None) -> HeldOut:
@@ -94,8 +103,8 @@ def paired(values: Any, obs: Any, what: str) -> tuple[pd.Series, pd.Series]:
 def read_numbers(values: pd.Series, what: str) -> FloatArray:
     if kind_of(values, what) == "labels":
         raise DataError(
-            f"{what} must hold numbers, not labels such as {listing(values.iloc[:1])}. To get "
-            'class probabilities from a model, use predict(..., type="prob").'
+            f"{what} must hold numbers, not {text_found(values)} To get class probabilities from a "
+            'model, use predict(..., type="prob").'
         )
     return as_floats(values)
 

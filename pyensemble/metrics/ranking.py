@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.factors import codes_of, levels_of
@@ -24,7 +25,7 @@ class Scored(NamedTuple):
     classes: tuple[Hashable, ...]
 
 
-def col_auc(x: Any, y: Any) -> pd.Series | pd.DataFrame:
+def col_auc(x: TableLike, y: VectorLike) -> pd.Series | pd.DataFrame:
     """The area under the ROC curve of each column, as caTools' `colAUC`.
 
     Like R's, the area has no direction: it is max(AUC, 1 - AUC), so either class's probability
@@ -58,7 +59,7 @@ def col_auc(x: Any, y: Any) -> pd.Series | pd.DataFrame:
     return table.iloc[0] if len(pairs) == 1 else table
 
 
-def roc_curve(x: Any, y: Any, positive: Hashable = None) -> pd.DataFrame:
+def roc_curve(x: TableLike, y: VectorLike, positive: Hashable = None) -> pd.DataFrame:
     """The points of each column's ROC curve, in one long table that is ready to plot.
 
     Parameters

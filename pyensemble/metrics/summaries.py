@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import VectorLike
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import TASK_WORDS, Task, task_of
 from pyensemble.metrics import scores
@@ -18,7 +19,7 @@ SummaryFunction = Callable[..., Any]
 Levels = Sequence[Hashable] | None
 
 
-def post_resample(pred: Any, obs: Any) -> pd.Series:
+def post_resample(pred: VectorLike, obs: VectorLike) -> pd.Series:
     """RMSE, Rsquared and MAE of numbers, or Accuracy and Kappa of classes.
 
     Rsquared is the squared correlation. Rows without a prediction are left out.
@@ -31,7 +32,7 @@ def post_resample(pred: Any, obs: Any) -> pd.Series:
     return pd.Series(scores.default_scores(read_pair(pred, obs)))
 
 
-def default_summary(data: pd.DataFrame, lev: Levels = None, model: Any = None) -> pd.Series:
+def default_summary(data: pd.DataFrame, lev: Levels = None, model: str | None = None) -> pd.Series:
     """RMSE, Rsquared and MAE for regression; Accuracy and Kappa for classes.
 
     Parameters
@@ -55,7 +56,9 @@ def default_summary(data: pd.DataFrame, lev: Levels = None, model: Any = None) -
     return _summarise(default_summary, data, lev)
 
 
-def two_class_summary(data: pd.DataFrame, lev: Levels = None, model: Any = None) -> pd.Series:
+def two_class_summary(
+    data: pd.DataFrame, lev: Levels = None, model: str | None = None
+) -> pd.Series:
     """ROC (the area under that curve), Sens and Spec, with the first class as the event.
 
     It needs class probabilities. The parameters are those of `default_summary`.
@@ -63,7 +66,7 @@ def two_class_summary(data: pd.DataFrame, lev: Levels = None, model: Any = None)
     return _summarise(two_class_summary, data, lev)
 
 
-def pr_summary(data: pd.DataFrame, lev: Levels = None, model: Any = None) -> pd.Series:
+def pr_summary(data: pd.DataFrame, lev: Levels = None, model: str | None = None) -> pd.Series:
     """AUC (under the precision-recall curve), Precision, Recall and F of the first of two classes.
 
     It needs class probabilities. The parameters are those of `default_summary`.
@@ -71,7 +74,7 @@ def pr_summary(data: pd.DataFrame, lev: Levels = None, model: Any = None) -> pd.
     return _summarise(pr_summary, data, lev)
 
 
-def mn_log_loss(data: pd.DataFrame, lev: Levels = None, model: Any = None) -> pd.Series:
+def mn_log_loss(data: pd.DataFrame, lev: Levels = None, model: str | None = None) -> pd.Series:
     """logLoss: the mean of minus the log of the probability given to the observed class.
 
     Probabilities are held within 1e-15 of 0 and 1. The parameters are those of `default_summary`.
@@ -79,7 +82,9 @@ def mn_log_loss(data: pd.DataFrame, lev: Levels = None, model: Any = None) -> pd
     return _summarise(mn_log_loss, data, lev)
 
 
-def multi_class_summary(data: pd.DataFrame, lev: Levels = None, model: Any = None) -> pd.Series:
+def multi_class_summary(
+    data: pd.DataFrame, lev: Levels = None, model: str | None = None
+) -> pd.Series:
     """Accuracy, Kappa and means over the classes of F1, Sensitivity and seven more statistics.
 
     With class probabilities, logLoss, AUC (ROC) and prAUC come first. For two classes the
@@ -215,7 +220,7 @@ def _as_scores(result: Any) -> Scores:
             "summary_function must give each score a name of its own, as text, but the names are "
             f"{listing(result.keys(), 30)}."
         )
-    return {name: _as_score(name, value) for name, value in found.items()}
+    return {str(name): _as_score(str(name), value) for name, value in found.items()}
 
 
 def _as_score(name: str, value: Any) -> float:

@@ -2,11 +2,11 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
 from pyensemble.core import arguments
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.contrasts import level_text
@@ -30,7 +30,7 @@ class DummyVars(Displayed):
     schema: Schema
     terms: Terms
 
-    def predict(self, newdata: Any) -> pd.DataFrame:
+    def predict(self, newdata: TableLike) -> pd.DataFrame:
         """The encoded rows, with `newdata`'s index. Missing values stay missing."""
         frame = as_frame(newdata, "newdata")
         matrix = self.terms.transform(self.schema.encode(frame))
@@ -43,7 +43,7 @@ class DummyVars(Displayed):
         ]
 
 
-def model_matrix(formula: str, data: Any) -> pd.DataFrame:
+def model_matrix(formula: str, data: TableLike) -> pd.DataFrame:
     """R's `model.matrix`: the columns that a formula makes of a table.
 
     Parameters
@@ -76,7 +76,9 @@ def model_matrix(formula: str, data: Any) -> pd.DataFrame:
     return matrix
 
 
-def dummy_vars(formula: str, data: Any, *, sep: str = ".", full_rank: bool = False) -> DummyVars:
+def dummy_vars(
+    formula: str, data: TableLike, *, sep: str = ".", full_rank: bool = False
+) -> DummyVars:
     """caret's `dummyVars`: learn an encoding with an indicator for each level of each factor.
 
     Parameters

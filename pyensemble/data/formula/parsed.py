@@ -9,7 +9,9 @@ import pandas as pd
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
+from pyensemble.core.magnitudes import safe_unit
 from pyensemble.data.design import Column
+from pyensemble.data.factors import from_codes
 from pyensemble.data.formula.algebra import Expansion
 from pyensemble.data.formula.evaluation import Variable, columns_read
 from pyensemble.data.formula.syntax import Node, deparse, parse
@@ -65,7 +67,9 @@ class Formula:
     def fit(self, x: FloatArray, columns: tuple[Column, ...], *, contrasts: bool = True) -> Terms:
         """Learn the terms from encoded rows, whose `columns` include the `predictors`."""
         variables = _bound(self.variables, columns)
-        return fit_terms(variables, self.terms, x, intercept=self.intercept, contrasts=contrasts)
+        terms = fit_terms(variables, self.terms, x, intercept=self.intercept, contrasts=contrasts)
+        _warn_of_underflow(terms, x, columns)
+        return terms
 
 
 def parse_formula(text: str, names: Sequence[Hashable]) -> Formula:
@@ -125,6 +129,19 @@ def _warn_of_bare_numbers(ambiguous: set[str]) -> None:
         warn(f"In a formula {name} refers to the intercept. For the column {name}, write `{name}`.")
 
 
+def _warn_of_underflow(terms: Terms, x: FloatArray, columns: tuple[Column, ...]) -> None:
+    """Powers and products of tiny values round to 0, and R says nothing."""
+    tiny = [str(columns[j].name) for j in np.flatnonzero(safe_unit(x) < 1)]
+    if not tiny:
+        return
+    zeros = [str(terms.columns[j].name) for j in np.flatnonzero(~terms.transform(x).any(axis=0))]
+    if lost := [made for made in zeros if any(name in made for name in tiny)]:
+        warn(
+            f"{listing(lost)} in the formula is 0 in every row, and the values of {listing(tiny)} "
+            "are so small that their products round to 0. Rescale them."
+        )
+
+
 def _bound(nodes: Sequence[Node], columns: tuple[Column, ...]) -> list[Variable]:
     position = {str(column.name): j for j, column in enumerate(columns)}
     variables = []
@@ -139,8 +156,7 @@ def _as_array(value: Value) -> object:
     if value.kind == "matrix":
         raise ArgumentError("The formula's outcome must be one column, but it has several.")
     if value.is_labels:
-        codes = np.nan_to_num(value.data, nan=-1).astype(np.int64)
-        return pd.Categorical.from_codes(codes, list(value.levels), value.kind == "ordered")
+        return from_codes(value.data, value.levels, value.kind == "ordered")
     if value.kind == "number":
         return value.data
     missing = np.isnan(value.data)

@@ -11,14 +11,13 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import DataError, listing, warn
-from pyensemble.data.contrasts import contrast_suffixes, contrast_values, level_text
+from pyensemble.data.contrasts import MOST_CELLS, contrast_suffixes, contrast_values, level_text
 from pyensemble.data.design import Column
 from pyensemble.data.formula.evaluation import Variable
 from pyensemble.data.formula.syntax import deparse
 from pyensemble.data.formula.values import Value
 
 MOST_COLUMNS = 200_000
-MOST_CELLS = 2**31
 
 
 class Block(NamedTuple):
@@ -76,6 +75,16 @@ class Terms:
                 name = self.columns[np.isinf(matrix).any(axis=0).argmax()].name
                 raise DataError(f"{name} in the formula overflows. Rescale its columns.")
         return matrix
+
+    def factors_with_gaps(self, x: FloatArray) -> list[str]:
+        """The factors, as the formula writes them, that lack a value in some of these rows."""
+        rows = x[np.isnan(x).any(axis=1)]
+        found = []
+        for block in self.blocks if len(rows) else ():
+            value = block.variable.evaluate(rows)
+            if value.kind not in ("number", "matrix") and np.isnan(value.data).any():
+                found.append(deparse(block.variable.node))
+        return list(dict.fromkeys(found))
 
 
 def fit_terms(

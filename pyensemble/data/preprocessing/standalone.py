@@ -2,20 +2,21 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Literal, TypeVar, Unpack, overload
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
 from pyensemble.core import arguments
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.preprocessing import filters
 from pyensemble.data.preprocessing.fitted import Preprocessing
 from pyensemble.data.preprocessing.geometry import Components, Standardize
-from pyensemble.data.preprocessing.steps import read_steps
+from pyensemble.data.preprocessing.steps import StepName, StepOptions, read_steps
 from pyensemble.data.schema import Schema, as_floats, as_frame, is_unnamed, refuse_duplicate_names
 
 _Kind = TypeVar("_Kind")
@@ -39,7 +40,7 @@ class PreProcess(Displayed):
     schema: Schema
     fitted: Preprocessing
 
-    def predict(self, newdata: Any) -> pd.DataFrame:
+    def predict(self, newdata: TableLike) -> pd.DataFrame:
         """The processed rows, with `newdata`'s index.
 
         Columns are matched by name and keep `newdata`'s order; principal components come last.
@@ -115,7 +116,9 @@ class PreProcess(Displayed):
 
 
 def pre_process(
-    x: Any, method: str | Sequence[str] = ("center", "scale"), **options: Any
+    x: TableLike,
+    method: StepName | Sequence[str] = ("center", "scale"),
+    **options: Unpack[StepOptions],
 ) -> PreProcess:
     """caret's `preProcess`: learn transformations of the numeric columns, to apply to any rows.
 
@@ -155,8 +158,42 @@ def pre_process(
     return PreProcess(steps.steps, len(frame), list(frame.columns[~numeric]), schema, fitted)
 
 
+@overload
 def near_zero_var(
-    x: Any,
+    x: TableLike,
+    freq_cut: float = ...,
+    unique_cut: float = ...,
+    save_metrics: Literal[False] = ...,
+    names: Literal[False] = ...,
+) -> IntArray: ...
+@overload
+def near_zero_var(
+    x: TableLike,
+    freq_cut: float = ...,
+    unique_cut: float = ...,
+    save_metrics: Literal[False] = ...,
+    *,
+    names: Literal[True],
+) -> list[Hashable]: ...
+@overload
+def near_zero_var(
+    x: TableLike,
+    freq_cut: float = ...,
+    unique_cut: float = ...,
+    *,
+    save_metrics: Literal[True],
+    names: bool = ...,
+) -> pd.DataFrame: ...
+@overload
+def near_zero_var(
+    x: TableLike,
+    freq_cut: float = ...,
+    unique_cut: float = ...,
+    save_metrics: bool = ...,
+    names: bool = ...,
+) -> IntArray | list[Hashable] | pd.DataFrame: ...
+def near_zero_var(
+    x: TableLike,
     freq_cut: float = 95 / 5,
     unique_cut: float = 10,
     save_metrics: bool = False,
@@ -193,8 +230,20 @@ def near_zero_var(
     return _reported(np.flatnonzero(flagged), frame, names)
 
 
+@overload
 def find_correlation(
-    x: Any, cutoff: float = 0.9, *, names: bool = False, exact: bool | None = None
+    x: TableLike, cutoff: float = ..., *, names: Literal[False] = ..., exact: bool | None = ...
+) -> IntArray: ...
+@overload
+def find_correlation(
+    x: TableLike, cutoff: float = ..., *, names: Literal[True], exact: bool | None = ...
+) -> list[Hashable]: ...
+@overload
+def find_correlation(
+    x: TableLike, cutoff: float = ..., *, names: bool, exact: bool | None = ...
+) -> IntArray | list[Hashable]: ...
+def find_correlation(
+    x: TableLike, cutoff: float = 0.9, *, names: bool = False, exact: bool | None = None
 ) -> IntArray | list[Hashable]:
     """caret's `findCorrelation`: columns to remove so that no two others correlate highly.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -32,6 +32,20 @@ _SUBSTITUTES = {
     "ica": "pca",
     "conditionalX": "nzv",
 }
+
+
+class StepOptions(TypedDict, total=False):
+    """The options that a user may give; `StepList` has their defaults."""
+
+    thresh: float
+    pca_comp: int | None
+    k: int
+    freq_cut: float
+    unique_cut: float
+    cutoff: float
+    range_bounds: Sequence[float]
+    fudge: float
+    num_unique: int
 
 
 @dataclass(frozen=True)
