@@ -15,8 +15,10 @@ from pyensemble.core.errors import ArgumentError, FitError, did_you_mean, listin
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, new_z
 from pyensemble.methods.spec import MethodsLike, ModelSpec, named_entries, tune_check, unique_names
+from pyensemble.model.interface import Fitted
 from pyensemble.model.new_rows import labelled_frame, predict_in_chunks
-from pyensemble.model.train import Train, describe_outcome
+from pyensemble.model.tables import with_plain_names
+from pyensemble.model.train import Train, describe_outcome, describe_sampling
 from pyensemble.resampling.control import TrainControl
 from pyensemble.rng import Seed, as_stream
 from pyensemble.tuning.driver import train_models
@@ -31,7 +33,7 @@ class _NoSuchPosition(IndexError, KeyError):
     """An IndexError as for any list, and a KeyError so that `get` returns its default."""
 
 
-class CaretList(Displayed, Mapping[str, Train]):
+class CaretList(Displayed, Fitted, Mapping[str, Train]):
     """An ordered mapping of names to fitted models.
 
     `models["rf"]` and `models[0]` are single models; `models[["rf", "gbm"]]` and `models[:2]` are
@@ -73,13 +75,17 @@ class CaretList(Displayed, Mapping[str, Train]):
             return self._models[self._name(key)]
         return CaretList({name: self._models[name] for name in map(self._name, key)})
 
-    def __add__(self, other: "ModelsLike") -> "CaretList":
+    def __add__(self, other: Train | Mapping[str, Train]) -> "CaretList":
         return as_caret_list([self, other])
 
-    def __radd__(self, other: "ModelsLike") -> "CaretList":
+    def __radd__(self, other: Train | Mapping[str, Train]) -> "CaretList":
         return as_caret_list([other, self])
 
     __or__, __ror__ = __add__, __radd__
+
+    def members(self) -> "CaretList":
+        """The models by name, which for a list is the list itself."""
+        return self
 
     def predict(
         self,
@@ -110,10 +116,10 @@ class CaretList(Displayed, Mapping[str, Train]):
         layout = lay_out(self, excluded_class_id)
         if newdata is None:
             rows, z = held_out_z(self, layout, flag("aggregate_resamples", aggregate_resamples))
-            return labelled_frame(z, self[0].dataset.index[rows], layout.names)
+            return with_plain_names(labelled_frame(z, self[0].dataset.index[rows], layout.names))
         stream = as_stream(rng)
         index, z = predict_in_chunks(newdata, lambda rows: new_z(self, layout, rows, stream))
-        return labelled_frame(z, index, layout.names)
+        return with_plain_names(labelled_frame(z, index, layout.names))
 
     @property
     def coverage(self) -> float:
@@ -139,6 +145,7 @@ class CaretList(Displayed, Mapping[str, Train]):
         n = len(first.dataset)
         schemes = " and ".join(dict.fromkeys(model.folds.describe() for model in self.values()))
         lines = [f"{n} rows, {describe_outcome(first.levels)}", f"Resampling: {schemes}"]
+        lines += describe_sampling(self)
         if 0 < (coverage := self.coverage) < 1:
             lines.append(f"Coverage: Z has the {round(coverage * n)} of {n} rows ever held out")
         return "\n".join(lines)
@@ -271,7 +278,8 @@ def member_specs(
             warn(f"method_list has {method!r} twice; as in R it is fitted once. Use tune_list.")
         else:
             methods.append((name, method))
-    specs = tune_check([*named_entries(tune_list), *methods])
+    entries: list[Any] = [*named_entries(tune_list), *methods]
+    specs = tune_check(entries)
     if not specs:
         raise ArgumentError('Name the models to fit, as in method_list=["rf", "glm"].')
     return specs

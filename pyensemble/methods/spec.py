@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
+from pyensemble.core.aliases import Estimator
 from pyensemble.core.errors import ArgumentError
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import get_method
@@ -25,12 +26,6 @@ class ModelSpec:
     def __repr__(self) -> str:
         settings = "".join(f", {name}={_brief(value)}" for name, value in self.arguments.items())
         return f"caret_model_spec({self.method.name!r}{settings})"
-
-
-class Estimator(Protocol):
-    """Anything that is fitted in scikit-learn's way."""
-
-    def fit(self, *args: Any, **kwargs: Any) -> object: ...
 
 
 MethodLike: TypeAlias = str | Method | ModelSpec | Estimator

@@ -161,7 +161,7 @@ def _make_job(
     features, x = fit_features(selection, dataset.schema, dataset.x)
     design = Design(x, features.columns, *dataset.outcome, dataset.weights)
     goal = choose_goal(spec, control, design, usual_metric)
-    steps = spec.arguments.get("pre_process")
+    steps: Any = spec.arguments.get("pre_process")
     has_steps = steps is not None and (not isinstance(steps, Sized) or len(steps) > 0)
     asked = read_steps(steps, control.pre_proc_options) if has_steps else None
     if control.sampling and design.classes is None:

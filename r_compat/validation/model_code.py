@@ -64,7 +64,7 @@ def train_arguments(
 def _grid(spec: ModelSpec) -> Code:
     method, grid = spec.method, pd.DataFrame(spec.arguments["tune_grid"])
     known = method.parameters if method.combines_members else caret_method(method.name).parameters
-    columns = {own_spelling(name, known) or name: grid[name].tolist() for name in grid}
+    columns = {own_spelling(name, known) or str(name): grid[name].tolist() for name in grid}
     return invoke("data.frame", **columns)
 
 
