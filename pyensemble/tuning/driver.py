@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pyensemble.core.aliases import GridLike, NaAction, TableLike, VectorLike
 from pyensemble.core.errors import PyensembleError, collected_warnings, warn
+from pyensemble.data.preprocessing import StepName
 from pyensemble.methods.spec import MethodLike
 from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl, train_control
@@ -29,7 +30,7 @@ def train(
     *,
     data: TableLike | None = None,
     method: MethodLike = "rf",
-    pre_process: str | Sequence[str] | None = None,
+    pre_process: StepName | Sequence[str] | None = None,
     weights: VectorLike | None = None,
     metric: str | None = None,
     maximize: bool | None = None,
@@ -127,9 +128,12 @@ def train_models(
     failures: dict[str, str] = {}
     guarded = partial(_failing_softly, failures) if continue_on_fail else nullcontext
     pool = Pool(n_jobs)
-    for job in jobs:
-        with guarded(job.name):
-            check_job(job)
+    with collected_warnings() as messages:
+        for job in jobs:
+            with guarded(job.name):
+                check_job(job)
+    for message in dict.fromkeys(messages):  # Those about the data are the same for every model.
+        warn(message)
     bar = Progress(True if progress is None and jobs[0].control.verbose_iter else progress)
     planner, folder = _Planner(stream), cache_folder(cache_dir)
     with pool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
+from pyensemble.data.contrasts import refuse_huge_expansion
 from pyensemble.data.dataset import (
     NA_ADVICE,
     Dataset,
@@ -198,10 +199,20 @@ def check_job(job: Job) -> None:
             "pe.available_methods() shows which do."
         )
     _refuse_missing(job)
+    if not method.takes_factors:
+        refuse_huge_expansion(len(design.x), tuple(c for c in design.columns if not c.carried))
+    _warn_of_imputed_factors(job)
     if method.check:
         method.check(design, job.procedure.arguments)
     if method.combines_members:
         _warn_if_predictors_are_raw(job)
+
+
+def _warn_of_imputed_factors(job: Job) -> None:
+    steps, features, data = job.procedure.steps, job.features, job.dataset
+    if steps and steps.fills_missing and features.terms and data.x is not None:
+        positions = {name: j for j, name in enumerate(data.schema.names)}
+        features.warn_of_imputed_factors(data.x[:, [positions[n] for n in features.schema.names]])
 
 
 def _warn_if_predictors_are_raw(job: Job) -> None:

@@ -12,7 +12,7 @@ from pyensemble.data.preprocessing import StepList
 from pyensemble.methods.grids import refuse_huge_grid
 from pyensemble.methods.record import Candidate, Context, FitGroup
 from pyensemble.methods.user_grid import distinct
-from pyensemble.resampling.folds import Fold, Folds, draw_folds
+from pyensemble.resampling.folds import Fold, Folds, count_resamples, draw_folds
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitting import adapt
 from pyensemble.tuning.job import Job
@@ -65,9 +65,10 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
     groups = job.procedure.method.fit_groups(grid)
     if folds is None:
         # The resamples have a stream to themselves, so they can wait until the grid is counted.
-        _refuse_too_many_fits(job, _left_out_singly(job) * len(groups))
         data = job.dataset
-        x = data.frame() if job.control.scheme == "splitter" else None
+        n_folds = count_resamples(job.control, data.outcome, data.groups)
+        _refuse_too_many_fits(job, n_folds * len(groups))
+        x = data.frame() if job.control.resampling.reads_predictors else None
         folds = draw_folds(job.control, x, data.outcome, data.groups, side_stream)
     if not folds.folds:
         return _plan_without_resampling(job, stream, folds, grid, groups)
@@ -76,7 +77,7 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
 
 def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
     method, control = job.procedure.method, job.control
-    length = job.options.get("tune_length", 1 if control.scheme == "none" else 3)
+    length = job.options.get("tune_length", 3 if control.resampling.holds_out else 1)
     random = control.search == "random"
     if not method.parameters:
         return [{}]
@@ -107,14 +108,6 @@ def _grid_steps(job: Job) -> StepList | None:
     if asked is None or len(job.procedure.method.parameters) < 2:
         return None
     return StepList(asked.steps, thresh=asked.thresh, k=asked.k)
-
-
-def _left_out_singly(job: Job) -> int:
-    """How many resamples leave-one-out will make; 0 under any other scheme."""
-    if job.control.scheme != "LOOCV" or job.control.index is not None:
-        return 0
-    groups = job.dataset.groups
-    return len(job.design.y) if groups is None else len(np.unique(groups))
 
 
 def _refuse_too_many_fits(job: Job, count: int) -> None:

@@ -98,3 +98,22 @@ def test_too_many_fits_are_refused_before_leave_one_out_is_built(monkeypatch):
     numbers, control = np.arange(50_000.0), pe.train_control("LOOCV")
     with pytest.raises(pe.ArgumentError, match="1,250,000 fits"):
         pe.train(numbers, numbers**2, method="knn", tune_length=25, tr_control=control)
+
+
+def test_stacking_on_new_rows_falls_back_for_an_unseen_mapping_key():
+    data = X.assign(site=["north", "south"] * 30, y=Y)
+    new = data.assign(a=X["b"], site=["north", "south", "west"] * 20)
+    members = {"by_site": pe.mapped("lm", "site"), "plain": "lm"}
+    fitted = pe.caret_list("y ~ a", data=data, tune_list=members, **QUICK)
+    stack = pe.caret_stack(fitted, new, new["y"], method="lm", **QUICK)
+    z = stack.ens_model.dataset.frame()[(new["site"] == "west").to_numpy()]
+    assert len(z) == 20
+    np.testing.assert_allclose(z["by_site"], z["plain"])
+
+
+def test_a_warning_about_the_data_is_given_once_for_a_list():
+    data = X.assign(site=["north", "south", "south", None] * 15, y=Y)
+    settings = {"method_list": ["lm", "null"], "pre_process": "medianImpute", **QUICK}
+    with pytest.warns(pe.PyensembleWarning) as caught:
+        pe.caret_list("y ~ .", data=data, **settings)
+    assert sum("'site' has missing values" in str(one.message) for one in caught) == 1
