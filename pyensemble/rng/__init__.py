@@ -1,9 +1,11 @@
-"""R's random numbers. The global stream here is the package's only global state."""
+"""R's random numbers, and the global stream that `set_seed` seeds."""
 
+from collections.abc import Sequence
 from numbers import Integral
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, overload
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from pyensemble.core.arguments import flag, whole_number
 from pyensemble.core.arrays import FloatArray, IntArray
@@ -11,14 +13,18 @@ from pyensemble.core.errors import ArgumentError
 from pyensemble.rng.stream import LARGEST_INTEGER, RandomStream
 from pyensemble.rng.weighted import weighted_positions
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 __all__ = ["RandomStream", "as_stream", "rnorm", "runif", "sample", "set_seed"]
 
 Seed = RandomStream | int | None
+_Labelled = TypeVar("_Labelled", "pd.DataFrame", "pd.Series", "pd.Index", "pd.Categorical")
 
 _global: RandomStream | None = None
 
 
-def set_seed(seed: int, *, sample_kind: str = "Rejection") -> None:
+def set_seed(seed: int, *, sample_kind: Literal["Rejection", "Rounding"] = "Rejection") -> None:
     """Seed the global stream, as R's `set.seed` does. NumPy's generator is untouched.
 
     Parameters
@@ -62,9 +68,32 @@ def rnorm(n: int, mean: float = 0.0, sd: float = 1.0, *, rng: Seed = None) -> Fl
     return as_stream(rng).rnorm(n, mean, sd)
 
 
+@overload
+def sample(  # type: ignore[overload-overlap]
+    x: _Labelled,
+    size: int | None = None,
+    replace: bool = False,
+    prob: ArrayLike | None = None,
+    *,
+    rng: Seed = None,
+) -> _Labelled: ...
+@overload
 def sample(
-    x: Any, size: int | None = None, replace: bool = False, prob: Any = None, *, rng: Seed = None
-) -> Any:
+    x: "ArrayLike | Sequence[object]",
+    size: int | None = None,
+    replace: bool = False,
+    prob: ArrayLike | None = None,
+    *,
+    rng: Seed = None,
+) -> NDArray[Any]: ...
+def sample(
+    x: "ArrayLike | Sequence[object] | pd.DataFrame",
+    size: int | None = None,
+    replace: bool = False,
+    prob: ArrayLike | None = None,
+    *,
+    rng: Seed = None,
+) -> "NDArray[Any] | pd.DataFrame | pd.Series | pd.Index | pd.Categorical":
     """Sample as R's `sample` does.
 
     Parameters
@@ -85,10 +114,12 @@ def sample(
     >>> pe.sample(range(1, 11), 3)
     array([9, 4, 7])
     """
-    if np.ndim(x) == 0:
-        return _positions(as_stream(rng), x, size, replace, prob)
-    values = x if hasattr(x, "take") else np.asarray(x)
-    return values.take(_positions(as_stream(rng), len(values), size, replace, prob), axis=0)
+    values: Any = x
+    if np.ndim(values) == 0:
+        return _positions(as_stream(rng), values, size, replace, prob)
+    values = values if hasattr(values, "take") else np.asarray(values)
+    positions = _positions(as_stream(rng), len(values), size, replace, prob)
+    return cast("NDArray[Any]", values.take(positions, axis=0))
 
 
 def _positions(stream: RandomStream, n: int, size: Any, replace: bool, prob: Any) -> IntArray:
