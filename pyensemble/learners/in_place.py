@@ -6,15 +6,14 @@ searching a small node.
 
 from typing import Any
 
-from pyensemble.core import compiled
-from pyensemble.core.compiled import Function
+from pyensemble.core.compiled import Function, kernel, step
 
 
-def kernel(function: Function) -> Function:
+def in_place_kernel(function: Function) -> Function:
     """As `compiled.kernel`, for a function that allocates nothing."""
-    return compiled.kernel(function, _nrt=False)
+    return kernel(function, _nrt=False)
 
 
-def step(function: Function, **options: Any) -> Function:
+def in_place_step(function: Function, **options: Any) -> Function:
     """As `compiled.step`, for a function that allocates nothing."""
-    return compiled.step(function, _nrt=False, **options)
+    return step(function, _nrt=False, **options)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.learners.in_place import step
+from pyensemble.learners.in_place import in_place_step
 
 _SHORT = 11
 
@@ -19,7 +19,7 @@ def new_stack() -> IntArray:
     return np.empty((64, 2), dtype=np.int64)
 
 
-@step
+@in_place_step
 def quicksort(keys: FloatArray, tags: NDArray[Any], size: int, stack: IntArray) -> None:
     """Sort the first `size` keys in place, moving their tags with them. No key may be NaN."""
     first: Any = np.int64(0)  # A literal would have numba compile the steps twice.
@@ -44,7 +44,7 @@ def quicksort(keys: FloatArray, tags: NDArray[Any], size: int, stack: IntArray) 
         first, last = stack[waiting, 0], stack[waiting, 1]
 
 
-@step
+@in_place_step
 def _partition(
     keys: FloatArray, tags: NDArray[Any], first: int, middle: int, last: int
 ) -> tuple[int, int]:
@@ -68,7 +68,7 @@ def _partition(
         _swap(keys, tags, up, down)
 
 
-@step
+@in_place_step
 def _swap(keys: FloatArray, tags: NDArray[Any], one: int, other: int) -> None:
     # Unsigned positions spare numba's test for negative ones.
     i, j = np.uint64(one), np.uint64(other)
@@ -76,7 +76,7 @@ def _swap(keys: FloatArray, tags: NDArray[Any], one: int, other: int) -> None:
     tags[i], tags[j] = tags[j], tags[i]
 
 
-@step
+@in_place_step
 def _insertion_sort(keys: FloatArray, tags: NDArray[Any], first: int, last: int) -> None:
     for end in range(first + 1, last + 1):
         at = end

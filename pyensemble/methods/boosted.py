@@ -11,6 +11,7 @@ from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.boosting import GBMClassifier, GBMRegressor
 from pyensemble.learners.boosting.estimators import checked_bag_fraction, distribution_for
+from pyensemble.learners.cart.arithmetic import refuse_extreme_outcome
 from pyensemble.methods.grids import crossed, grouped_by, zipped
 from pyensemble.methods.record import Candidate, Context, Method, Parity, Prediction, Wanted
 
@@ -40,6 +41,7 @@ def _check(design: Design, arguments: Mapping[str, Any]) -> None:
     distribution_for(design.task, arguments.get("distribution"))
     checked_bag_fraction(arguments.get("bag_fraction", 0.5))
     flag("keep_data", arguments.get("keep_data", False))
+    refuse_extreme_outcome(design)
 
 
 def _fit(design: Design, candidate: Candidate, context: Context) -> GBM:

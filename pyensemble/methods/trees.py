@@ -18,7 +18,7 @@ from pyensemble.learners.cart import (
     TreeBagRegressor,
 )
 from pyensemble.learners.cart.estimators import Rpart, TreeLearner
-from pyensemble.learners.cart.fitting import fit_tree, refuse_endless_search, usable_rows
+from pyensemble.learners.cart.fitting import check_rows, fit_tree, usable_rows
 from pyensemble.learners.cart.settings import (
     DEEPEST,
     LIMIT_NAMES,
@@ -133,7 +133,7 @@ def _rpart(design: Design, context: Context, **tuned: Any) -> Rpart:
 
 def _check_rpart(design: Design, arguments: Mapping[str, Any]) -> None:
     limits_from(_limits_given(arguments), checked_parms(arguments.get("parms"), design.n_classes))
-    refuse_endless_search(design)
+    check_rows(design)
     if loose := [name for name in LIMIT_NAMES if name in arguments]:
         warn(
             f"The tree uses {listing(loose)}, but R's train ignores rpart's limits unless they are "
@@ -192,7 +192,7 @@ def _check_treebag(design: Design, arguments: Mapping[str, Any]) -> None:
     whole_number("nbagg", arguments.get("nbagg", 25))
     flag("keep_x", arguments.get("keep_x", False))
     limits_from(checked_control(arguments.get("control")), {})
-    refuse_endless_search(design)
+    check_rows(design)
 
 
 def _fit_treebag(design: Design, candidate: Candidate, context: Context) -> Any:

@@ -20,6 +20,7 @@ def test_train_and_importance_equal_r(r_case, name):
     assert_allclose(importance[record["predictors"]], record["importance"], rtol=1e-9)
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [
         cart.RpartClassifier(minsplit=4),

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.boosting.layout import Node, Rows, Settings, Training, Workspace
-from pyensemble.learners.in_place import step
+from pyensemble.learners.in_place import in_place_step
 
 Totals = tuple[float, float, np.int64]
 """A branch's weighted residuals, weights and rows."""
@@ -20,7 +20,7 @@ Totals = tuple[float, float, np.int64]
 _TICKS_PER_LARGEST = 2.0**29
 
 
-@step
+@in_place_step
 def find_cut(
     node: Node, data: Training, work: Workspace, settings: Settings, largest: float
 ) -> None:
@@ -47,7 +47,7 @@ def find_cut(
             )
 
 
-@step
+@in_place_step
 def _bound_columns(
     node: Node, data: Training, work: Workspace, settings: Settings, largest: float
 ) -> None:
@@ -76,7 +76,7 @@ def _bound_columns(
             work.bounds[column] = root * root
 
 
-@step
+@in_place_step
 def _highest_score(rows: Rows, ticks: NDArray[np.int32], scales: FloatArray) -> float:
     running, highest = 0, 0.0
     for i in range(scales.size):
@@ -86,7 +86,7 @@ def _highest_score(rows: Rows, ticks: NDArray[np.int32], scales: FloatArray) -> 
     return highest
 
 
-@step
+@in_place_step
 def _search_column(
     node: Node,
     column: int,
@@ -121,13 +121,13 @@ def _search_column(
         lower = upper
 
 
-@step
+@in_place_step
 def _large_enough(left: np.int64, right: np.int64, least: int) -> np.bool_:
     # A node can hold more rows than it inherited (see `grow`); R's count then wraps to a huge one.
     return left >= least and (right >= least or right < 0)
 
 
-@step
+@in_place_step
 def _moved(to: Totals, source: Totals, part: Totals) -> tuple[Totals, Totals]:
     return (
         (to[0] + part[0], to[1] + part[1], to[2] + part[2]),
@@ -135,7 +135,7 @@ def _moved(to: Totals, source: Totals, part: Totals) -> tuple[Totals, Totals]:
     )
 
 
-@step
+@in_place_step
 def _consider(
     node: Node, column: int, threshold: float, left: Totals, right: Totals, missing: Totals
 ) -> None:
@@ -154,7 +154,7 @@ def _consider(
         node.missing_total, node.missing_weight, node.missing_count = missing
 
 
-@step
+@in_place_step
 def rank_levels(
     levels: NDArray[np.void], rows: Rows, values: FloatArray, weights: FloatArray, pulls: FloatArray
 ) -> int:
@@ -180,7 +180,7 @@ def rank_levels(
     return present
 
 
-@step
+@in_place_step
 def _shell_sort(levels: NDArray[np.void]) -> None:
     """Sort with Knuth's gaps (..., 13, 4, 1), which leave equal means in the order that R does."""
     gap = 1

@@ -1,13 +1,15 @@
 """scikit-learn estimators over the boosting kernels."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from pyensemble.core.arguments import number, whole_number
-from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray
 from pyensemble.core.compiled import checkpoint, time_slices
-from pyensemble.core.errors import ArgumentError, DataError, FitError, listing
+from pyensemble.core.errors import ArgumentError, DataError, FitError, listing, warn
+from pyensemble.core.sums import r_group_sums, r_sum
 from pyensemble.data.design import Design, Task
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.boosting.iterations import boost
@@ -23,7 +25,10 @@ from pyensemble.learners.boosting.layout import (
 )
 from pyensemble.learners.boosting.prediction import add_trees, exponentiate
 from pyensemble.learners.boosting.training import prepare, recoded, starting_score
+from pyensemble.learners.cart.arithmetic import midpoint_overflow, refuse_extreme_outcome
 from pyensemble.rng import RandomStream, Seed
+
+Distribution = Literal["gaussian", "bernoulli", "adaboost", "multinomial"]
 
 _LOSSES = {
     "gaussian": GAUSSIAN,
@@ -75,7 +80,7 @@ class _GBM(Weighted):
         shrinkage: float = 0.1,
         n_minobsinnode: int = 10,
         bag_fraction: float = 0.5,
-        distribution: str | None = None,
+        distribution: Distribution | None = None,
         random_state: Seed = None,
     ) -> None:
         self.n_trees = n_trees
@@ -96,6 +101,9 @@ class _GBM(Weighted):
             shrinkage=number("shrinkage", self.shrinkage, 0),
             unit_weights=design.weights is None,
         )
+        refuse_extreme_outcome(design)
+        if overflow := midpoint_overflow(design):
+            warn(overflow)
         bag_size = self._bag_size(len(design.y), settings.least_rows)
         data, self.recodings_ = design.shared(
             ("gbm", settings.loss), lambda: prepare(design, settings.loss)
@@ -143,8 +151,8 @@ class _GBM(Weighted):
         split, n_columns = self.trees_.column != LEAF, len(self.columns_)
         pairs = np.nonzero(split)[0] * n_columns + self.trees_.column[split]
         pairs, pair_of = np.unique(pairs, return_inverse=True)
-        per_tree = _extended_totals(self.trees_.gain[split], pair_of, len(pairs))
-        return _extended_totals(per_tree, pairs % n_columns, n_columns)
+        per_tree = r_group_sums(self.trees_.gain[split], pair_of, len(pairs))
+        return r_group_sums(per_tree, pairs % n_columns, n_columns)
 
 
 class GBMRegressor(Regressor, _GBM):
@@ -208,13 +216,8 @@ class GBMClassifier(Classifier, _GBM):
         # Shifting changes the last bits, so it is kept for rows that would otherwise overflow.
         highest = scores.max(axis=2, keepdims=True)
         odds = _exp(scores - np.where(abs(highest) > _LARGEST_EXPONENT, highest, 0))
-        return odds / np.cumsum(odds, axis=2, dtype=np.longdouble)[..., -1:].astype(np.float64)
-
-
-def _extended_totals(values: FloatArray, groups: IntArray, n_groups: int) -> FloatArray:
-    totals = np.zeros(n_groups, np.longdouble)
-    np.add.at(totals, groups, values)
-    return totals.astype(np.float64)
+        shares: FloatArray = odds / r_sum(odds)[..., None]
+        return shares
 
 
 def _exp(values: FloatArray) -> FloatArray:

@@ -19,10 +19,10 @@ from pyensemble.learners.boosting.layout import (
     Trees,
     Workspace,
 )
-from pyensemble.learners.in_place import step
+from pyensemble.learners.in_place import in_place_step
 
 
-@step
+@in_place_step
 def grow(
     trees: Trees, tree: int, residuals: FloatArray, data: Training, work: Workspace, rules: Settings
 ) -> int:
@@ -55,7 +55,7 @@ def grow(
     return n_nodes
 
 
-@step
+@in_place_step
 def _plant_root(root: Node, residuals: FloatArray, weights: FloatArray, work: Workspace) -> float:
     """Put every row in the root, and return the largest weighted residual in the bag."""
     size, total, weight, largest = work.bag.size - 1, 0.0, 0.0, 0.0
@@ -70,7 +70,7 @@ def _plant_root(root: Node, residuals: FloatArray, weights: FloatArray, work: Wo
     return largest
 
 
-@step
+@in_place_step
 def _best_leaf(nodes: NDArray[np.void]) -> int:
     best, gain, turn = LEAF, 0.0, -1
     for i in range(nodes.size):
@@ -79,7 +79,7 @@ def _best_leaf(nodes: NDArray[np.void]) -> int:
     return best
 
 
-@step
+@in_place_step
 def _send_rows_down(
     parent: int, first_child: int, sides: NDArray[np.uint8], data: Training, work: Workspace
 ) -> None:
@@ -101,7 +101,7 @@ def _send_rows_down(
         leaf_of[row] = child if leaf_of[row] == parent else leaf_of[row]
 
 
-@step
+@in_place_step
 def _hand_down_totals(node: Node, children: NDArray[np.void], split: int) -> None:
     """Children inherit the running totals of the winning cut; R never sums them afresh."""
     left, right, missing = children[LEFT], children[RIGHT], children[MISSING]
@@ -114,7 +114,7 @@ def _hand_down_totals(node: Node, children: NDArray[np.void], split: int) -> Non
     node.gain = 0.0
 
 
-@step
+@in_place_step
 def _divide_segments(node: Node, first_child: int, work: Workspace) -> None:
     """Share out the node's sorted rows among its children, keeping each column's order."""
     source, layer = work.segments[node.layer], 2 if node.layer == 1 else 1
@@ -131,7 +131,7 @@ def _divide_segments(node: Node, first_child: int, work: Workspace) -> None:
         _deal(rows, work.segments[layer, column], edges, work.leaf_of, first_child)
 
 
-@step
+@in_place_step
 def _deal(
     rows: Rows, out: Rows, edges: tuple[int, ...], leaf_of: NDArray[np.uint8], first_child: int
 ) -> None:

@@ -19,13 +19,13 @@ from pyensemble.learners.boosting.layout import (
     Trees,
     Workspace,
 )
-from pyensemble.learners.in_place import kernel, step
+from pyensemble.learners.in_place import in_place_kernel, in_place_step
 from pyensemble.rng.twister import State, uniform
 
 _IN_PLACE_OF_ZERO = 1e-8
 
 
-@kernel
+@in_place_kernel
 def boost(
     trees: Trees,
     start: int,
@@ -50,7 +50,7 @@ def boost(
                 scores[row] += values[work.leaf_of[row]]
 
 
-@step
+@in_place_step
 def _draw_bag(order: Rows, work: Workspace, state: State) -> None:
     """Select rows with one draw each, even once the bag is full, and list them in every order."""
     in_bag, size, taken = work.in_bag, work.bag.size - 1, 0
@@ -65,7 +65,7 @@ def _draw_bag(order: Rows, work: Workspace, state: State) -> None:
             place += in_bag[sorted_row]
 
 
-@step
+@in_place_step
 def _take_residuals(
     bag: Rows, data: Training, scores: FloatArray, residuals: FloatArray, loss: int
 ) -> None:
@@ -91,7 +91,7 @@ def _take_residuals(
                 residuals[k, row] = targets[k, row] - residuals[k, row] / total
 
 
-@step
+@in_place_step
 def _value_leaves(
     values: FloatArray, output: int, data: Training, work: Workspace, settings: Settings
 ) -> None:
@@ -120,7 +120,7 @@ def _value_leaves(
             values[i] = leaf.numerator / leaf.denominator if leaf.denominator != 0 else 0.0
 
 
-@step
+@in_place_step
 def _settle_values(
     values: FloatArray, trees: Trees, tree: int, work: Workspace, settings: Settings
 ) -> None:

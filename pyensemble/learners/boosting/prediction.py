@@ -6,10 +6,10 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.boosting.layout import LEAF, MISSING, Trees
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.in_place import in_place_kernel
 
 
-@kernel
+@in_place_kernel
 def add_trees(
     trees: Trees, start: int, stop: int, x: FloatArray, n_levels: IntArray, scores: FloatArray
 ) -> None:
@@ -31,7 +31,7 @@ def add_trees(
             scores[row, output] += trees.value[tree, node]
 
 
-@kernel
+@in_place_kernel
 def exponentiate(values: FloatArray) -> None:
     """Apply the C library's exp in place, as R does; NumPy's can differ in the last bit."""
     for i in range(values.size):

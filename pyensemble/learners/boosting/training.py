@@ -6,6 +6,7 @@ import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import DataError, listing
+from pyensemble.core.sums import r_sum
 from pyensemble.data.design import Design
 from pyensemble.learners.boosting.layout import BERNOULLI, GAUSSIAN, MULTINOMIAL, Rows, Training
 
@@ -87,7 +88,7 @@ def _targets(design: Design, loss: int) -> FloatArray | BoolArray:
 def _scaled_weights(design: Design) -> FloatArray:
     if design.weights is None:
         return np.ones(len(design.y))
-    total = float(np.cumsum(design.weights, dtype=np.longdouble)[-1])
+    total = float(r_sum(design.weights))
     if total == 0:
         raise DataError("Every row that gbm was given has weight zero; some must be positive.")
     return design.weights * len(design.y) / total

@@ -1,7 +1,6 @@
 """R's ipred bagging as scikit-learn estimators."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -26,7 +25,7 @@ class TreeBag(TreeLearner):
         *,
         nbagg: int = 25,
         ns: int | None = None,
-        control: Mapping[str, Any] | None = None,
+        control: Mapping[str, float | None] | None = None,
         random_state: Seed = None,
     ) -> None:
         self.nbagg = nbagg

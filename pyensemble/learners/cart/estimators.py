@@ -6,13 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_is_fitted
 
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import number
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import warn
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Learner, Regressor, Weighted
+from pyensemble.learners.cart.arithmetic import midpoint_overflow
 from pyensemble.learners.cart.fitting import fit_tree
 from pyensemble.learners.cart.settings import (
     LIMIT_NAMES,
@@ -30,6 +33,8 @@ class TreeLearner(Learner):
     takes_missing = True
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
+        if overflow := midpoint_overflow(design):
+            warn(overflow)
         self.grow(design, rng, lean=False)
 
     def grow(self, design: Design, rng: RandomStream, lean: bool) -> None:
@@ -49,8 +54,8 @@ class Rpart(Weighted, TreeLearner):
         maxdepth: int = 30,
         maxcompete: int = 4,
         maxsurrogate: int = 5,
-        control: Mapping[str, Any] | None = None,
-        parms: Mapping[str, Any] | None = None,
+        control: Mapping[str, float | None] | None = None,
+        parms: Mapping[str, str | ArrayLike | None] | None = None,
     ) -> None:
         self.cp = cp
         self.minsplit = minsplit
@@ -147,7 +152,7 @@ class RpartClassifier(Classifier, Rpart):
     def probabilities(self, x: FloatArray) -> FloatArray:
         return self.tree_.probabilities[self.tree_.destinations(x)]
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: TableLike) -> NDArray[Any]:
         """Predict the class of least expected loss; the first one where several tie."""
         x = self._matrix(X)
         best = self.tree_.nodes.value[self.tree_.destinations(x)]

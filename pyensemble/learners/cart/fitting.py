@@ -9,12 +9,15 @@ from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import DataError
 from pyensemble.core.sums import r_sum
 from pyensemble.data.design import Design
+from pyensemble.learners.cart.arithmetic import refuse_extreme_outcome
 from pyensemble.learners.cart.growth import grow
 from pyensemble.learners.cart.sorting import sorted_rows
 from pyensemble.learners.cart.structures import NONE, Costs, Limits, Nodes, Rows, Rules
 from pyensemble.learners.cart.tree import UNPRUNED, Tree
 
 MOST_LEVELS_IN_SUBSETS = 26
+# The search for a cut multiplies three sums of weights.
+_LIGHTEST, _HEAVIEST = 1e-90, 1e90
 
 
 def usable_rows(design: Design) -> Design:
@@ -25,7 +28,24 @@ def usable_rows(design: Design) -> Design:
     return design.take(np.flatnonzero(~empty)) if empty.any() and design.weights is None else design
 
 
-def refuse_endless_search(design: Design) -> None:
+def check_rows(design: Design) -> None:
+    """Refuse rows on which no tree can be grown, whatever its limits."""
+    _refuse_endless_search(design)
+    refuse_extreme_outcome(design)
+    if design.weights is None:
+        return
+    heaviest = float(design.weights.max())
+    if heaviest == 0:
+        raise DataError("Every row of the tree has weight zero; at least one must be positive.")
+    if not _LIGHTEST <= heaviest <= _HEAVIEST:
+        raise DataError(
+            f"The largest weight is {heaviest:.3g}, but a tree needs it between {_LIGHTEST:g} and "
+            f"{_HEAVIEST:g}. Divide the weights by it."
+        )
+    refuse_extreme_outcome(design, heaviest)
+
+
+def _refuse_endless_search(design: Design) -> None:
     """With three classes or more, every subset of a factor's levels is tried."""
     if design.n_classes <= 2:
         return
@@ -45,10 +65,8 @@ def fit_tree(design: Design, limits: Limits, parms: Mapping[str, Any], lean: boo
     A `lean` tree has no competitors, and only the surrogates that complete new rows can need.
     """
     design = usable_rows(design)
-    refuse_endless_search(design)
+    check_rows(design)
     weights = np.ones(len(design.y)) if design.weights is None else design.weights.astype(float)
-    if not weights.any():
-        raise DataError("Every row of the tree has weight zero; at least one must be positive.")
     n_levels = design.n_levels
     ordered = np.array([column.ordered and not column.is_logical for column in design.columns])
     # Ordered levels count from 1 while growing, as in R, where that decides how NaN sorts.

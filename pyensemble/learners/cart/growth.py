@@ -1,13 +1,28 @@
-"""Growing a tree depth first, and settling each node's complexity on the way back up."""
+"""Growing a tree depth first, and settling each node's complexity on the way back up.
 
+As in R, a cut is the midpoint of two neighbouring values, and rows are then dealt by comparing them
+with it. Between adjacent doubles the midpoint can round onto the lower one, whose rows then cross
+over. A child can then be smaller than `minbucket`. It can even be empty, and its sibling repeats
+the split down to `maxdepth` until pruning removes it. So the tables of nodes grow on demand.
+"""
+
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint
-from pyensemble.learners.cart import splitting
-from pyensemble.learners.cart.splitting import Span
+from pyensemble.learners.cart.splitting import (
+    Span,
+    choose_splits,
+    choose_surrogates,
+    deal,
+    describe,
+    follow_split,
+    follow_surrogates,
+)
 from pyensemble.learners.cart.structures import (
     LEFT,
     NEITHER,
@@ -25,7 +40,7 @@ from pyensemble.learners.cart.structures import (
     new_rules,
     new_trial,
 )
-from pyensemble.learners.in_place import kernel, step
+from pyensemble.learners.in_place import in_place_kernel, in_place_step
 
 _NEW, _LEFT_GROWN, _BOTH_GROWN = range(3)
 _VALUES_PER_CALL = 5_000_000
@@ -62,6 +77,9 @@ class _Progress(NamedTuple):
     largest: float
 
 
+_Table = Nodes | Rules | _Walk
+
+
 def grow(
     rows: Rows, costs: Costs, limits: Limits, every_surrogate: bool
 ) -> tuple[Nodes, Rules, Rules]:
@@ -72,23 +90,31 @@ def grow(
     """
     n_columns, n_rows = rows.x.shape
     most_levels = int(rows.n_levels.max(initial=1))
-    capacity = 2 * max(1, min(n_rows // limits.minbucket, 2**limits.maxdepth))
-    nodes = new_nodes(capacity, costs.mass.size)
-    splits = new_rules(capacity, min(1 + limits.maxcompete, n_columns), most_levels)
-    surrogates = new_rules(capacity, min(limits.maxsurrogate, n_columns), most_levels)
+
+    def new_tables(capacity: int) -> tuple[Nodes, Rules, Rules, _Walk]:
+        per_node = (*np.zeros((4, capacity), np.int64), *np.zeros((3, capacity)))
+        return (
+            new_nodes(capacity, costs.mass.size),
+            new_rules(capacity, min(1 + limits.maxcompete, n_columns), most_levels),
+            new_rules(capacity, min(limits.maxsurrogate, n_columns), most_levels),
+            _Walk._make((*per_node, np.empty(n_rows, np.int8), np.empty(n_rows, np.int32))),
+        )
+
+    usual_leaves = max(1, min(n_rows // limits.minbucket, 2**limits.maxdepth))
+    tables = new_tables(2 * usual_leaves + 1)
+    nodes, splits, surrogates, walk = tables
     trial = new_trial(n_rows, costs.mass.size, most_levels)
-    per_node = (*np.zeros((4, capacity), np.int64), *np.zeros((3, capacity)))
-    walk = _Walk._make((*per_node, np.empty(n_rows, np.int8), np.empty(n_rows, np.int32)))
     nodes.size[0], walk.parent[0], walk.bound[0] = n_rows, NONE, np.inf
     # Searching every subset of a factor's levels can cost far more than reading the rows.
     subsets = sum(2 ** min(k, 40) for k in rows.n_levels.tolist() if k and costs.mass.size > 2)
     progress = _Progress(0, 1, 0.0)
     while progress.node != NONE:
         checkpoint()
-        progress = _advance(
-            *(progress, rows, costs, limits, every_surrogate, subsets),
-            *(nodes, splits, surrogates, walk, trial),
-        )
+        if progress.used + 2 > nodes.left.size:
+            full, tables = tables, new_tables(2 * nodes.left.size)
+            _copy_into(tables, full)
+            nodes, splits, surrogates, walk = tables
+        progress = _advance(progress, rows, costs, limits, every_surrogate, subsets, *tables, trial)
     used = slice(progress.used)
     return (
         Nodes._make(field[used].copy() for field in nodes),
@@ -97,7 +123,12 @@ def grow(
     )
 
 
-@kernel
+def _copy_into(larger: Sequence[_Table], tables: Sequence[_Table]) -> None:
+    for room, field in zip(chain(*larger), chain(*tables), strict=True):
+        room[: len(field)] = field
+
+
+@in_place_kernel
 def _advance(
     progress: _Progress,
     rows: Rows,
@@ -111,13 +142,13 @@ def _advance(
     walk: _Walk,
     trial: Trial,
 ) -> _Progress:
-    """Walk on until the tree is finished, or a fraction of a second's work is done."""
+    """Walk on until the tree is finished, the tables are full, or a moment's work is done."""
     node, used, largest = progress
     work = 0
-    while node != NONE and work < _VALUES_PER_CALL:
+    while node != NONE and work < _VALUES_PER_CALL and used + 2 <= nodes.left.size:
         span = Span(node, walk.start[node], walk.start[node] + nodes.size[node])
         if walk.stage[node] == _NEW:
-            splitting.describe(span, rows, costs, nodes, trial)
+            describe(span, rows, costs, nodes, trial)
         risk, alpha = nodes.risk[node], limits.cp * nodes.risk[0]
         if walk.stage[node] == _BOTH_GROWN:
             _settle(node, alpha, nodes, walk)
@@ -131,9 +162,7 @@ def _advance(
         roomy = nodes.size[node] >= limits.minsplit and walk.depth[node] < limits.maxdepth
         if roomy and bound > alpha:
             work += nodes.size[node] * rows.n_levels.size + subsets
-            largest = splitting.choose_splits(
-                span, rows, costs.mass, limits, risk, largest, splits, trial
-            )
+            largest = choose_splits(span, rows, costs.mass, limits, risk, largest, splits, trial)
         if splits.column[node, 0] == NONE:
             node = walk.parent[node]
             continue
@@ -147,7 +176,7 @@ def _advance(
     return _Progress(node, used, largest)
 
 
-@step
+@in_place_step
 def _divide(
     span: Span,
     rows: Rows,
@@ -157,16 +186,16 @@ def _divide(
     walk: _Walk,
     trial: Trial,
 ) -> tuple[int, int]:
-    left, right, unplaced = splitting.follow_split(span, rows, splits, walk.sides)
+    left, right, unplaced = follow_split(span, rows, splits, walk.sides)
     primary = splits.column[span.node, 0]
     if surrogates.column.shape[1] and (every_surrogate or unplaced or rows.n_levels[primary]):
-        splitting.choose_surrogates(span, rows, walk.sides, primary, left, right, surrogates, trial)
+        choose_surrogates(span, rows, walk.sides, primary, left, right, surrogates, trial)
         heavier = LEFT if left > right else RIGHT if right > left else NEITHER
-        splitting.follow_surrogates(span, rows, primary, surrogates, heavier, walk.sides)
-    return splitting.deal(span, rows.order, walk.sides, walk.spare)
+        follow_surrogates(span, rows, primary, surrogates, heavier, walk.sides)
+    return deal(span, rows.order, walk.sides, walk.spare)
 
 
-@step
+@in_place_step
 def _enter_right(node: int, alpha: float, nodes: Nodes, walk: _Walk) -> int:
     """Bound the right child by what this node could save if that child were perfect."""
     left, risk = nodes.left[node], nodes.risk[node]
@@ -179,7 +208,7 @@ def _enter_right(node: int, alpha: float, nodes: Nodes, walk: _Walk) -> int:
     return int(left + 1)
 
 
-@step
+@in_place_step
 def _settle(node: int, alpha: float, nodes: Nodes, walk: _Walk) -> None:
     """R's approximation of weakest-link pruning: a weaker child is counted as a leaf."""
     left, right = nodes.left[node], nodes.left[node] + 1

@@ -10,13 +10,13 @@ import math
 from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.cart.rules import clear_levels, rank_levels
 from pyensemble.learners.cart.structures import LEFT, RIGHT, Limits, Trial
-from pyensemble.learners.in_place import step
+from pyensemble.learners.in_place import in_place_step
 
 # The division-free screen lets through whatever is this close to the best, per unit of mass.
 _SCREEN_MARGIN = 1e-8
 
 
-@step
+@in_place_step
 def cut_by_impurity(
     trial: Trial, n: int, mass: FloatArray, limits: Limits, to_beat: float
 ) -> float:
@@ -50,7 +50,7 @@ def cut_by_impurity(
     return unsplit - best
 
 
-@step
+@in_place_step
 def group_by_impurity(
     trial: Trial, n: int, mass: FloatArray, limits: Limits, n_levels: int
 ) -> float:
@@ -79,7 +79,7 @@ def group_by_impurity(
     return unsplit - best
 
 
-@step
+@in_place_step
 def _gray_code_bit(move: int) -> int:
     """The bit that changes at this step of the reflected Gray code."""
     bit = 0
@@ -88,7 +88,7 @@ def _gray_code_bit(move: int) -> int:
     return bit
 
 
-@step
+@in_place_step
 def _start_above(trial: Trial, n: int, mass: FloatArray, information: bool) -> tuple[float, float]:
     """Put every row on the upper side; returns its mass and impurity."""
     for j in range(mass.size):
@@ -103,7 +103,7 @@ def _start_above(trial: Trial, n: int, mass: FloatArray, information: bool) -> t
     return total, impurity
 
 
-@step
+@in_place_step
 def _total_levels(trial: Trial, n: int, mass: FloatArray, n_levels: int) -> None:
     clear_levels(trial, n_levels)
     for i in range(n):
@@ -117,7 +117,7 @@ def _total_levels(trial: Trial, n: int, mass: FloatArray, n_levels: int) -> None
         trial.level_rate[level] = share if mass.size == 2 else 0.0
 
 
-@step
+@in_place_step
 def _judge(
     trial: Trial, mass: FloatArray, lower_mass: float, upper_mass: float, information: bool
 ) -> tuple[float, int]:
@@ -132,7 +132,7 @@ def _judge(
     return impurity, LEFT if lower_mean < upper_mean else RIGHT
 
 
-@step
+@in_place_step
 def _impurity(share: float, information: bool) -> float:
     if not information:
         return share * (1.0 - share)

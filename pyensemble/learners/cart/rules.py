@@ -3,10 +3,10 @@
 import math
 
 from pyensemble.learners.cart.structures import NEITHER, NONE, Rules, Trial
-from pyensemble.learners.in_place import step
+from pyensemble.learners.in_place import in_place_step
 
 
-@step
+@in_place_step
 def side_of(rules: Rules, node: int, rank: int, value: float, n_levels: int) -> int:
     """Where a rule sends a value: NEITHER if it is missing, or a level that the node never saw."""
     if math.isnan(value):
@@ -17,7 +17,7 @@ def side_of(rules: Rules, node: int, rank: int, value: float, n_levels: int) -> 
     return below if value < rules.cut[node, rank] else -below
 
 
-@step
+@in_place_step
 def enter(rules: Rules, node: int, column: int, score: float, trial: Trial) -> None:
     """Rank the trial's rule among the node's, after any that score as well."""
     rank = rules.column.shape[1] - 1
@@ -39,7 +39,7 @@ def enter(rules: Rules, node: int, column: int, score: float, trial: Trial) -> N
         rules.sides[node, rank, level] = trial.sides[level]
 
 
-@step
+@in_place_step
 def rank_levels(trial: Trial, n_levels: int) -> int:
     """Fill `ranking` with the levels present, stably by ascending rate; returns their number."""
     present = 0
@@ -54,7 +54,7 @@ def rank_levels(trial: Trial, n_levels: int) -> int:
     return present
 
 
-@step
+@in_place_step
 def clear_levels(trial: Trial, n_levels: int) -> None:
     for level in range(n_levels):
         trial.level_rows[level], trial.level_weight[level] = 0, 0.0

@@ -9,7 +9,7 @@ import numpy as np
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint
 from pyensemble.learners.cart.structures import Positions
-from pyensemble.learners.in_place import kernel, step
+from pyensemble.learners.in_place import in_place_kernel, in_place_step
 
 _SHORTEST_PARTITIONED = 12
 _VALUES_PER_CALL = 1_000_000
@@ -28,7 +28,7 @@ def sorted_rows(x: FloatArray, n_levels: IntArray) -> Positions:
     return order
 
 
-@kernel
+@in_place_kernel
 def _sort_numbers(
     keys: FloatArray, order: Positions, n_levels: IntArray, pending: IntArray
 ) -> None:
@@ -37,7 +37,7 @@ def _sort_numbers(
             _quicksort(keys[column], order[column], pending)
 
 
-@step
+@in_place_step
 def _quicksort(keys: FloatArray, rows: Positions, pending: IntArray) -> None:
     pending[0, 0], pending[0, 1] = 0, keys.size - 1
     top = 0
@@ -56,7 +56,7 @@ def _quicksort(keys: FloatArray, rows: Positions, pending: IntArray) -> None:
         top += 1
 
 
-@step
+@in_place_step
 def _partition(keys: FloatArray, rows: Positions, first: int, last: int) -> tuple[int, int]:
     """Hoare's scheme about the median of three. Equal keys are never swapped."""
     a, b, c = keys[first], keys[(first + last) // 2], keys[last]
@@ -81,7 +81,7 @@ def _partition(keys: FloatArray, rows: Positions, first: int, last: int) -> tupl
     return i, j
 
 
-@step
+@in_place_step
 def _insertion_sort(keys: FloatArray, rows: Positions, first: int, last: int) -> None:
     for i in range(first + 1, last + 1):
         key, row, j = keys[i], rows[i], i

@@ -23,7 +23,7 @@ from pyensemble.learners.cart.structures import (
 )
 from pyensemble.learners.cart.surrogates import surrogate_cut, surrogate_grouping
 from pyensemble.learners.cart.variance import cut_by_variance, group_by_variance, mean_and_weight
-from pyensemble.learners.in_place import step
+from pyensemble.learners.in_place import in_place_step
 
 # Gains smaller than this share of a yardstick are rounding error.
 _NEGLIGIBLE = 1e-10
@@ -37,7 +37,7 @@ class Span(NamedTuple):
     stop: int
 
 
-@step
+@in_place_step
 def describe(span: Span, rows: Rows, costs: Costs, nodes: Nodes, trial: Trial) -> None:
     """Set the node's value and risk. R sums the root by row, other nodes by the first column."""
     node, n = span.node, span.stop - span.start
@@ -55,7 +55,7 @@ def describe(span: Span, rows: Rows, costs: Costs, nodes: Nodes, trial: Trial) -
     nodes.value[node], nodes.risk[node] = mean, squares
 
 
-@step
+@in_place_step
 def _cheapest_class(weights: FloatArray, costs: Costs) -> tuple[float, float]:
     best, least = 0, 0.0
     for predicted in range(weights.size):
@@ -67,7 +67,7 @@ def _cheapest_class(weights: FloatArray, costs: Costs) -> tuple[float, float]:
     return float(best), least
 
 
-@step
+@in_place_step
 def choose_splits(
     span: Span,
     rows: Rows,
@@ -99,7 +99,7 @@ def choose_splits(
     return largest
 
 
-@step
+@in_place_step
 def _gather_outcomes(span: Span, rows: Rows, column: int, trial: Trial) -> int:
     """Copy the rows that have this column and some weight into the trial; returns their number."""
     x, n = rows.x[column], 0
@@ -110,7 +110,7 @@ def _gather_outcomes(span: Span, rows: Rows, column: int, trial: Trial) -> int:
     return n
 
 
-@step
+@in_place_step
 def follow_split(span: Span, rows: Rows, splits: Rules, sides: Sides) -> tuple[float, float, int]:
     """Set each row's side; returns the weight sent left and right, and the rows left unplaced."""
     column = splits.column[span.node, 0]
@@ -125,7 +125,7 @@ def follow_split(span: Span, rows: Rows, splits: Rules, sides: Sides) -> tuple[f
     return left, right, unplaced
 
 
-@step
+@in_place_step
 def choose_surrogates(
     span: Span,
     rows: Rows,
@@ -153,7 +153,7 @@ def choose_surrogates(
             enter(surrogates, span.node, column, agreement, trial)
 
 
-@step
+@in_place_step
 def follow_surrogates(
     span: Span, rows: Rows, primary: int, surrogates: Rules, heavier: int, sides: Sides
 ) -> None:
@@ -172,7 +172,7 @@ def follow_surrogates(
             sides[row] = heavier
 
 
-@step
+@in_place_step
 def deal(span: Span, order: Positions, sides: Sides, spare: Positions) -> tuple[int, int]:
     """Stably move left rows to the front of each column's stretch, and right rows after them.
 
@@ -193,6 +193,6 @@ def deal(span: Span, order: Positions, sides: Sides, spare: Positions) -> tuple[
     return n_left, n_right
 
 
-@step
+@in_place_step
 def _row(entry: int) -> int:
     return entry if entry >= 0 else ~entry

@@ -6,12 +6,12 @@ row. It leaves its rule there and returns the weight that the rule sends the sam
 
 from pyensemble.learners.cart.rules import clear_levels
 from pyensemble.learners.cart.structures import LEFT, NEITHER, RIGHT, Trial
-from pyensemble.learners.in_place import step
+from pyensemble.learners.in_place import in_place_step
 
 _FEWEST_ROWS = 2
 
 
-@step
+@in_place_step
 def surrogate_cut(trial: Trial, n: int) -> float:
     """The best cut in either direction. Rows that the split left unplaced still offer cuts."""
     x, y, weights = trial.x, trial.y, trial.weights
@@ -36,7 +36,7 @@ def surrogate_cut(trial: Trial, n: int) -> float:
     return best
 
 
-@step
+@in_place_step
 def surrogate_grouping(trial: Trial, n: int, n_levels: int) -> float:
     """Each level follows its own majority, or on a tie the majority of all."""
     clear_levels(trial, n_levels)

@@ -8,7 +8,7 @@ import numpy as np
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.cart.rules import side_of
 from pyensemble.learners.cart.structures import LEFT, NEITHER, NONE, RIGHT, Nodes, Rules
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.in_place import in_place_kernel
 
 UNPRUNED = -np.inf
 
@@ -76,7 +76,7 @@ class Tree:
         return np.bincount(columns, scores, self.n_levels.size).astype(np.float64)
 
 
-@kernel
+@in_place_kernel
 def _descend(
     x: FloatArray,
     nodes: Nodes,

@@ -6,13 +6,13 @@ the sum of squares. Sums run in the column's order, as R's do. The lower mean go
 
 from pyensemble.learners.cart.rules import clear_levels, rank_levels
 from pyensemble.learners.cart.structures import LEFT, RIGHT, Trial
-from pyensemble.learners.in_place import step
+from pyensemble.learners.in_place import in_place_step
 
 # The division-free screen lets through whatever rounding could make the best.
 _SCREEN = 1 - 1e-9
 
 
-@step
+@in_place_step
 def mean_and_weight(trial: Trial, n: int) -> tuple[float, float]:
     total = weight = 0.0
     for i in range(n):
@@ -21,7 +21,7 @@ def mean_and_weight(trial: Trial, n: int) -> tuple[float, float]:
     return total / weight, weight
 
 
-@step
+@in_place_step
 def cut_by_variance(trial: Trial, n: int, minbucket: int, to_beat: float) -> float:
     """Cuts that clearly gain less than `to_beat` are passed over."""
     x, y, weights = trial.x, trial.y, trial.weights
@@ -44,7 +44,7 @@ def cut_by_variance(trial: Trial, n: int, minbucket: int, to_beat: float) -> flo
     return best
 
 
-@step
+@in_place_step
 def group_by_variance(trial: Trial, n: int, minbucket: int, n_levels: int) -> float:
     """Cut the levels' ranking by mean outcome."""
     mean, upper_weight = mean_and_weight(trial, n)
@@ -67,7 +67,7 @@ def group_by_variance(trial: Trial, n: int, minbucket: int, n_levels: int) -> fl
     return best
 
 
-@step
+@in_place_step
 def _total_levels(trial: Trial, n: int, n_levels: int, mean: float) -> None:
     clear_levels(trial, n_levels)
     for i in range(n):

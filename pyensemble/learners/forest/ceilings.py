@@ -2,6 +2,21 @@
 
 A candidate that cannot reach the best score draws nothing, so skipping it changes nothing. Counting
 the members above each cut takes quadratic time, but needs no order, branch or scattered access.
+
+A cut scores the sum, over its two sides, of the squared class weights divided by the side's weight.
+Here a cut is named by a member, as "just below s", so that it means something in every column and
+one vector instruction can compare a member's keys with those of s in 32 columns.
+
+Example. Members p, q and r are of class A, and s and t of class B, each with weight 1:
+
+                 keys of p q r s t    above the cut "just below s"    score
+    column 0             1 2 3 4 5    no A, 2 B                       3²/3 + 2²/2        = 5
+    column 1             1 3 5 2 4    2 A, 2 B                        1²/1 + (2² + 2²)/4 = 3
+
+The other cuts worth trying lie above s and on both sides of t. None does better, so `scores` is
+[5, 3]. Once column 0 has been drawn and scanned, column 1 is passed over without being ordered.
+The scores are only single precision, so they never choose a cut: a column that comes within
+rounding of the best is scanned in R's arithmetic.
 """
 
 from typing import Any, NamedTuple
@@ -14,7 +29,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from pyensemble.core.arrays import FloatArray
-from pyensemble.learners.forest.native import LANES, Positions, positions, runtime_int, step
+from pyensemble.learners.forest.native import LANES, Positions, inlined_step, positions, runtime_int
 
 # Measured: at this size, bounding a column costs as much as ordering and scanning it.
 _BREAK_EVEN_SIZE = 200
@@ -62,7 +77,7 @@ def new_ceilings(keys: NDArray[np.int16], class_weights: FloatArray, mtry: int) 
     return Ceilings(most, keys, class_weights, *room, np.zeros(keys.shape[1], np.float32))
 
 
-@step
+@inlined_step
 def fill_ceilings(
     ceilings: Ceilings, members: Positions, labels: Positions, weights: FloatArray
 ) -> float:
@@ -84,7 +99,7 @@ def fill_ceilings(
     return float(1 + 1e-6 * (n_classes + 8))
 
 
-@step
+@inlined_step
 def _list_cuts(ceilings: Ceilings, n_members: int, n_classes: int) -> int:
     """The cuts above every member or, if fewer, those on both sides of all but the largest class's.
 
@@ -109,7 +124,12 @@ _INDEX = ir.IntType(64)
 
 
 class _BlockWriter:
-    """Writes `_score_block` as vector instructions, which the compiler does not find by itself."""
+    """Writes `_score_block` as vector instructions, which the compiler does not find by itself.
+
+    The Sonar workflow of benchmarks/workflows takes 2.4 s of CPU with these, 2.9 s with the same
+    bounds as plain loops (used up to a size of 50), and 3.4 s with `_BREAK_EVEN_SIZE = 0`. Those
+    are medians of alternating runs on one AMD EPYC core with AVX-512, by `time.process_time`.
+    """
 
     def __init__(self, builder: Any, tables: list[Any], first_column: Any) -> None:
         self.builder = builder

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.learners.forest.ceilings import Ceilings, fill_ceilings, narrow_keys, new_ceilings
 from pyensemble.learners.forest.drawing import contest, draw_column
-from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
+from pyensemble.learners.forest.native import Positions, inlined_step, positions, runtime_int
 from pyensemble.learners.forest.ranking import (
     Ranker,
     new_ranker,
@@ -112,7 +112,7 @@ def new_levels(n_levels: IntArray, n_classes: int) -> Levels | None:
     return None
 
 
-@step
+@inlined_step
 def best_split(
     search: Search, levels: Levels | None, members: Positions, totals: FloatArray, state: State
 ) -> tuple[int, int, float]:
@@ -168,7 +168,7 @@ def best_split(
     return best_column, split, gain if gain > 0 else 0.0
 
 
-@step
+@inlined_step
 def _scan_cuts(
     node: Node,
     members: Positions,
@@ -208,7 +208,7 @@ def _scan_cuts(
     return best, n_left
 
 
-@step
+@inlined_step
 def _scan_factor(
     search: Search,
     levels: Levels,
@@ -237,7 +237,7 @@ def _scan_factor(
     return _scan_masks(by_level, present, totals, weight, best, state)
 
 
-@step
+@inlined_step
 def _scan_masks(
     by_level: FloatArray, present: int, totals: FloatArray, weight: float, best: float, state: State
 ) -> tuple[float, int]:
@@ -266,7 +266,7 @@ def _scan_masks(
     return best, found
 
 
-@step
+@inlined_step
 def _scan_shares(
     levels: Levels, n_levels: int, totals: FloatArray, weight: float, best: float
 ) -> tuple[float, int]:

@@ -7,9 +7,9 @@ import numpy as np
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.class_splits import Levels, Search, best_split
 from pyensemble.learners.forest.drawing import Bag, draw_bag, elect
-from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
+from pyensemble.learners.forest.native import Positions, inlined_step, positions, runtime_int
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.in_place import in_place_kernel
 from pyensemble.rng.twister import State, skip
 
 GROWN, ONE_CLASS, NO_SPLIT = 0, 1, 2
@@ -55,7 +55,7 @@ def new_growth(
     )
 
 
-@kernel
+@in_place_kernel
 def grow_class_trees(
     trees: Trees,
     growth: Growth,
@@ -101,7 +101,7 @@ def grow_class_trees(
     return GROWN
 
 
-@step
+@inlined_step
 def _plant_root(growth: Growth, bag: Bag) -> int:
     """Put the bag's rows in the root, and return the number of classes among them."""
     totals = growth.totals[0]
@@ -120,7 +120,7 @@ def _plant_root(growth: Growth, bag: Bag) -> int:
     return _count_classes(totals)
 
 
-@step
+@inlined_step
 def _count_classes(totals: FloatArray) -> int:
     count = 0
     for k in range(totals.size):
@@ -128,7 +128,7 @@ def _count_classes(totals: FloatArray) -> int:
     return count
 
 
-@step
+@inlined_step
 def _grow_tree(
     trees: Trees, root: int, growth: Growth, search: Search, levels: Levels | None, state: State
 ) -> int:
@@ -167,7 +167,7 @@ def _grow_tree(
     return n_nodes
 
 
-@step
+@inlined_step
 def _divide_by_levels(members: Positions, spare: Positions, values: FloatArray, mask: int) -> int:
     """Put the members whose level is in `mask` first, and return their number."""
     n_left = n_right = 0
@@ -181,7 +181,7 @@ def _divide_by_levels(members: Positions, spare: Positions, values: FloatArray, 
     return n_left
 
 
-@step
+@inlined_step
 def _add_node(growth: Growth, labels: Positions, node: int, start: int, end: int) -> None:
     """Record the node's span and class totals. `labels` is only room to work in."""
     growth.spans[node, 0], growth.spans[node, 1] = start, end
@@ -195,7 +195,7 @@ def _add_node(growth: Growth, labels: Positions, node: int, start: int, end: int
         totals[labels[i]] += growth.row_weights[members[i]]
 
 
-@step
+@inlined_step
 def _cast_vote(ballot: Ballot, row: int, label: int) -> None:
     votes = ballot.votes[row]
     votes[label] += 1

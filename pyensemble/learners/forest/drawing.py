@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.forest.native import Positions, inlined_step, positions, runtime_int
+from pyensemble.learners.in_place import in_place_kernel
 from pyensemble.rng.twister import State, skip, uniform
 
 
@@ -38,7 +38,7 @@ def new_bag(strata: Sequence[IntArray], sizes: Sequence[int], replace: bool) -> 
     return Bag(rows, bounds, np.array(sizes, dtype=np.int64), replace, *room)
 
 
-@step
+@inlined_step
 def draw_bag(bag: Bag, state: State) -> int:
     pool = bag.left_out
     for row in range(pool.size):
@@ -58,7 +58,7 @@ def draw_bag(bag: Bag, state: State) -> int:
     return list_left_out(bag.hits, bag.left_out)
 
 
-@step
+@inlined_step
 def list_left_out(hits: Positions, left_out: Positions) -> int:
     count = 0
     for row in range(hits.size):
@@ -67,7 +67,7 @@ def list_left_out(hits: Positions, left_out: Positions) -> int:
     return count
 
 
-@step
+@inlined_step
 def draw_column(pool: Positions, turn: int, state: State) -> int:
     """The candidate of a node's `turn`, counted from 0. The last column left fills the gap."""
     if turn == 0:
@@ -80,7 +80,7 @@ def draw_column(pool: Positions, turn: int, state: State) -> int:
     return int(drawn)
 
 
-@step
+@inlined_step
 def contest(score: float, best: float, n_tied: int, state: State) -> tuple[bool, int]:
     """Whether `score` takes the lead from `best`, and the new count of ties.
 
@@ -94,7 +94,7 @@ def contest(score: float, best: float, n_tied: int, state: State) -> tuple[bool,
     return False, n_tied
 
 
-@step
+@inlined_step
 def elect(amounts: FloatArray, total: float, cutoff: FloatArray, state: State) -> int:
     """The class whose share of `total` is largest relative to its cutoff."""
     winner, best, n_tied = 0, 0.0, runtime_int(1)
@@ -106,7 +106,7 @@ def elect(amounts: FloatArray, total: float, cutoff: FloatArray, state: State) -
     return winner
 
 
-@kernel
+@in_place_kernel
 def elect_rows(votes: FloatArray, cutoff: FloatArray, state: State, labels: IntArray) -> None:
     """Each row's winning class, or -1 for a row without votes."""
     for row in range(len(votes)):

@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from pyensemble.core.compiled import Function
-from pyensemble.learners import in_place
+from pyensemble.learners.in_place import in_place_step
 
 Positions = NDArray[np.uint32]
 
@@ -27,9 +27,9 @@ def positions(*shape: int) -> Positions:
     return np.zeros(shape, dtype=np.uint32)
 
 
-def step(function: Function) -> Function:
-    """As `in_place.step`, but merged into its caller, so that passing many arrays is free."""
-    return in_place.step(function, forceinline=True)
+def inlined_step(function: Function) -> Function:
+    """As `in_place_step`, but merged into its caller, so that passing many arrays is free."""
+    return in_place_step(function, forceinline=True)
 
 
 @intrinsic

@@ -3,9 +3,9 @@
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray
-from pyensemble.learners.forest.native import Positions, step
+from pyensemble.learners.forest.native import Positions, inlined_step
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, new_walk
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.in_place import in_place_kernel
 from pyensemble.rng.twister import State, uniform
 
 _NO_SHARES = np.empty((0, 0))
@@ -52,7 +52,7 @@ class Permutations:
         return errors
 
 
-@kernel
+@in_place_kernel
 def _measure(
     tree: Trees,
     shares: FloatArray,
@@ -81,7 +81,7 @@ def _measure(
             values[rows[i]] = saved[i]
 
 
-@step
+@inlined_step
 def _add_errors(
     tree: Trees,
     shares: FloatArray,

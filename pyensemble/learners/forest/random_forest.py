@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import DataError, FitError, listing
+from pyensemble.core.sums import r_mean
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Learner, Regressor
 from pyensemble.learners.forest import (
@@ -16,11 +18,13 @@ from pyensemble.learners.forest import (
     regression_splits,
     regression_trees,
 )
+from pyensemble.learners.forest.class_order import ClassColumns, ClassPositions
 from pyensemble.learners.forest.drawing import elect_rows
 from pyensemble.learners.forest.native import positions
 from pyensemble.learners.forest.permutation import Permutations
 from pyensemble.learners.forest.ranking import new_ranker, shared_ranks
 from pyensemble.learners.forest.settings import (
+    PerClass,
     Settings,
     checked_settings,
     class_cutoff,
@@ -41,6 +45,8 @@ _MOST_WASTED_DRAWS = 30_000_000
 
 class _RandomForest(Learner):
     takes_factors = True
+    permutation_importance_: Any
+    permutation_importance_se_: Any
 
     def _keep(
         self, settings: Settings, trees: Trees, gains: FloatArray, shuffles: Permutations | None
@@ -85,6 +91,9 @@ class RandomForestClassifier(Classifier, _RandomForest):
 
     Attributes
     ----------
+    classes_, levels_ : arrays of shape (classes,)
+        The labels, sorted and in R's order: a Categorical's own. Lists of arguments follow
+        `levels_`, and the attributes below follow `classes_`.
     impurity_importance_ : array of shape (columns,)
         R's MeanDecreaseGini.
     permutation_importance_, permutation_importance_se_ : arrays of shape (columns, classes + 1)
@@ -107,6 +116,11 @@ class RandomForestClassifier(Classifier, _RandomForest):
     ['a', 'b']
     """
 
+    oob_prediction_ = ClassPositions()
+    oob_votes_ = ClassColumns()
+    permutation_importance_ = ClassColumns()
+    permutation_importance_se_ = ClassColumns()
+
     def __init__(
         self,
         ntree: int = 500,
@@ -115,9 +129,9 @@ class RandomForestClassifier(Classifier, _RandomForest):
         nodesize: int = 1,
         maxnodes: int | None = None,
         replace: bool = True,
-        sampsize: Any = None,
-        classwt: Any = None,
-        cutoff: Any = None,
+        sampsize: int | PerClass | None = None,
+        classwt: PerClass | None = None,
+        cutoff: PerClass | None = None,
         importance: bool = False,
         random_state: Seed = None,
     ) -> None:
@@ -200,7 +214,7 @@ class RandomForestClassifier(Classifier, _RandomForest):
     def probabilities(self, x: FloatArray) -> FloatArray:
         return self.votes(x) / self.ntree_
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: TableLike) -> NDArray[Any]:
         """Predict the class with most votes relative to its cutoff; the first where several tie."""
         shares = self.probabilities(self._matrix(X))
         labels: NDArray[Any] = self.levels_[(shares / self.cutoff_).argmax(axis=1)]
@@ -286,7 +300,7 @@ class RandomForestRegressor(Regressor, _RandomForest):
         coded = np.array([bool(c.levels) and not c.is_logical for c in design.columns])
         offsets = (coded & (settings.n_levels == 0)).astype(np.float64)
         x = np.require(design.x + offsets if offsets.any() else design.x, requirements=["C", "W"])
-        centre, bag, size = _extended_mean(design.y), settings.bag, len(settings.bag.drawn)
+        centre, bag, size = r_mean(design.y), settings.bag, len(settings.bag.drawn)
         y, walk = design.y - centre, new_walk(len(x))
         ranker = new_ranker(design.shared("shared ranks", lambda: shared_ranks(x)), size)
         search = regression_splits.new_search(x, settings.n_levels, settings.mtry, size, ranker)
@@ -320,13 +334,6 @@ _FAILURES = {
     class_trees.NO_SPLIT: "Sample after sample could not be split. Raise sampsize or mtry, or "
     "remove predictors that are almost constant.",
 }
-
-
-def _extended_mean(y: FloatArray) -> float:
-    """R's `mean`: a sequential sum in extended precision, corrected by the mean residual."""
-    wide = y.astype(np.longdouble)
-    mean = wide.cumsum()[-1] / len(y)
-    return float(mean + (wide - mean).cumsum()[-1] / len(y))
 
 
 def _mean_or_nan(values: NDArray[Any]) -> float:

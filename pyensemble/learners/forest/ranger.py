@@ -1,19 +1,19 @@
 """Forests that follow R's ranger package: its rules and defaults, but other random trees."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor, Weighted
+from pyensemble.learners.cart.arithmetic import refuse_extreme_outcome
 from pyensemble.learners.forest.permutation import Permutations
 from pyensemble.learners.forest.ranger_settings import Settings, checked_settings
 from pyensemble.learners.forest.ranger_splits import new_search
 from pyensemble.learners.forest.ranger_trees import SHARES, grow_ranger_trees, new_growth
 from pyensemble.learners.forest.ranking import new_ranker, shared_ranks
-from pyensemble.learners.forest.settings import positive_per_class
+from pyensemble.learners.forest.settings import PerClass, positive_per_class
 from pyensemble.learners.forest.trees import Trees, grow_in_batches, leaf_sums
 from pyensemble.rng import RandomStream, Seed
 from pyensemble.rng.stream import LARGEST_INTEGER
@@ -27,6 +27,7 @@ class _Ranger(Weighted):
     def check(self, design: Design) -> Settings:
         """Refuse arguments or rows that cannot work, without fitting."""
         self._class_weights(design)
+        refuse_extreme_outcome(design)
         return checked_settings(vars(self), design)
 
     def _class_weights(self, design: Design) -> FloatArray | None:
@@ -144,7 +145,7 @@ class RangerClassifier(Classifier, _Ranger):
         probability: bool = False,
         replace: bool = True,
         sample_fraction: float | None = None,
-        class_weights: Any = None,
+        class_weights: PerClass | None = None,
         num_random_splits: int = 1,
         respect_unordered_factors: str | None = None,
         importance: str = "none",

@@ -11,7 +11,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.drawing import draw_column
-from pyensemble.learners.forest.native import Positions, count_bits, positions, step
+from pyensemble.learners.forest.native import Positions, count_bits, inlined_step, positions
 from pyensemble.learners.forest.ranking import Ranker, place
 from pyensemble.learners.forest.trees import goes_right
 from pyensemble.rng.twister import State, uniform
@@ -65,7 +65,7 @@ def new_search(x: FloatArray, n_levels: IntArray, n_labels: int, ranker: Ranker)
     )
 
 
-@step
+@inlined_step
 def choose_split(
     search: Search, rule: Rule, members: Positions, size: float, state: State
 ) -> tuple[int, float, float]:
@@ -97,7 +97,7 @@ def choose_split(
     return best_column, best_split, best_gain
 
 
-@step
+@inlined_step
 def _fill_bins(search: Search, members: Positions, column: int) -> int:
     width, n_places = search.totals.size + 1, place(search.ranker, members, column)
     for at in range(n_places * width):
@@ -110,7 +110,7 @@ def _fill_bins(search: Search, members: Positions, column: int) -> int:
     return n_places
 
 
-@step
+@inlined_step
 def _best_cut(
     search: Search, rule: Rule, n_places: int, column: int, size: float
 ) -> tuple[float, float]:
@@ -144,7 +144,7 @@ def _best_cut(
     return best, middle if low <= middle < high else low
 
 
-@step
+@inlined_step
 def _random_cut(
     search: Search, rule: Rule, members: Positions, column: int, size: float, state: State
 ) -> tuple[float, float]:
@@ -177,7 +177,7 @@ def _random_cut(
     return best, best_split
 
 
-@step
+@inlined_step
 def _random_subset(n_levels: int, present: int, state: State) -> int:
     """A mask of levels that parts those present."""
     while True:
@@ -188,7 +188,7 @@ def _random_subset(n_levels: int, present: int, state: State) -> int:
             return mask
 
 
-@step
+@inlined_step
 def _rank_outcomes(search: Search, members: Positions, size: float) -> float:
     """Replace the outcomes by their centred mid-ranks in the node, and return their variance."""
     below = squares = search.totals[0] = 0.0
@@ -201,7 +201,7 @@ def _rank_outcomes(search: Search, members: Positions, size: float) -> float:
     return squares / (size - 1)
 
 
-@step
+@inlined_step
 def _p_value(bins: FloatArray, n_places: int, size: float, largest: float, minprop: float) -> float:
     """The chance of so large a rank statistic at any cut.
 
@@ -229,7 +229,7 @@ def _p_value(bins: FloatArray, n_places: int, size: float, largest: float, minpr
     return bound if not limit < bound else limit
 
 
-@step
+@inlined_step
 def _any_significant(p_values: FloatArray, alpha: float) -> bool:
     """Benjamini and Hochberg's test over the candidates that have a cut."""
     n_tested = 0

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.native import Positions, positions, step
+from pyensemble.learners.forest.native import Positions, inlined_step, positions
 from pyensemble.learners.forest.ranger_splits import Rule, Search, choose_split
 from pyensemble.learners.forest.trees import Trees, goes_right
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.in_place import in_place_kernel
 from pyensemble.rng.twister import State, uniform
 
 MEANS, VOTES, SHARES = 0, 1, 2
@@ -54,7 +54,7 @@ def new_growth(y: FloatArray, class_weights: FloatArray | None, n_columns: int) 
     return Growth(y, labels, amounts, scales, *room, np.zeros(n_columns))
 
 
-@kernel
+@in_place_kernel
 def grow_ranger_trees(
     trees: Trees,
     drawn: Positions,
@@ -103,7 +103,7 @@ def grow_ranger_trees(
     return n_shares
 
 
-@step
+@inlined_step
 def _plant_root(growth: Growth, drawn: Positions) -> None:
     for row in range(growth.hits.size):
         growth.hits[row] = 0
@@ -116,7 +116,7 @@ def _plant_root(growth: Growth, drawn: Positions) -> None:
     growth.spans[0, 1] = size
 
 
-@step
+@inlined_step
 def _describe(growth: Growth, search: Search, members: Positions) -> tuple[float, bool]:
     """Hand a node's members to the search; returns their hits, and whether outcomes are equal."""
     for k in range(search.totals.size):
@@ -132,7 +132,7 @@ def _describe(growth: Growth, search: Search, members: Positions) -> tuple[float
     return size, pure
 
 
-@step
+@inlined_step
 def _mean(growth: Growth, members: Positions, size: float) -> float:
     """Measured from the first member, so that a pure leaf's value is exact."""
     first, total = float(growth.y[members[0]]), 0.0
@@ -141,7 +141,7 @@ def _mean(growth: Growth, members: Positions, size: float) -> float:
     return first + total / size
 
 
-@step
+@inlined_step
 def _vote(search: Search, label_scales: FloatArray, state: State) -> int:
     """The class with the largest weighted count, drawn evenly among equals."""
     winner, best, n_tied = 0, 0.0, 0
@@ -154,7 +154,7 @@ def _vote(search: Search, label_scales: FloatArray, state: State) -> int:
     return winner
 
 
-@step
+@inlined_step
 def _divide(search: Search, members: Positions, column: int, split: float, spare: Positions) -> int:
     """Put the left child's members first, and return their number."""
     n_left = 0

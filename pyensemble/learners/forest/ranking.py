@@ -9,11 +9,11 @@ from pyensemble.learners.forest.native import (
     LANES,
     Positions,
     count_bits,
+    inlined_step,
     lanes_below,
     positions,
-    step,
 )
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.in_place import in_place_kernel
 from pyensemble.learners.quicksort import new_stack, quicksort
 
 
@@ -66,12 +66,12 @@ def tied_rows(shared: Positions) -> BoolArray:
     return np.array([(np.bincount(ranks) > 1)[ranks] for ranks in shared.T])
 
 
-@kernel
+@in_place_kernel
 def _sort(values: FloatArray, rows: Positions, stack: IntArray) -> None:
     quicksort(values, rows, values.size, stack)
 
 
-@step
+@inlined_step
 def place(ranker: Ranker, members: Positions, column: int) -> int:
     """Give each member a place that rises with its rank, and return how many places there are.
 
@@ -91,7 +91,7 @@ def place(ranker: Ranker, members: Positions, column: int) -> int:
     return _place_by_bits(ranker, size, (span + 63) >> 6)
 
 
-@step
+@inlined_step
 def _place_by_comparing(keys: Positions, size: int, places: Positions) -> None:
     valid = -1 if size == 64 else (1 << size) - 1
     for i in range(size):
@@ -101,7 +101,7 @@ def _place_by_comparing(keys: Positions, size: int, places: Positions) -> None:
         places[i] = count_bits(below & valid)
 
 
-@step
+@inlined_step
 def _place_by_bits(ranker: Ranker, size: int, n_words: int) -> int:
     """Set a bit for each rank; a member's place is the number of bits below its own."""
     keys, bits, before = ranker.keys, ranker.bits, ranker.bits_before
@@ -126,7 +126,7 @@ def _place_by_bits(ranker: Ranker, size: int, n_words: int) -> int:
     return total
 
 
-@step
+@inlined_step
 def _count_used_words(ranker: Ranker, size: int) -> int:
     """Fill `bits_before` for the words in use only, so small nodes of large data stay cheap."""
     used, total = ranker.used_words, 0

@@ -12,7 +12,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.drawing import contest, draw_column
-from pyensemble.learners.forest.native import Positions, positions, runtime_int, step
+from pyensemble.learners.forest.native import Positions, inlined_step, positions, runtime_int
 from pyensemble.learners.forest.ranking import Ranker, place
 from pyensemble.learners.quicksort import new_stack, quicksort
 from pyensemble.rng.twister import State, skip
@@ -58,7 +58,7 @@ def new_search(x: FloatArray, n_levels: IntArray, mtry: int, size: int, ranker: 
     return Search(x, n_levels, mtry, pool, np.zeros(size), np.zeros(size), ranker, bins, sorter)
 
 
-@step
+@inlined_step
 def running_mean(outcomes: FloatArray, size: int) -> float:
     """The mean, rounded as R's trees round it."""
     mean = 0.0
@@ -67,7 +67,7 @@ def running_mean(outcomes: FloatArray, size: int) -> float:
     return mean
 
 
-@step
+@inlined_step
 def best_split(search: Search, members: Positions, state: State) -> tuple[int, float, float, int]:
     """The best column (-1 if none), its threshold, its gain, and the last column drawn."""
     error = _centre(search, members.size)
@@ -101,7 +101,7 @@ def best_split(search: Search, members: Positions, state: State) -> tuple[int, f
     return best_column, best_threshold, best, column
 
 
-@step
+@inlined_step
 def _centre(search: Search, size: int) -> float:
     """Fill the residuals, and return a bound on how far rounding can move two scores apart."""
     total = magnitude = largest = 0.0
@@ -114,7 +114,7 @@ def _centre(search: Search, size: int) -> float:
     return 1e-14 * size * magnitude * largest + 1e-290
 
 
-@step
+@inlined_step
 def _scan_roughly(
     search: Search, members: Positions, column: int, error: float
 ) -> tuple[float, float, int]:
@@ -150,7 +150,7 @@ def _scan_roughly(
     return best, cut, n_leads
 
 
-@step
+@inlined_step
 def fill_values(search: Search, members: Positions, column: int) -> None:
     """The members' values in a column. A factor's level stands for its mean outcome in the node."""
     sorter = search.sorter
@@ -170,7 +170,7 @@ def fill_values(search: Search, members: Positions, column: int) -> None:
         values[i] = means[int(values[i])]
 
 
-@step
+@inlined_step
 def sort_node(search: Search, members: Positions, column: int) -> bool:
     """Sort the members as R does, and tell whether their values differ."""
     sorter = search.sorter
@@ -181,7 +181,7 @@ def sort_node(search: Search, members: Positions, column: int) -> bool:
     return bool(sorter.values[0] < sorter.values[members.size - 1])
 
 
-@step
+@inlined_step
 def _scan_exactly(
     search: Search, size: int, threshold: float, state: State, draws: np.bool_
 ) -> tuple[float, float]:

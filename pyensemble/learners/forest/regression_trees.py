@@ -6,7 +6,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.drawing import Bag, draw_bag
-from pyensemble.learners.forest.native import Positions, positions, step
+from pyensemble.learners.forest.native import Positions, inlined_step, positions
 from pyensemble.learners.forest.regression_splits import (
     Search,
     best_split,
@@ -15,7 +15,7 @@ from pyensemble.learners.forest.regression_splits import (
     sort_node,
 )
 from pyensemble.learners.forest.trees import Trees, Walk, find_leaves
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.in_place import in_place_kernel
 from pyensemble.rng.twister import State
 
 
@@ -45,7 +45,7 @@ def new_growth(y: FloatArray, nodesize: int, size: int, most_nodes: int, n_colum
     )
 
 
-@kernel
+@in_place_kernel
 def grow_regression_trees(
     trees: Trees, growth: Growth, search: Search, bag: Bag, walk: Walk, state: State
 ) -> None:
@@ -61,7 +61,7 @@ def grow_regression_trees(
             growth.out_of_bag_times[row] = times + 1
 
 
-@step
+@inlined_step
 def _grow_tree(
     trees: Trees, root: int, growth: Growth, search: Search, drawn: Positions, state: State
 ) -> int:
@@ -97,7 +97,7 @@ def _grow_tree(
     return n_nodes
 
 
-@step
+@inlined_step
 def _node_value(search: Search, column: int, threshold: float) -> float:
     if search.n_levels[column] == 0:
         return threshold
@@ -107,7 +107,7 @@ def _node_value(search: Search, column: int, threshold: float) -> float:
     return float(mask)
 
 
-@step
+@inlined_step
 def _divide(members: Positions, values: FloatArray, threshold: float, spare: Positions) -> int:
     """Put the left child's members first, keeping their order, and return their number."""
     n_left = 0
@@ -119,7 +119,7 @@ def _divide(members: Positions, values: FloatArray, threshold: float, spare: Pos
     return n_left
 
 
-@step
+@inlined_step
 def _mend_empty_left(search: Search, members: Positions, last_drawn: int, drawn: Positions) -> None:
     """Where an inherited threshold sends nothing left, R fills the left child with a stray draw.
 

@@ -1,9 +1,29 @@
 """Ruling out a candidate of a large node from a histogram, without ordering the members.
 
+A node tries many columns, and most cannot beat the best so far. A column that never takes the lead
+draws no random number, so skipping it changes nothing. One pass counts the members into bins, which
+says what lies left of each bin but not the order within it. The column is skipped if no such order
+could give the gain that is needed.
+
 With weights L and R on the sides of a cut, call a class's *lean* its weight on the left less its
 share of L. The cut gains g in Gini score only if the squared leans add up to g·L·R/(L + R). Each
 class is allotted a part of that sum. Its excess over that part is convex in the left weights of the
-class and of the others, so among the cuts within a bin it is greatest at one of four corners.
+class and of the others, so among the cuts within a bin it is greatest at one of four corners:
+none of the bin's members on the left, only the others, only the class's, or all.
+
+Example. A node has ten members of class A and ten of B, and a column's four bins hold 3 + 2, 2 + 3,
+3 + 2 and 2 + 3 of them. A's share is a half, and it is allotted half of the sum, so its excess is
+lean² − g·L·R/40. The first bin's corners are:
+
+    A left   B left   lean   L·R   excess, g = 4   excess, g = 1
+       0        0      0       0        0               0
+       0        2     −1      36       −2.6             0.1
+       3        0      1.5    51       −2.85            0.975
+       3        2      0.5    75       −7.25           −1.625
+
+If an earlier column gained 4, no corner of this bin or of the others is positive, and the column is
+skipped. If it gained only 1, the three A's might come first and beat it, so the column is ordered
+and scanned in R's arithmetic. The screen never chooses a cut; it only saves looking for one.
 """
 
 from typing import NamedTuple
@@ -12,7 +32,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyensemble.core.arrays import FloatArray
-from pyensemble.learners.forest.native import Positions, positions, step
+from pyensemble.learners.forest.native import Positions, inlined_step, positions
 
 Grades = NDArray[np.uint8]
 
@@ -53,7 +73,7 @@ def new_screen(grades: Grades, n_classes: int) -> Screen:
     return Screen(grades, positions(grades.shape[1]), *room)
 
 
-@step
+@inlined_step
 def may_gain(
     screen: Screen,
     column: int,
@@ -112,12 +132,12 @@ def may_gain(
     return n_open > 0
 
 
-@step
+@inlined_step
 def _larger(one: float, other: float) -> float:
     return one if one > other else other
 
 
-@step
+@inlined_step
 def _excess(own: float, left: float, share: float, part: float, weight: float) -> float:
     lean = own - share * left
     return lean * lean - part * left * (weight - left)

@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pyensemble.core.arguments import flag, number, whole_number
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Design
+from pyensemble.learners.cart.arithmetic import midpoint_overflow, refuse_extreme_outcome
 from pyensemble.learners.forest.drawing import Bag, new_bag
+
+PerClass: TypeAlias = ArrayLike | Mapping[Any, float]
+"""A number for each class: a list in the order of the levels, or a dict by label."""
 
 # A split holds its levels as the bits of a double.
 MOST_LEVELS = 53
@@ -28,6 +33,9 @@ class Settings(NamedTuple):
 
 def checked_settings(given: Mapping[str, Any], design: Design) -> Settings:
     """The arguments that classification and regression share."""
+    refuse_extreme_outcome(design)
+    if overflow := midpoint_overflow(design):
+        raise DataError(overflow)  # R grows such a forest, but refuses to predict from it.
     bag = _bag(given["sampsize"], flag("replace", given["replace"]), design)
     nodesize = whole_number("nodesize", given["nodesize"])
     return Settings(

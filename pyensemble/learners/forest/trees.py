@@ -7,8 +7,8 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint, time_slices
-from pyensemble.learners.forest.native import Positions, positions, step
-from pyensemble.learners.in_place import kernel
+from pyensemble.learners.forest.native import Positions, inlined_step, positions
+from pyensemble.learners.in_place import in_place_kernel
 
 _BUFFER_NODES = 2**18
 _BLOCK_ROWS = 2048
@@ -97,7 +97,7 @@ def _interruptible_parts(n_rows: int, ntree: int) -> Iterator[slice]:
         yield slice(start, start + size)
 
 
-@kernel
+@in_place_kernel
 def _add_leaves(
     trees: Trees, x: FloatArray, table: FloatArray, totals: FloatArray, rows: Positions, walk: Walk
 ) -> None:
@@ -112,7 +112,7 @@ def _add_leaves(
                     totals[i, j] += table[np.uint64(value), j]
 
 
-@step
+@inlined_step
 def find_leaves(trees: Trees, root: int, x: FloatArray, rows: Positions, walk: Walk) -> None:
     """Move many rows down one level at a time: their steps overlap, and none has to be guessed."""
     child, column, value = trees.child[root:], trees.column[root:], trees.value[root:]
@@ -136,7 +136,7 @@ def find_leaves(trees: Trees, root: int, x: FloatArray, rows: Positions, walk: W
                 n_moving += walk.onward[k]
 
 
-@step
+@inlined_step
 def goes_right(entry: float, split: float, n_levels: int) -> bool:
     if n_levels:
         return (int(split) >> int(entry)) & 1 == 0

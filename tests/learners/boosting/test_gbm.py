@@ -53,6 +53,7 @@ def test_another_seed_agrees_with_r_statistically(r_case, name):
     assert np.corrcoef(ours, record["responses"])[0, 1] > 0.93
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [GBMClassifier(**SMALL), GBMRegressor(**SMALL)],
     expected_failed_checks=lambda _: {"check_sample_weight_equivalence_on_dense_data": BAGGED},

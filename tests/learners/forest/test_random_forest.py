@@ -31,11 +31,16 @@ def test_forest_equals_r(r_case, name):
     assert stream.runif(1)[0] == run["next_draw"]
     assert_array_equal(made.values, run["predicted"].codes if classes else run["predicted"])
     assert_array_equal(made.probabilities, run["probabilities"])
-    out_of_bag = run["out_of_bag"].codes if classes else run["out_of_bag"]
+    out_of_bag, importance = run["out_of_bag"], run["importance"]
+    if classes:
+        out_of_bag = out_of_bag.reorder_categories(forest.classes_).codes
     assert_allclose(forest.oob_prediction_, out_of_bag, rtol=1e-12)
-    assert_allclose(forest.impurity_importance_, run["importance"][:, -1], rtol=1e-9)
+    assert_allclose(forest.impurity_importance_, importance[:, -1], rtol=1e-9)
     if forest.importance:
-        assert_allclose(forest.permutation_importance_, run["importance"][:, :-1], atol=1e-9)
+        by_class = np.argsort(forest.levels_) if classes else []
+        assert_allclose(forest.permutation_importance_, importance[:, [*by_class, -2]], atol=1e-9)
+    if classes:
+        forest.classes_ = forest.levels_  # As within train.
     assert_allclose(method.importance(forest, {}, None), run["var_imp"], rtol=1e-9, atol=1e-9)
 
 
@@ -77,6 +82,7 @@ def test_samples_that_never_hold_two_classes_are_an_error():
         RandomForestClassifier(sampsize=1).fit(np.eye(4), ["a", "b"] * 2)
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [RandomForestClassifier(10, random_state=1), RandomForestRegressor(10, random_state=1)]
 )

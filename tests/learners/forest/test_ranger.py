@@ -59,6 +59,7 @@ def test_too_few_weighted_rows_are_refused():
         RangerRegressor(replace=False).fit(np.eye(10), np.arange(10), [1, 1] + [0] * 8)
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [RangerClassifier(10, random_state=1), RangerRegressor(10, random_state=1)],
     expected_failed_checks=lambda _: {
