@@ -1,6 +1,5 @@
 """caretEnsemble's greedy combiner under its own names, for use outside a stack."""
 
-
 import pandas as pd
 
 from pyensemble.core.aliases import TableLike, VectorLike

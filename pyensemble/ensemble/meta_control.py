@@ -39,7 +39,7 @@ def meta_control(
     elif gap is not None and _ignores_time(given, len(rows)):
         given = replace(given, method=_forward_splitter(given.number, len(rows), gap))
     control = replace(given, groups=groups)
-    if len(rows) == len(origins) or control.scheme == "none":
+    if len(rows) == len(origins) or not control.resampling.holds_out:
         return control
     return _keeping_copies_together(control, outcome, copy_of, stream)
 
@@ -105,10 +105,11 @@ def _counts_training_rows(control: TrainControl, models: Mapping[str, Train], n_
 
 def _ignores_time(control: TrainControl, n_z: int) -> bool:
     """True also of the members' own time slices where Z is too short to hold one."""
-    if control.index is not None or control.scheme in ("none", "splitter"):
+    if control.index is not None:
         return False
-    needed = (control.initial_window or 0) + control.gap + control.horizon
-    return control.scheme != "timeslice" or needed > n_z
+    if control.scheme == "timeslice":
+        return (control.initial_window or 0) + control.gap + control.horizon > n_z
+    return control.resampling.ignores_order
 
 
 def _forward_splitter(wanted: int, n: int, gap: int) -> TimeSeriesSplit:

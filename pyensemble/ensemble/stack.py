@@ -87,7 +87,7 @@ class CaretStack(Displayed, Model):
                 labelled_frame(weights, pd.Index(self._layout.names), self.levels)
             )
         names = list(self.models) if len(weights) == len(self.models) else self._layout.names
-        return pd.Series(np.ravel(weights), index=names, name="weight")
+        return pd.Series(np.ravel(weights), index=list(names), name="weight")
 
     @overload
     def predict(
@@ -245,16 +245,14 @@ class CaretStack(Displayed, Model):
         """What the meta-learner sees: Z and any original features; by default its training rows."""
         if newdata is None:
             frame = self.ens_model.dataset.frame()
-            return (
-                self.models.predict(excluded_class_id=self.excluded_class_id)
-                if frame is None
-                else frame
-            )
+            if frame is None:
+                return self.models.predict(excluded_class_id=self.excluded_class_id)
+            return with_plain_names(frame)
         z = self.models.predict(newdata, excluded_class_id=self.excluded_class_id, rng=rng)
-        return (
+        if not self.original_features:
+            return z
+        return with_plain_names(
             with_columns(z, as_frame(newdata, "newdata"), self.original_features)
-            if self.original_features
-            else z
         )
 
     def member_importance(
@@ -267,6 +265,7 @@ class CaretStack(Displayed, Model):
     def predict_matrix(self, rows: NewRows, stream: RandomStream) -> FloatArray:
         """A column per class, or the one column of a regression."""
         z = new_z(self.models, self._layout, rows, stream, self._unused_members)
+        rows.used.update(self.original_features)
         frame = pd.DataFrame(z, columns=self._z_columns, copy=False)
         frame = with_columns(frame, rows.frame, self.original_features)
         return self.ens_model.predict_matrix(NewRows(frame), stream)

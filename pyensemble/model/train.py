@@ -16,7 +16,14 @@ from pyensemble.data.dataset import Dataset
 from pyensemble.data.features import Features
 from pyensemble.data.outcome import Outcome
 from pyensemble.methods.estimators import Wrapped
-from pyensemble.methods.record import Candidate, Context, Method, Prediction, Wanted
+from pyensemble.methods.record import (
+    Candidate,
+    Context,
+    Method,
+    Prediction,
+    Wanted,
+    with_new_levels,
+)
 from pyensemble.model.fit import Fit
 from pyensemble.model.held_out import HeldOutPredictions
 from pyensemble.model.interface import Model
@@ -184,7 +191,8 @@ class Train(Displayed, Model):
                 f"{self.method} cannot predict class probabilities. Train it wrapped in "
                 "sklearn.calibration.CalibratedClassifierCV."
             )
-        context = Context(stream, self.arguments, self.control.class_probs, final=True)
+        new_levels = self.fit.new_levels(self.features, rows.frame)
+        context = Context(stream, self.arguments, self.control.class_probs, True, new_levels)
         if rows.unnamed:
             self.dataset.schema.check_unnamed(rows.frame.shape[1], "newdata")
         x = self.feature_matrix(rows)
@@ -192,11 +200,15 @@ class Train(Displayed, Model):
 
     def feature_matrix(self, rows: NewRows) -> FloatArray:
         """The rows after the formula. A column that only names subsets may have new levels."""
-        schema = self.features.schema
+        new_levels = self.fit.new_levels(self.features, rows.frame)
+        schema = with_new_levels(self.features.schema, new_levels)
         if beside := schema.columns[self.features.n_predictors :]:
             keys = getattr(self.fit.model, "unread_columns", ())
             rows = rows.without_new_levels([column for column in beside if column.name in keys])
-        return self.features.matrix(rows.encoded(schema))
+        raw, steps = rows.encoded(schema), self.fit.adapter.preprocessing
+        if steps and steps.fills_missing:
+            self.features.warn_of_imputed_factors(raw)
+        return self.features.matrix(raw)
 
     def predict_matrix(self, rows: NewRows, stream: RandomStream) -> FloatArray:
         """What gets stacked: a column per class, or the one column of a regression."""
