@@ -6,7 +6,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import make_scorer, max_error, r2_score, roc_auc_score
 
 import pyensemble as pe
-from pyensemble.plots.mapped import draw_gain_histograms
+from pyensemble.plots.subsets import draw_gain_histograms
 from tests.support.figures import marked_lines, row_names
 from tests.support.regions import regions
 
