@@ -120,6 +120,14 @@ def has_plain_state(value: Any) -> bool:
     return any(isinstance(part, BaseEstimator) for part in getattr(value, "__dict__", {}).values())
 
 
+def state_of(instance: Any) -> Any:
+    """What `restore` needs. Metadata requests point back at their owner, and serve only to fit."""
+    state = instance.__getstate__()
+    if isinstance(instance, BaseEstimator) and isinstance(state, dict):
+        return {name: value for name, value in state.items() if name != "_metadata_request"}
+    return state
+
+
 def restore(kind: Any, state: Any) -> Any:
     """An instance of a trusted class, from what its `__getstate__` returned."""
     instance = kind.__new__(kind)

@@ -125,7 +125,7 @@ class _Writer:
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
             return "named_tuple", [self.part(kind), *map(self.part, value)]
         if foreign.has_plain_state(value):
-            return "instance", [self.part(kind), self.part(value.__getstate__())]
+            return "instance", [self.part(kind), self.part(foreign.state_of(value))]
         packed = foreign.pack(value, check=kind not in self._checked)
         self._checked.add(kind)
         return "skops", [self.part(packed)]
