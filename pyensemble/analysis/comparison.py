@@ -3,19 +3,21 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import choice, fraction
 from pyensemble.core.display import Block, Displayed, Table
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
-from pyensemble.ensemble.lists import CaretList, as_caret_list
+from pyensemble.ensemble.lists import ModelsLike, as_caret_list
 from pyensemble.ensemble.matching import require_same_rows
 from pyensemble.ensemble.score_table import score_table
-from pyensemble.ensemble.stack import CaretStack
 from pyensemble.methods.spec import named_entries, unique_names
+from pyensemble.model.interface import Fitted, Model
+from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train
 from pyensemble.rng import Seed
 
@@ -23,7 +25,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_CORRELATIONS = ("pearson", "spearman", "kendall")
+Compared: TypeAlias = Fitted | Mapping[str, Fitted] | Sequence[Fitted | tuple[str, Fitted]]
+Correlation: TypeAlias = Literal["pearson", "spearman", "kendall"]
+ResamplesPlot: TypeAlias = Literal["dot", "box", "scatter", "splom"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +57,7 @@ class Resamples(Displayed):
     def values(self) -> pd.DataFrame:
         """All scores in R's layout: `Resample`, then a column `model~metric` for each pair."""
         columns = {f"{name}~{m}": self[m][name] for name in self.models for m in self.metrics}
-        return pd.DataFrame(columns).reset_index()
+        return with_plain_names(pd.DataFrame(columns).reset_index())
 
     def __getitem__(self, metric: str | None) -> pd.DataFrame:
         return self.scores[choice("metric", metric or self.metrics[0], self.metrics)]
@@ -85,7 +89,7 @@ class Resamples(Displayed):
 
     def plot(
         self,
-        kind: str = "dot",
+        kind: ResamplesPlot = "dot",
         metric: str | None = None,
         *,
         models: Sequence[str] | None = None,
@@ -140,13 +144,13 @@ class Resamples(Displayed):
         return [*blocks, note] if self.unpaired else blocks
 
 
-def resamples(models: Any) -> Resamples:
+def resamples(models: Compared) -> Resamples:
     """Collect the resampled scores of models that share their resamples, as caret's `resamples`.
 
     Parameters
     ----------
-    models : CaretList, CaretStack, dict or list
-        Fitted models, lists and stacks. A stack on its own stands beside its members.
+    models : Train, CaretList, CaretStack, fitted SuperLearner, or a dict or list of them
+        A stack on its own stands beside its members.
 
     Examples
     --------
@@ -157,14 +161,17 @@ def resamples(models: Any) -> Resamples:
     (5, 2)
     """
     entries = named_models(models)
-    fitted = {name: m.ens_model if isinstance(m, CaretStack) else m for name, m in entries.items()}
+    fitted = {name: model.tuned for name, model in entries.items()}
     for name, model in fitted.items():
         if model.folds.pooled or not model.folds.folds:
             raise DataError(
                 f'Model {name!r} has no score per resample under "LOOCV" or "none". Use "cv" or '
                 '"boot", or compare with extract_metric.'
             )
-    plain = {name: model for name, model in entries.items() if isinstance(model, Train)}
+    single = {name: fitted[name] for name, model in entries.items() if not model.members()}
+    if single:
+        require_same_rows(single, "Their scores cannot be compared.")
+    plain = {name: model for name, model in fitted.items() if not model.is_meta_learner}
     if plain:
         _require_same_resamples(plain)
     first = next(iter((plain or fitted).values()))
@@ -173,11 +180,11 @@ def resamples(models: Any) -> Resamples:
     labels = first.resampled_scores().index
     tables = {k: t if k in unpaired else t.set_axis(labels) for k, t in tables.items()}
     scores = {m: pd.DataFrame({k: t[m] for k, t in tables.items()}) for m in _metrics(tables)}
-    return Resamples(scores, unpaired)
+    return Resamples({m: with_plain_names(table) for m, table in scores.items()}, unpaired)
 
 
 def model_cor(
-    resamples: Any, metric: str | None = None, *, method: str = "pearson"
+    resamples: Resamples | Compared, metric: str | None = None, *, method: Correlation = "pearson"
 ) -> pd.DataFrame:
     """The correlation of models' *scores* across resamples, as caret's `modelCor`.
 
@@ -193,23 +200,30 @@ def model_cor(
     method : {"pearson", "spearman", "kendall"}
     """
     scores = _as_resamples(resamples).paired(metric)
-    return Table(scores.corr(choice("method", method, _CORRELATIONS)))
+    return _correlations(scores, method)
 
 
 def prediction_cor(
-    models: Any, newdata: Any = None, *, method: str = "pearson", rng: Seed = None
+    models: Fitted | ModelsLike,
+    newdata: TableLike | None = None,
+    *,
+    method: Correlation = "pearson",
+    rng: Seed = None,
 ) -> pd.DataFrame:
     """The correlation of the members' *predictions*: the held-out ones, or those of `newdata`."""
-    members = models.models if isinstance(models, CaretStack) else as_caret_list(models)
-    return Table(members.predict(newdata, rng=rng).corr(choice("method", method, _CORRELATIONS)))
+    if isinstance(models, Fitted):
+        models = {
+            name: each.tuned for name, each in (models.members() or named_models(models)).items()
+        }
+    return _correlations(as_caret_list(models).predict(newdata, rng=rng), method)
 
 
-def extract_metric(model: Any, metric: str | None = None) -> pd.DataFrame:
+def extract_metric(model: Compared, metric: str | None = None) -> pd.DataFrame:
     """The best candidate's mean score and its standard deviation, as `extractMetric`.
 
     Parameters
     ----------
-    model : Train, CaretList or CaretStack
+    model : Train, CaretList, CaretStack, fitted SuperLearner, or a dict or list of them
     metric : str, optional
         By default the one that each model was tuned by.
 
@@ -218,26 +232,40 @@ def extract_metric(model: Any, metric: str | None = None) -> pd.DataFrame:
     DataFrame
         Columns `model_name`, `metric`, `value` and `sd`. A stack comes before its members.
     """
-    if isinstance(model, CaretStack):
-        return model.scores(metric)
-    return score_table(list(as_caret_list(model).items()), metric)
+    ensemble = _as_ensemble(model)
+    if ensemble is None:
+        models = named_models(model)
+    else:
+        models = named_models([("ensemble", ensemble), *ensemble.members().items()])
+        metric = metric or (ensemble.tuned.metric if ensemble.tuned.scores.metrics else None)
+    return score_table([(name, each.tuned) for name, each in models.items()], metric)
 
 
-def _as_resamples(given: Any) -> Resamples:
+def _correlations(table: pd.DataFrame, method: Correlation) -> pd.DataFrame:
+    choice("method", method, get_args(Correlation))
+    return Table(table.corr(method))
+
+
+def _as_resamples(given: Resamples | Compared) -> Resamples:
     return given if isinstance(given, Resamples) else resamples(given)
 
 
-def named_models(models: Any) -> dict[str, Train | CaretStack]:
-    """Fitted models and stacks by name. A stack on its own stands beside its members."""
-    models = [models.models, models] if isinstance(models, CaretStack) else models
-    entries: list[tuple[str, Train | CaretStack]] = []
-    for name, item in named_entries(models):
-        if isinstance(item, CaretStack):
-            entries.append((name or "ensemble", item))
+def _as_ensemble(given: object) -> Model | None:
+    return given.as_model() if isinstance(given, Fitted) and given.members() else None
+
+
+def named_models(models: Compared) -> dict[str, Model]:
+    """Fitted models by name. An ensemble on its own stands beside its members."""
+    ensemble = _as_ensemble(models)
+    given = models if ensemble is None else [*ensemble.members().items(), ensemble]
+    entries: list[tuple[str, Model]] = []
+    for name, item in named_entries(given):
+        if not isinstance(item, Fitted):
+            entries += as_caret_list([item if name is None else (name, item)]).items()
+        elif (model := item.as_model()) is None:
+            entries += item.members().items()
         else:
-            entries += as_caret_list(
-                item if isinstance(item, CaretList) else [(name, item)]
-            ).items()
+            entries.append((name or ("ensemble" if model.members() else model.tuned.method), model))
     if not entries:
         raise ArgumentError("There are no models to compare.")
     names = unique_names(name for name, _ in entries)
@@ -245,7 +273,6 @@ def named_models(models: Any) -> dict[str, Train | CaretStack]:
 
 
 def _require_same_resamples(models: Mapping[str, Train]) -> None:
-    require_same_rows(models, "Their scores cannot be compared.")
     first_name, first = next(iter(models.items()))
     others = [name for name, model in models.items() if not model.folds.same_as(first.folds)]
     if others:
@@ -269,7 +296,7 @@ def _is_paired(model: Train, first: Train) -> bool:
 
 
 def _metrics(tables: Mapping[str, pd.DataFrame]) -> list[str]:
-    every = {metric for table in tables.values() for metric in table}
+    every = {metric for table in tables.values() for metric in table.columns}
     common = {metric for metric in every if all(metric in table for table in tables.values())}
     if not common:
         raise DataError("The models have no metric in common. Train them with the same summary.")
@@ -281,7 +308,8 @@ def _metrics(tables: Mapping[str, pd.DataFrame]) -> list[str]:
 def _paired_test(differences: pd.Series, level: float, n_pairs: int) -> dict[str, float]:
     from scipy import stats
 
-    mean, error, df = differences.mean(), differences.sem(), len(differences) - 1
+    mean, error = differences.agg(["mean", "sem"]).tolist()
+    df = len(differences) - 1
     half = stats.t.ppf(1 - (1 - level) / n_pairs / 2, df) * error
     p_value = min(2 * stats.t.sf(abs(mean) / error, df) * n_pairs, 1.0) if error > 0 else np.nan
     return {"difference": mean, "lwr": mean - half, "upr": mean + half, "p_value": p_value}

@@ -1,39 +1,77 @@
 """Which predictors, or which members, matter to a fitted model."""
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import overload
 
 import numpy as np
 import pandas as pd
 
 from pyensemble.analysis.importance_results import ImportanceSeries, ImportanceTable
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import flag
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
 from pyensemble.data.schema import as_frame
+from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
+from pyensemble.ensemble.super_learner import SuperLearner
+from pyensemble.model.interface import Fitted, Model, require_fitted
 from pyensemble.model.new_rows import labelled_frame
 from pyensemble.model.shuffling import shuffled_importance
 from pyensemble.model.train import Train
 from pyensemble.rng import Seed, as_stream
 
 _DISTINCT_SHARE_TO_SMOOTH = 0.2
+_OWN_MEASURE = "Importance"
 
 
+@overload
 def var_imp(
-    model: Any, newdata: Any = None, *, scale: bool = True, normalize: bool = True, rng: Seed = None
-) -> Any:
+    model: Train | CaretList,
+    newdata: None = None,
+    *,
+    scale: bool = True,
+    normalize: bool = True,
+    rng: Seed = None,
+) -> ImportanceTable: ...
+@overload
+def var_imp(
+    model: CaretStack | SuperLearner,
+    newdata: TableLike | None = None,
+    *,
+    scale: bool = True,
+    normalize: bool = True,
+    rng: Seed = None,
+) -> ImportanceSeries: ...
+@overload
+def var_imp(
+    model: Fitted,
+    newdata: TableLike | None = None,
+    *,
+    scale: bool = True,
+    normalize: bool = True,
+    rng: Seed = None,
+) -> ImportanceTable | ImportanceSeries: ...
+def var_imp(
+    model: Fitted,
+    newdata: TableLike | None = None,
+    *,
+    scale: bool = True,
+    normalize: bool = True,
+    rng: Seed = None,
+) -> ImportanceTable | ImportanceSeries:
     """Variable importance, as caret's and caretEnsemble's `varImp`.
 
     Parameters
     ----------
-    model : Train or CaretStack
+    model : Train, CaretList, CaretStack or fitted SuperLearner
     newdata : DataFrame, optional
         For a stack, the rows to measure on; by default those of Z.
     scale : bool
-        For a single model, rescale to run from 0 to 100.
+        For a single model or each member of a list, rescale to run from 0 to 100.
     normalize : bool
         For a stack, rescale to sum to 1.
     rng : RandomStream or int, optional
@@ -44,8 +82,9 @@ def var_imp(
         For a single model, a row per predictor, the most important first, with the column
         `Overall` or one per class. A method without a measure of its own gets caret's filter,
         which ignores the model, its formula's terms and its preprocessing: each column's AUC, or
-        the R² of a local quadratic smooth.
-        For a stack, the permutation importance of each column of Z. Either has a `plot()`.
+        the R² of a local quadratic smooth. The printout and `plot()` name the measure.
+        For a list, a column per member, with its largest value over the classes.
+        For a stack, the permutation importance of each column of Z.
 
     Examples
     --------
@@ -53,52 +92,70 @@ def var_imp(
     >>> pe.var_imp(model).index[0]
     'Petal.Width'
     """
-    if isinstance(model, CaretStack):
+    own = require_fitted(model, "var_imp").as_model()
+    if own is not None and own.members():
         normalize = flag("normalize", normalize)
-        return ImportanceSeries(model.member_importance(newdata, as_stream(rng), normalize))
-    _require_model(model, "var_imp")
+        return ImportanceSeries(own.member_importance(newdata, as_stream(rng), normalize))
     if newdata is not None:
-        raise ArgumentError("For a single model on new rows, use permutation_importance.")
-    table = _importance_table(model)
-    if flag("scale", scale):
-        table -= np.nanmin(table)
-        table *= 100 / (np.nanmax(table) or 1)
-    return ImportanceTable(table.iloc[np.argsort(-table.max(axis=1).to_numpy(), kind="stable")])
+        raise ArgumentError("For a model or list on new rows, use permutation_importance.")
+    scale = flag("scale", scale)
+    if own is None:
+        table, measure = _importance_by_member(model.members(), scale)
+    else:
+        table, measure = _importance_table(own.tuned, scale)
+    order = np.argsort(-table.max(axis=1).to_numpy(), kind="stable")
+    return ImportanceTable(table.iloc[order]).measuring(measure)
 
 
+@overload
 def permutation_importance(
-    model: Any, newdata: Any, normalize: bool = True, *, rng: Seed = None
-) -> pd.Series:
+    model: Model | SuperLearner, newdata: TableLike, normalize: bool = True, *, rng: Seed = None
+) -> ImportanceSeries: ...
+@overload
+def permutation_importance(
+    model: Fitted, newdata: TableLike, normalize: bool = True, *, rng: Seed = None
+) -> ImportanceTable | ImportanceSeries: ...
+def permutation_importance(
+    model: Fitted, newdata: TableLike, normalize: bool = True, *, rng: Seed = None
+) -> ImportanceTable | ImportanceSeries:
     """How far predictions move when each column is shuffled, as `permutationImportance`.
 
     It needs no outcome, so it measures what the model relies on, not what predicts well.
 
     Parameters
     ----------
-    model : Train or CaretStack
+    model : Train, CaretList, CaretStack or fitted SuperLearner
+        A list gives a column per member.
     newdata : DataFrame
     normalize : bool
         Rescale to sum to 1. Otherwise 1 is the effect of shuffling all columns together.
     rng : RandomStream or int, optional
     """
-    if not isinstance(model, CaretStack):
-        _require_model(model, "permutation_importance")
+    own = require_fitted(model, "permutation_importance").as_model()
     frame, stream = as_frame(newdata, "newdata"), as_stream(rng)
     if len(frame) < 2:
         raise ArgumentError("Shuffling needs at least two rows of newdata.")
-    values = shuffled_importance(model.predict_matrix, frame, stream, flag("normalize", normalize))
-    return ImportanceSeries(values)
+
+    def measured(each: Model) -> pd.Series:
+        return shuffled_importance(each.predict_matrix, frame, stream, flag("normalize", normalize))
+
+    if own is not None:
+        return ImportanceSeries(measured(own))
+    columns = {name: measured(member) for name, member in model.members().items()}
+    return ImportanceTable(pd.concat(columns, axis=1)).measuring("Permutation importance")
 
 
-def _require_model(model: Any, function: str) -> None:
-    if not isinstance(model, Train):
-        raise ArgumentError(
-            f"{function} takes one fitted model or stack, not a {type(model).__name__}. For a "
-            'member of a list, pass models["rf"].'
-        )
+def _importance_by_member(members: Mapping[str, Model], scale: bool) -> tuple[pd.DataFrame, str]:
+    made = {name: _importance_table(member.tuned, scale) for name, member in members.items()}
+    columns = {name: table.max(axis=1) for name, (table, _) in made.items()}
+    filtered = [name for name, (_, measure) in made.items() if measure != _OWN_MEASURE]
+    note = f"; model-free filter for {', '.join(filtered)}" if filtered else ""
+    return pd.concat(columns, axis=1), _OWN_MEASURE + note
 
 
-def _importance_table(model: Train) -> pd.DataFrame:
+def _importance_table(model: Train, scale: bool) -> tuple[pd.DataFrame, str]:
+    """The importances, and the name of their measure."""
+    measure = _OWN_MEASURE
     design, own = _final_design(model), model.model_info.importance
     values = own(model.fit.model, model.best_tune, design) if own else None
     if values is None:
@@ -108,12 +165,15 @@ def _importance_table(model: Train) -> pd.DataFrame:
                 "its training rows. Use permutation_importance(model, newdata)."
             )
         design = _given_design(model)
+        measure = f"Model-free filter: each predictor's own {'AUC' if design.classes else 'R²'}"
         values = _class_filter(design) if design.classes else _regression_filter(design)
     values = np.reshape(values, (len(values), -1)).astype(np.float64)
     names = pd.Index([column.name for column in design.columns][: len(values)], tupleize_cols=False)
-    return labelled_frame(
-        values, names, ["Overall"] if values.shape[1] == 1 else design.classes or ()
-    )
+    if scale:
+        values -= np.nanmin(values)
+        values *= 100 / (np.nanmax(values) or 1)
+    columns = ["Overall"] if values.shape[1] == 1 else design.classes or ()
+    return labelled_frame(values, names, columns), measure
 
 
 def _final_design(model: Train) -> Design:

@@ -1,7 +1,7 @@
 """Importances as pandas objects that print and plot as R's do. Operations give plain ones."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from pyensemble.core.errors import UnknownArgumentError, listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_SHOWN = 20
 
@@ -22,8 +23,12 @@ class _ImportancePlot(pd.plotting.PlotAccessor):
         super().__init__(values)
         self._values, self._quantity = values, quantity
 
+    @overload  # type: ignore[override]
+    def __call__(self, top: int = _MOST_SHOWN, *, ax: "Axes | None" = None) -> "Figure": ...
+    @overload
+    def __call__(self, *, kind: str, ax: "Axes | None" = None, **pandas: Any) -> "Axes": ...
     def __call__(self, top: int = _MOST_SHOWN, *, ax: "Axes | None" = None, **pandas: Any) -> Any:
-        from pyensemble.plots.bars import draw_importance
+        from pyensemble.plots.contributions import draw_importance
 
         if "kind" in pandas:
             return super().__call__(ax=ax, **pandas)
@@ -38,12 +43,18 @@ class _ImportancePlot(pd.plotting.PlotAccessor):
 class _Importance(Displayed):
     _quantity: str
 
+    def measuring(self, quantity: str) -> Self:
+        """Name the measure, which heads the printout and labels the plot's axis."""
+        # pandas would take a plain assignment for a column or a row of that name.
+        object.__setattr__(self, "_quantity", quantity)
+        return self
+
     @property
     def plot(self) -> _ImportancePlot:
         return _ImportancePlot(self, self._quantity)
 
     def _blocks(self) -> Sequence[Block]:
-        table = pd.DataFrame(self)
+        table = pd.DataFrame(cast("pd.DataFrame | pd.Series", self))
         largest = table.max(axis=1, numeric_only=True).to_numpy()
         order = np.argsort(-largest, kind="stable")[:_MOST_SHOWN]
         share = f" (top {len(order)} of {len(table)})" if len(order) < len(table) else ""
@@ -51,7 +62,7 @@ class _Importance(Displayed):
 
 
 class ImportanceTable(_Importance, pd.DataFrame):
-    """A model's own importances: a row per predictor."""
+    """Importances with a row per predictor, and a column overall, by class or by member."""
 
     _quantity = "Importance"
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone, is_classifier
 
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Table
 from pyensemble.core.errors import ArgumentError
@@ -13,8 +14,9 @@ from pyensemble.data.factors import codes_of, levels_of
 from pyensemble.data.outcome import Outcome, per_row, read_outcome, read_weights
 from pyensemble.data.schema import as_frame, kind_of
 from pyensemble.ensemble.risks import squared_errors
-from pyensemble.ensemble.super_learner import SuperLearner, control_from_cv
+from pyensemble.ensemble.super_learner import CrossValidation, SuperLearner, control_from_cv
 from pyensemble.methods.spec import unique_names
+from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows
 from pyensemble.resampling.folds import draw_folds
 from pyensemble.resampling.partitions import group_codes
@@ -24,15 +26,15 @@ from pyensemble.tuning.workers.progress import Progress
 
 def cv_super_learner(
     estimator: SuperLearner,
-    x: Any,
-    y: Any,
+    x: TableLike,
+    y: VectorLike,
     *,
-    cv: Any = 10,
-    groups: Any = None,
-    sample_weight: Any = None,
+    cv: CrossValidation = 10,
+    groups: VectorLike | None = None,
+    sample_weight: VectorLike | None = None,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """Nested cross-validation of a SuperLearner, as R's `CV.SuperLearner`.
+    """Nested cross-validation of a SuperLearner, like R's `CV.SuperLearner`.
 
     Tuning, stacking and the choice of the best member are all repeated inside each outer fold, so
     that no row has any part in its own prediction.
@@ -54,7 +56,8 @@ def cv_super_learner(
     DataFrame
         Rows "ensemble", "discrete" (each fold's best member by inner risk) and the members.
         Columns `risk` (mean squared error, or Brier score), its standard error `se`, and the
-        `min` and `max` over the folds.
+        `min` and `max` over the folds. `risk` is the mean over all held-out *rows*. R's `Ave` is
+        the mean of the *folds'* means, which differs where the folds are of unequal size.
 
     Examples
     --------
@@ -65,7 +68,7 @@ def cv_super_learner(
     """
     _check_estimator(estimator)
     control = control_from_cv(cv, groups)
-    if control.scheme == "none":
+    if not control.resampling.holds_out:
         raise ArgumentError('cv must hold rows out, which train_control("none") does not.')
     frame, stream = as_frame(x, "x"), as_stream(estimator.random_state)
 
@@ -128,7 +131,7 @@ def _losses(
 ) -> pd.DataFrame:
     stack = fitted.stack_
 
-    def loss(model: Any) -> FloatArray:
+    def loss(model: Model) -> FloatArray:
         predicted = model.predict_matrix(rows, stream)
         if observed.classes is not None:
             padded = np.zeros((len(rows), len(observed.classes)))
@@ -137,7 +140,7 @@ def _losses(
         return squared_errors(predicted, observed)
 
     members = {name: loss(model) for name, model in stack.models.items()}
-    columns = [loss(stack), members[fitted.cv_risk_.idxmin()], *members.values()]
+    columns = [loss(stack), members[str(fitted.cv_risk_.idxmin())], *members.values()]
     return pd.DataFrame(
         np.column_stack(columns), columns=unique_names(["ensemble", "discrete", *members])
     )

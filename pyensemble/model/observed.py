@@ -24,7 +24,7 @@ def observed_outcome(model: Model, newdata: TableLike, y: VectorLike | None) -> 
     frame, name = as_frame(newdata, "newdata"), model.tuned.dataset.outcome_name
     given = None if y is None else per_row(y, frame.index, "y", isinstance(newdata, pd.DataFrame))
     left, columns = _computed_outcome(model), outcome_columns(model)
-    if left is not None and _stands_for_columns(given, frame, columns):
+    if left is not None and name not in frame and _stands_for_columns(given, frame, columns):
         return _in_models_terms(model, _computed(left, frame))
     if given is None and name not in frame:
         source = "" if left is None else f", or give newdata {listing(columns)} for {name}"
@@ -44,24 +44,34 @@ def outcome_columns(model: Model) -> list[Hashable]:
 
 
 def _computed_outcome(model: Model) -> Node | None:
-    """The left side of the formula, if it is more than a name. A stack's is in its members."""
-    for each in (model, *model.members().values()):
-        text = each.tuned.features.formula
-        left = parse(text)[0] if text else None
-        if left is not None and left.kind != "name":
-            return left if deparse(left) == model.tuned.dataset.outcome_name else None
-    return None
+    """The left side of the formula, if it is more than a column's name.
+
+    It is read back from the outcome's name, since a meta-learner, or a member with columns of its
+    own, does not keep the formula.
+    """
+    name = model.tuned.dataset.outcome_name
+    try:
+        left = parse(f"{name} ~ .")[0]
+    except ArgumentError:
+        return None
+    if left is None or left.kind == "name" or deparse(left) != name:
+        return None
+    return left if all(call in FUNCTIONS for call in _calls(left)) else None
+
+
+def _calls(left: Node) -> list[str]:
+    return [part.text.rpartition("::")[2] for part in left.walk() if part.kind == "call"]
 
 
 def _stands_for_columns(y: pd.Series | None, frame: pd.DataFrame, columns: list[Hashable]) -> bool:
     """Whether `frame` has the outcome's columns, and `y` is absent or just one of them."""
-    if not all(name in frame for name in columns):
+    if not columns or not all(name in frame for name in columns):
         return False
     return y is None or any(np.array_equal(y, frame[name]) for name in columns)
 
 
 def _computed(left: Node, frame: pd.DataFrame) -> pd.Series:
-    for call in (part.text.rpartition("::")[2] for part in left.walk() if part.kind == "call"):
+    for call in _calls(left):
         if FUNCTIONS[call].learns and call not in _LABELLING:
             raise ArgumentError(
                 f"The outcome is {deparse(left)}, and {call}() would give other values on newdata "

@@ -13,13 +13,5 @@ def with_plain_names(table: pd.DataFrame) -> pd.DataFrame:
     return Table(table) if any("$" in str(text) for each in texts for text in each) else table
 
 
-class WideTable(Table):
-    """A table whose every column matters: one too wide for a terminal wraps, and hides none."""
-
-    def __repr__(self) -> str:
-        with pd.option_context("display.max_columns", None, "display.expand_frame_repr", True):
-            return super().__repr__()
-
-
 def _is_text(values: pd.Series | pd.Index) -> bool:
     return values.dtype.kind in "OU"

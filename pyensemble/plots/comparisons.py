@@ -6,18 +6,26 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pyensemble.analysis.comparison import Resamples, model_cor, prediction_cor
+from pyensemble.analysis.comparison import (
+    Compared,
+    Correlation,
+    Resamples,
+    model_cor,
+    prediction_cor,
+)
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import choice, flag, fraction
 from pyensemble.core.errors import ArgumentError
-from pyensemble.ensemble.stack import CaretStack
-from pyensemble.plots import scores
-from pyensemble.plots.canvas import short_names
-from pyensemble.plots.heat_map import draw_correlations
-from pyensemble.plots.outcomes import stream_aside, unwrapped
+from pyensemble.ensemble.lists import ModelsLike, as_caret_list
+from pyensemble.model.interface import Fitted
+from pyensemble.plots import canvas, scores
+from pyensemble.plots.outcomes import stream_aside
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_INCHES_FOR_A_NUMBER = 0.33
 
 
 def plot_resamples(
@@ -35,7 +43,9 @@ def plot_resamples(
     if kind in ("scatter", "splom"):
         return _plot_pairs(resamples, kind, metric or resamples.metrics[0], differences, ax)
     metrics = resamples.metrics if metric is None else [metric]
-    quantities = [f"Difference in {m}" if differences else m for m in short_names(metrics, 24)]
+    quantities = [
+        f"Difference in {m}" if differences else m for m in canvas.short_names(metrics, 24)
+    ]
     if kind == "box":
         tables = [_differences(resamples, m) if differences else resamples[m] for m in metrics]
         return scores.draw_boxes(dict(zip(quantities, tables, strict=True)), ax, differences)
@@ -50,11 +60,11 @@ def plot_resamples(
 
 
 def plot_correlations(
-    models: Any,
-    newdata: Any = None,
+    models: Fitted | ModelsLike | Resamples | pd.DataFrame,
+    newdata: TableLike | None = None,
     *,
     metric: str | None = None,
-    method: str = "pearson",
+    method: Correlation = "pearson",
     ax: "Axes | None" = None,
 ) -> "Figure":
     """A heat map of how alike models are.
@@ -78,20 +88,28 @@ def plot_correlations(
     >>> pe.plot_correlations(models).axes[0].get_title()
     'Correlation of held-out predictions'
     """
-    models = unwrapped(models)
     of_scores = isinstance(models, Resamples) or metric is not None
     if newdata is not None and (of_scores or isinstance(models, pd.DataFrame)):
         raise ArgumentError("newdata is for correlating models' predictions. Leave it out.")
     if isinstance(models, pd.DataFrame):
         return draw_correlations(_checked_matrix(models), "Correlation", ax)
-    members: Any = models.models if isinstance(models, CaretStack) else models
-    if of_scores:
-        metric = members.metrics[0] if metric is None else metric
-        matrix = model_cor(members, metric, method=method)
-        return draw_correlations(matrix, f"Correlation of resampled {metric}", ax)
-    matrix = prediction_cor(members, newdata, method=method, rng=stream_aside())
+    if isinstance(models, Resamples):
+        return _plot_score_correlations(models, metric or models.metrics[0], method, ax)
+    if metric is not None:
+        members = (
+            (models.members() or models) if isinstance(models, Fitted) else as_caret_list(models)
+        )
+        return _plot_score_correlations(members, metric, method, ax)
+    matrix = prediction_cor(models, newdata, method=method, rng=stream_aside())
     rows = "held-out" if newdata is None else "new"
     return draw_correlations(matrix, f"Correlation of {rows} predictions", ax)
+
+
+def _plot_score_correlations(
+    models: Compared | Resamples, metric: str, method: Correlation, ax: "Axes | None"
+) -> "Figure":
+    matrix = model_cor(models, metric, method=method)
+    return draw_correlations(matrix, f"Correlation of resampled {metric}", ax)
 
 
 def _checked_matrix(table: pd.DataFrame) -> pd.DataFrame:
@@ -135,3 +153,27 @@ def _mean_intervals(table: pd.DataFrame, level: float) -> pd.DataFrame:
 
     mean, half = table.mean(), stats.t.ppf((1 + level) / 2, table.count() - 1) * table.sem()
     return pd.DataFrame({"value": mean, "lwr": mean - half, "upr": mean + half})
+
+
+def draw_correlations(matrix: pd.DataFrame, title: str, ax: "Axes | None" = None) -> "Figure":
+    """A cell per pair, which holds its number too if there is room, since grey hides the sign."""
+    from matplotlib import colormaps
+
+    labels = canvas.short_names(matrix.columns, 24)
+    side = float(np.clip(0.5 * len(labels), 2.6, max(8, 0.16 * len(labels))))
+    margin = canvas.text_width(labels)
+    axes = canvas.panel(ax, side + margin + 1.3, side + 0.7 * margin + 0.7)
+    values = matrix.to_numpy(dtype=np.float64)
+    image = axes.imshow(values, colormaps["RdBu"].with_extremes(bad=canvas.GREY), vmin=-1, vmax=1)
+    axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.04, 1)), ticks=[-1, 0, 1])
+    canvas.name_rows(axes, labels)
+    canvas.name_columns(axes, labels)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    canvas.label(axes, title=title)
+    if min(axes.bbox.size) / axes.figure.dpi / len(labels) > _INCHES_FOR_A_NUMBER:
+        for (row, column), value in np.ndenumerate(values):
+            text = "NA" if np.isnan(value) else f"{value:.2f}"
+            colour = "white" if abs(value) > 0.65 else "black"
+            axes.text(column, row, text, ha="center", va="center", color=colour, fontsize="small")
+    return canvas.finished(axes)

@@ -1,19 +1,20 @@
 """How well predictions rank the outcomes, and whether they mean what they say."""
 
-from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.analysis.comparison import Compared
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, listing
-from pyensemble.ensemble.stack import CaretStack
 from pyensemble.metrics.curves import roc_curve
-from pyensemble.plots.canvas import short_names
-from pyensemble.plots.lines import draw_calibration, draw_roc
-from pyensemble.plots.outcomes import Model, comparable_models, predictions
+from pyensemble.model.interface import Model
+from pyensemble.plots import canvas
+from pyensemble.plots.outcomes import comparable_models, predictions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,11 +23,18 @@ if TYPE_CHECKING:
 _ROWS_PER_BIN = 30
 _LEAST_IN_BIN = 10
 
+# For each panel's title, a table for each model.
+Curves = Mapping[str, Mapping[str, pd.DataFrame]]
+
+_MOST_INSIDE = 6
+_REMEDY = "Choose one class with positive=."
+_UNIT = (-0.02, 1.02)
+
 
 def plot_roc(
-    model: Any,
-    newdata: Any = None,
-    y: Any = None,
+    model: Compared,
+    newdata: TableLike | None = None,
+    y: VectorLike | None = None,
     *,
     positive: Hashable = None,
     ax: "Axes | None" = None,
@@ -35,11 +43,11 @@ def plot_roc(
 
     Parameters
     ----------
-    model : Train, CaretList, CaretStack, fitted SuperLearner, or a dict or list of the first three
+    model : Train, CaretList, CaretStack, fitted SuperLearner, or a dict or list of them
     newdata : DataFrame or array, optional
         By default the curves are of the held-out predictions, pooled over the resamples.
     y : array-like, optional
-        The outcomes of `newdata`; by default its column of the outcome's name.
+        The outcomes of `newdata`; by default its own, computed as the formula says.
     positive : label, optional
         The event class. By default the first of two; more classes get a panel each.
     ax : matplotlib Axes, optional
@@ -66,9 +74,9 @@ def plot_roc(
 
 
 def plot_calibration(
-    model: Any,
-    newdata: Any = None,
-    y: Any = None,
+    model: Compared,
+    newdata: TableLike | None = None,
+    y: VectorLike | None = None,
     *,
     positive: Hashable = None,
     bins: int | None = None,
@@ -112,16 +120,16 @@ def _events(levels: Sequence[Hashable] | None, positive: Hashable) -> Sequence[H
     return [positive]
 
 
-def _titles(events: Sequence[Hashable], newdata: Any) -> list[str]:
+def _titles(events: Sequence[Hashable], newdata: TableLike | None) -> list[str]:
     rows = "held-out rows" if newdata is None else "new rows"
     if events[0] is None:
         return [rows.capitalize()]
-    return [f"Class {name}, {rows}" for name in short_names(events, 20)]
+    return [f"Class {name}, {rows}" for name in canvas.short_names(events, 20)]
 
 
 def _lone_stack(models: dict[str, Model]) -> list[str]:
     """Several stacks could not be told apart if all were black."""
-    stacks = [name for name, model in models.items() if isinstance(model, CaretStack)]
+    stacks = [name for name, model in models.items() if model.members()]
     return stacks if len(stacks) == 1 else []
 
 
@@ -156,3 +164,58 @@ def _binned(
         return table.assign(lwr=lower, upr=upper)
     half = stats.t.ppf(0.975, outcomes.count() - 1) * outcomes.sem()
     return table.assign(lwr=table["observed"] - half, upr=table["observed"] + half)
+
+
+def draw_roc(curves: Curves, bold: Collection[str] = (), ax: "Axes | None" = None) -> "Figure":
+    """Tables of `specificity` and `sensitivity`; the legend gives the area under each."""
+    names = list(next(iter(curves.values())))
+    short = canvas.short_names(names, 24)
+    inside = "lower right" if len(names) <= _MOST_INSIDE else ""
+    beside = 0 if inside else canvas.legend_width([f"{name} (0.000)" for name in short])
+    if len(curves) == 1:
+        drawn = [canvas.panel(ax, 4.8 + beside, 4.6)]
+    else:
+        drawn = canvas.panels(ax, len(curves), (3.9 + beside, 3.8), _REMEDY)
+    for axes, (title, tables) in zip(drawn, curves.items(), strict=True):
+        lines, labels = [], []
+        for k, (name, table) in enumerate(tables.items()):
+            x, y = 1 - table["specificity"].to_numpy(), table["sensitivity"].to_numpy()
+            # Markers are staggered, because good models' curves lie on top of each other.
+            every = (0.2 * (k + 0.5) / len(names), 0.2)
+            lines += axes.plot(x, y, markevery=every, **canvas.series_style(k, name in bold))
+            labels.append(f"{short[k]} ({np.trapezoid(y, x):.3f})")
+        _diagonal(axes, _UNIT)
+        canvas.label(axes, "1 − specificity", "Sensitivity", title)
+        canvas.add_legend(axes, lines, labels, "Model (AUC)", inside)
+    return canvas.finished(*drawn)
+
+
+def draw_calibration(
+    curves: Curves, is_probability: bool, bold: Collection[str] = (), ax: "Axes | None" = None
+) -> "Figure":
+    """Tables of `predicted` and `observed` by bin. A lone model gets bars from `lwr` to `upr`."""
+    labels = canvas.short_names(next(iter(curves.values())))
+    size = (3.7, 4.4 if len(curves) == 1 else 3.6)
+    drawn = canvas.panels(ax, len(curves), size, _REMEDY, canvas.legend_width(labels))
+    for axes, (title, tables) in zip(drawn, curves.items(), strict=True):
+        lines = []
+        for k, (name, table) in enumerate(tables.items()):
+            style = canvas.series_style(k, name in bold)
+            lines += axes.plot(table["predicted"], table["observed"], **style)
+            if len(tables) == 1:
+                axes.vlines(table["predicted"], table["lwr"], table["upr"], color=style["color"])
+        if is_probability:
+            _diagonal(axes, _UNIT)
+            canvas.label(axes, "Predicted probability", "Observed share", title)
+        else:
+            ends = [*axes.get_xlim(), *axes.get_ylim()]
+            _diagonal(axes, (min(ends), max(ends)))
+            canvas.label(axes, "Mean prediction", "Mean outcome", title)
+    canvas.add_legend(canvas.top_right(drawn), lines, labels)
+    return canvas.finished(*drawn)
+
+
+def _diagonal(axes: "Axes", limits: Sequence[float]) -> None:
+    axes.plot(limits, limits, **canvas.GUIDE)
+    # A fixed aspect would let the layout push a legend off the page.
+    axes.set(xlim=limits, ylim=limits)

@@ -1,31 +1,37 @@
 """caretEnsemble's `autoplot`: a page of diagnostics for a stack."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
-from pyensemble.data.outcome import Outcome
 from pyensemble.data.schema import as_floats, as_frame, kind_of, refuse_duplicate_names
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, remaining_classes
+from pyensemble.model.interface import Fitted
+from pyensemble.model.observed import outcome_columns
 from pyensemble.plots import canvas
 from pyensemble.plots.contributions import plot_weights, require_stack
-from pyensemble.plots.outcomes import Predicted
-from pyensemble.plots.residuals import draw_residuals
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _LEAST_VALUES_TO_SMOOTH = 10
+_MOST_AS_VECTORS = 2_000
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 def autoplot(
-    stack: Any, training_data: Any = None, xvars: Any = None, show_class_id: Any = 2
+    stack: Fitted,
+    training_data: TableLike | None = None,
+    xvars: Iterable[Hashable] | Hashable = None,
+    show_class_id: Hashable = 2,
 ) -> "Figure":
     """Diagnostics of a stack's held-out predictions, laid out as caretEnsemble's `autoplot`.
 
@@ -109,9 +115,8 @@ def _held_out(stack: CaretStack, level: Hashable) -> tuple[Any, FloatArray, Floa
             "autoplot needs the meta-learner's rows and held-out predictions. Stack again with a "
             'control other than "none", and with return_data=True.'
         )
-    rows, matrix = meta.held_out[meta.best].by_row()
-    predicted = Predicted(Outcome(meta.dataset.outcome.values[rows], meta.levels), matrix)
-    return rows, *predicted.of(level)
+    predicted = stack.held_out_predictions("ensemble")
+    return predicted.rows, *predicted.of(level)
 
 
 def _members(stack: CaretStack, z: pd.DataFrame, level: Hashable) -> FloatArray:
@@ -132,7 +137,8 @@ def _predictors(stack: CaretStack, z: pd.DataFrame, data: Any, xvars: Any) -> li
     """The chosen columns, with a value for each of the meta-learner's rows."""
     table = _own_predictors(stack, z) if data is None else _aligned(data, z.index)
     if xvars is None:
-        names = [name for name in table if name != stack.ens_model.dataset.outcome_name][:2]
+        outcome = outcome_columns(stack)
+        names = [name for name in table if name not in outcome][:2]
     else:
         names = list(xvars) if pd.api.types.is_list_like(xvars) else [xvars]
     if absent := [name for name in names if name not in table]:
@@ -180,3 +186,32 @@ def _with_trend(x: pd.Series, residual: FloatArray) -> pd.DataFrame:
     if is_number and known["x"].nunique() >= _LEAST_VALUES_TO_SMOOTH:
         return known.assign(trend=loess(known["x"].to_numpy(), known["residual"].to_numpy()))
     return known.assign(trend=known.groupby("x", observed=True)["residual"].transform("mean"))
+
+
+def draw_residuals(table: pd.DataFrame, against: str, axes: "Axes") -> "Figure":
+    """`residual` against `x`, a number or a Categorical, with its `trend`.
+
+    If there are columns `lwr` and `upr`, each point gets a bar between them.
+    """
+    x, is_factor = table["x"], isinstance(table["x"].dtype, pd.CategoricalDtype)
+    places = x.cat.codes.to_numpy() if is_factor else x.to_numpy()
+    # An even spread that needs no random numbers.
+    jitter = 0.5 * (np.arange(len(x)) * _GOLDEN_RATIO % 1 - 0.5) if is_factor else 0.0
+    crowd: dict[str, Any] = {
+        "alpha": float(np.clip(300 / max(len(x), 1), 0.08, 0.7)),
+        "rasterized": len(x) > _MOST_AS_VECTORS,
+    }
+    if "lwr" in table:
+        axes.vlines(places, table["lwr"], table["upr"], color="#999999", linewidth=0.7, **crowd)
+    dots: dict[str, Any] = {"color": canvas.BLUE, "markersize": 4, "markeredgewidth": 0}
+    axes.plot(places + jitter, table["residual"].to_numpy(), "o", **dots, **crowd)
+    distinct, first = np.unique(places, return_index=True)
+    trend = table["trend"].to_numpy()[first]
+    if is_factor:
+        axes.hlines(trend, distinct - 0.35, distinct + 0.35, color=canvas.RED, lw=2, zorder=3)
+        canvas.name_columns(axes, canvas.short_names(x.cat.categories, 16))
+    else:
+        axes.plot(distinct, trend, color=canvas.RED, linewidth=2)
+    axes.axhline(0, **canvas.GUIDE)
+    canvas.label(axes, against, "Residual")
+    return canvas.finished(axes)

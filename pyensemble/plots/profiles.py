@@ -38,7 +38,9 @@ def draw_profiles(
             "No parameter was tried at more than one value, so there is no tuning profile. Raise "
             "tune_length, or see the model's scores with pe.resamples([model]).plot()."
         )
-    names = sorted(table, key=lambda name: (not _is_numeric(table[name]), -table[name].nunique()))
+    names = sorted(
+        table.columns, key=lambda name: (not _is_numeric(table[name]), -table[name].nunique())
+    )
     table, scores = table[names].reset_index(drop=True), scores.reset_index(drop=True)
     draw = _draw_lines if _is_grid(table) else _draw_scatters
     drawn = draw(table, scores, best, ax)
@@ -80,7 +82,7 @@ def _groups(table: pd.DataFrame, names: Sequence[str]) -> list[tuple[Any, pd.Dat
 def _draw_lines(
     table: pd.DataFrame, scores: pd.Series, best: int, ax: "Axes | None"
 ) -> list["Axes"]:
-    along, by_line, by_panel = table.columns[0], list(table)[1:2], list(table)[2:]
+    along, by_line, by_panel = table.columns[0], list(table.columns[1:2]), list(table.columns[2:])
     keys = [key for key, _ in _groups(table, by_line)]
     labels = canvas.short_names(_text(key[0]) for key in keys if key)
     facets, x = _groups(table, by_panel), _positions(table[along])

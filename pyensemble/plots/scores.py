@@ -98,8 +98,8 @@ def draw_scatter_matrix(scores: pd.DataFrame, metric: str, ax: "Axes | None" = N
         )
     figure = canvas.new_figure(1 + 1.9 * count, 1.2 + 1.9 * count)
     names, limits = canvas.short_names(scores.columns, 20), _limits(scores)
-    for row, column in zip(*np.tril_indices(count), strict=True):
-        axes = figure.add_subplot(count, count, int(row * count + column + 1))
+    for row, column in np.transpose(np.tril_indices(count)).tolist():
+        axes = figure.add_subplot(count, count, row * count + column + 1)
         _scatter(axes, scores.iloc[:, column], scores.iloc[:, row + 1], limits)
         axes.locator_params(nbins=3)
         canvas.label(axes, names[column], names[row + 1])

@@ -16,10 +16,9 @@ def test_var_imp_equals_r(r_case, name):
     assert table.max(axis=1).is_monotonic_decreasing
 
 
-def test_a_list_is_pointed_to_its_members():
+def test_a_list_gives_a_column_per_member():
     models = pe.caret_list("y ~ .", case_data("cars"), method_list=["lm"], rng=1)
-    with pytest.raises(pe.ArgumentError, match="member of a list"):
-        pe.var_imp(models)
+    assert pe.var_imp(models)["lm"].equals(pe.var_imp(models["lm"])["Overall"])
 
 
 def test_a_constant_column_has_no_score_and_leaves_the_scale_alone(r_case):

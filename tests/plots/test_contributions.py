@@ -25,9 +25,10 @@ def test_a_mapped_combiner_shows_its_weights_by_subset(regression):
 
 
 def test_a_meta_learner_without_weights_shows_importance_and_says_so(binary):
-    axes = pe.plot_weights(binary).axes[0]
+    stack = pe.caret_stack(binary.models, method="rpart", rng=1, n_jobs=1)
+    axes = pe.plot_weights(stack).axes[0]
     assert axes.get_xlabel() == "Permutation importance"
-    assert_allclose(bar_lengths(axes)[:, 0], pe.var_imp(binary))
+    assert_allclose(bar_lengths(axes)[:, 0], pe.var_imp(stack))
 
 
 def test_importance_shows_the_largest_first(regression, multiclass, iris):
@@ -55,7 +56,7 @@ def test_importances_are_still_pandas_objects(regression):
 def test_mistakes_are_explained(regression, iris):
     with pytest.raises(pe.ArgumentError, match="takes a stack"):
         pe.plot_weights(regression.models)
-    with pytest.raises(pe.ArgumentError, match="member of a list"):
-        pe.plot_importance(regression.models)
+    with pytest.raises(pe.ArgumentError, match="takes a fitted model"):
+        pe.plot_importance("rf")
     with pytest.raises(pe.DataError, match="must be numbers"):
         pe.plot_importance(iris)

@@ -105,7 +105,7 @@ def test_shortened_names_stay_distinct():
 
 def test_a_notebook_shows_each_figure_once(monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
-    setup = "import pandas as pd\nfrom pyensemble.plots.bars import draw_bars\n"
+    setup = "import pandas as pd\nfrom pyensemble.plots.contributions import draw_bars\n"
     draw = "draw_bars(pd.DataFrame([1.0]), 'x'"
     cells = [
         f"{setup}{draw})",
