@@ -6,6 +6,7 @@ told by the modules of their classes, so none of them is ever imported.
 
 import re
 from collections.abc import Callable, Hashable, Iterator
+from copy import deepcopy
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -36,7 +37,7 @@ _STORED_LEVELS = {"lightgbm": {str, int, float, bool}, "xgboost": {str, int}, "c
 
 def unfitted_copy(estimator: Any) -> Any:
     """A clone that keeps a `takes_factors` set on an instance, which is no parameter."""
-    copy = clone(estimator)
+    copy = clone(_clonable(estimator))
     for original, part in zip(_parts(estimator), _parts(copy), strict=True):
         if "takes_factors" in vars(original):
             part.takes_factors = original.takes_factors
@@ -54,6 +55,20 @@ def seeded(estimator: Any, draw_seed: DrawSeed) -> Any:
     return copy.set_params(**{name: draw_seed() for name in unset})
 
 
+def _clonable(estimator: Any) -> Any:
+    """`clone` refuses a CatBoost model whose `cat_features` is a list, but not a tuple."""
+    if not any(map(_lists_cat_features, _parts(estimator))):
+        return estimator
+    copy = deepcopy(estimator)
+    for part in filter(_lists_cat_features, _parts(copy)):
+        part.set_params(cat_features=tuple(part.get_params()["cat_features"]))
+    return copy
+
+
+def _lists_cat_features(part: Any) -> bool:
+    return _library(part) == "catboost" and isinstance(part.get_params().get("cat_features"), list)
+
+
 # What an estimator is made of
 
 
@@ -64,7 +79,7 @@ def last_step(estimator: Any) -> Any:
 
 def _parts(estimator: Any) -> list[Any]:
     """The estimator and all that are nested in it."""
-    nested = estimator.get_params().values()
+    nested = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
     return [estimator, *(p for p in nested if hasattr(p, "fit") and not isinstance(p, type))]
 
 
@@ -188,7 +203,7 @@ def acceptable(estimator: Any, table: Rows) -> Rows | pd.DataFrame:
     frame: pd.DataFrame = table
     for library in sorted({_library(reader) for reader in _readers(estimator)} - {""}):
         frame = _with_storable_levels(frame, library)
-    names = frame.columns.tolist()
+    names: list[Hashable] = list(frame.columns)
     if _refuses_names(estimator, names):
         return frame.set_axis(list(_plain_names(names)), axis=1)
     return frame
@@ -234,7 +249,7 @@ def _with_storable_levels(frame: pd.DataFrame, library: str) -> pd.DataFrame:
 
 
 def _name_factors_to_catboost(estimator: Any, frame: pd.DataFrame) -> None:
-    """CatBoost does not go by dtypes. It gets a tuple, since with a list it cannot be cloned."""
+    """CatBoost does not go by dtypes."""
     factors = tuple(_factor_positions(frame))
     for reader in _readers(estimator):
         if factors and _library(reader) == "catboost" and "cat_features" not in reader.get_params():

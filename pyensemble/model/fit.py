@@ -10,7 +10,7 @@ import pandas as pd
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Column
-from pyensemble.data.factors import codes_of, levels_of
+from pyensemble.data.factors import levels_of, matched_codes
 from pyensemble.data.features import Features
 from pyensemble.data.preprocessing import Preprocessing
 from pyensemble.data.schema import kind_of
@@ -138,7 +138,7 @@ def _levels_beyond(column: Column, frame: pd.DataFrame) -> tuple[Hashable, ...]:
     if not isinstance(values, pd.Series):
         return ()
     kind_of(values, what)  # Refuses dates and lists.
-    unknown = levels_of(values[codes_of(values, column.levels) < 0].astype(object), what)
+    unknown = levels_of(values[matched_codes(values, column.levels) < 0].astype(object), what)
     # A number among texts, or the reverse, is a slip in reading, which the schema will name.
     is_text = isinstance(column.levels[0], str)
     return tuple(level for level in unknown if isinstance(level, str) == is_text)

@@ -14,10 +14,12 @@ from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.schema import as_frame
 from pyensemble.ensemble.stack import CaretStack
+from pyensemble.model.interface import Fitted
 from pyensemble.model.new_rows import NewRows
+from pyensemble.model.observed import observed_outcome
 from pyensemble.model.train import Train
 from pyensemble.plots import canvas
-from pyensemble.plots.outcomes import observed_outcome, stream_aside
+from pyensemble.plots.outcomes import stream_aside
 from pyensemble.subsets import MappedClassifier, MappedRegressor
 from pyensemble.subsets.gains import (
     Scoring,
@@ -37,7 +39,7 @@ _COLUMNS = {"rule", "size", "fell_back", "score", "unmapped_score", "gain"}
 
 
 def plot_subset_gains(
-    model: MappedRegressor | MappedClassifier | Train | CaretStack | pd.DataFrame,
+    model: MappedRegressor | MappedClassifier | Fitted | pd.DataFrame,
     newdata: TableLike | None = None,
     y: VectorLike | None = None,
     *,
@@ -49,8 +51,8 @@ def plot_subset_gains(
 
     Parameters
     ----------
-    model : fitted MappedRegressor or MappedClassifier, or its `subset_table(X, y)`; or a Train or
-        CaretStack whose method is `pe.mapped`
+    model : fitted MappedRegressor or MappedClassifier, or its `subset_table(X, y)`; or a Train,
+        CaretStack or SuperLearner whose method is `pe.mapped`
     newdata, y : the rows to score on, and their outcomes
         An estimator cross-validates if these are its training rows. A Train or stack needs rows
         that it has not seen.
@@ -80,7 +82,6 @@ def plot_subset_gains(
         table = _estimator_table(model, newdata, y, scoring)
     else:
         table = _method_table(model, newdata, y, scoring)
-        table.attrs["scoring"] = scoring_name(scoring, "accuracy" if model.levels else "R²")
     return _draw_subset_gains(table, f"Held-out {table.attrs.get('scoring', 'score')}", top, ax)
 
 
@@ -91,15 +92,16 @@ def _estimator_table(model: Any, x: Any, y: Any, scoring: Scoring) -> pd.DataFra
 
 
 def _method_table(model: Any, newdata: Any, y: Any, scoring: Scoring) -> pd.DataFrame:
-    trained = model.ens_model if isinstance(model, CaretStack) else model
-    if not (isinstance(trained, Train) and isinstance(trained.fit.model, SubsetModels)):
+    own = model.as_model() if isinstance(model, Fitted) else None
+    if own is None or not isinstance(own.tuned.fit.model, SubsetModels):
         raise ArgumentError(
             f"This {type(model).__name__} has no subsets. Pass a MappedRegressor, a "
             "MappedClassifier, or a model whose method is pe.mapped(...)."
         )
-    _refuse_training_rows([trained, *getattr(model, "models", {}).values()], newdata)
-    outcome = observed_outcome(trained, newdata, y)
-    rows = newdata if trained is model else model.meta_features(newdata, stream_aside())
+    trained = own.tuned
+    _refuse_training_rows([each.tuned for each in (own, *own.members().values())], newdata)
+    outcome = observed_outcome(own, newdata, y)
+    rows = own.meta_features(newdata, stream_aside()) if isinstance(own, CaretStack) else newdata
     fit = trained.fit
     x = fit.adapter.transform(trained.feature_matrix(NewRows(as_frame(rows, "newdata"))))
     unmapped = replace(trained, fit=replace(fit, model=fit.model.unmapped()))
@@ -112,7 +114,9 @@ def _method_table(model: Any, newdata: Any, y: Any, scoring: Scoring) -> pd.Data
     codes = np.where(pd.isna(mapped.values) | pd.isna(plain.values), NO_SUBSET, fit.model.route(x))
     scorer = scorer_for(scoring, trained.levels is not None)
     columns = gains(scorer, (mapped, plain), observed, None, codes, len(fit.model.subsets))
-    return fit.model.subset_table().assign(**columns)
+    table: pd.DataFrame = fit.model.subset_table().assign(**columns)
+    table.attrs["scoring"] = scoring_name(scoring, "accuracy" if trained.levels else "R²")
+    return table
 
 
 def _refuse_training_rows(models: list[Train], newdata: Any) -> None:

@@ -14,13 +14,12 @@ from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from pyensemble.core.aliases import TableLike, VectorLike
+from pyensemble.core.aliases import Estimator, TableLike, VectorLike
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.core.display import Table
 from pyensemble.core.errors import ArgumentError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.learners import foreign
-from pyensemble.methods.spec import Estimator
+from pyensemble.model.tables import with_plain_names
 from pyensemble.rng import Seed, as_stream
 from pyensemble.subsets import mappings, routing
 from pyensemble.subsets.gains import (
@@ -41,14 +40,18 @@ from pyensemble.subsets.tables import (
     training_rows,
     view_for,
 )
-from pyensemble.tuning.workers.pool import Pool
+from pyensemble.tuning.workers.pool import Pool, RunsIn
 
 
 class Member(NamedTuple):
-    """A wrapped estimator together with its view of the table."""
+    """A wrapped estimator together with its view of the table.
+
+    `numbered` holds the classes of an estimator that knows them only by their positions there.
+    """
 
     estimator: Any
     view: View
+    numbered: NDArray[Any] | None = None
 
     @classmethod
     def constant(cls, label: NDArray[Any]) -> "Member":
@@ -62,19 +65,26 @@ class Member(NamedTuple):
     def table(self, rows: Rows) -> Any:
         return foreign.acceptable(self.estimator, self.view.table(rows))
 
+    def predict(self, table: Any) -> NDArray[Any]:
+        values = np.ravel(self.estimator.predict(table))
+        return values if self.numbered is None else self.numbered[values]
+
     def probabilities(self, table: Any, classes: NDArray[Any]) -> FloatArray:
         """A column for each of the sorted `classes`, zero for those that the estimator lacks."""
         padded = np.zeros((len(table), len(classes)))
-        known = np.searchsorted(classes, self.estimator.classes_)
+        own = self.estimator.classes_ if self.numbered is None else self.numbered
+        known = np.searchsorted(classes, own)
         padded[:, known] = self.estimator.predict_proba(table)
         return padded
 
 
 def _fit_member(template: Any, view: View, design: Design, rows: Rows) -> Member:
     y = design.y if design.classes is None else np.array(design.classes)[design.y]
-    estimator = foreign.unfitted_copy(template)
+    estimator, numbered = foreign.unfitted_copy(template), None
+    if design.classes is not None and foreign.needs_numbered_classes(estimator):
+        numbered, y = np.unique(y, return_inverse=True)
     foreign.fit_estimator(estimator, view.table(rows), y, design.weights)
-    return Member(estimator, view)
+    return Member(estimator, view, numbered)
 
 
 def _fit_subset_member(
@@ -171,7 +181,7 @@ class _Mapped(BaseEstimator):
         dtype = self.classes_.dtype if is_classifier(self) else np.float64
         predictions = np.empty(len(rows.x), dtype=dtype)
         for member, table, positions in self._served(rows):
-            predictions[positions] = np.ravel(member.estimator.predict(table))
+            predictions[positions] = member.predict(table)
         return predictions
 
     def subset_table(
@@ -210,7 +220,9 @@ class _Mapped(BaseEstimator):
         if X is None and y is None:
             return table
         y, sample_weight = paired_with(X, y), paired_with(X, sample_weight)
-        table = Table(table.assign(**subset_scores(self, X, y, cv, scoring, sample_weight)))
+        table = with_plain_names(
+            table.assign(**subset_scores(self, X, y, cv, scoring, sample_weight))
+        )
         table.attrs["scoring"] = scoring_name(scoring, "accuracy" if is_classifier(self) else "R²")
         return table
 
@@ -294,8 +306,9 @@ class _Mapped(BaseEstimator):
             template, view = prepared[id(self.estimator)][0], self._global_view(training)
             # Second in line: it takes longest, and the first fit runs alone.
             fits.insert(1, functools.partial(_fit_member, template, view, design, rows))
+        runs_in: RunsIn = "threads_if_slow" if self.n_jobs is None else "threads"
         with Pool(self.n_jobs) as pool:
-            results = pool.map(operator.call, fits, runs_in="threads_if_slow")
+            results = pool.map(operator.call, fits, runs_in=runs_in)
         self.global_ = results.pop(min(1, len(to_fit))) if fit_global else None
         for code, (member, reason) in zip(to_fit, results, strict=True):
             self.subsets_[code] = self.subsets_[code]._replace(model=member, reason=reason)

@@ -185,7 +185,9 @@ class _Halves:
         return scorer(self._trained(learner, x_seen, x_held), np.arange(len(x_held)), y[self.held])
 
     def _with_encoding(self, estimator: Any) -> Any:
-        if not has_factors(self.table) or foreign.encodes_for_itself(estimator):
+        """As it is if it takes the table and the classes; else as a mapping of one subset."""
+        takes_table = not has_factors(self.table) or foreign.encodes_for_itself(estimator)
+        if takes_table and not (self.classifies and foreign.needs_numbered_classes(estimator)):
             return estimator
         kind = MappedClassifier if self.classifies else MappedRegressor
         return kind(estimator, mapping=None, fallback="raise")

@@ -159,7 +159,7 @@ def _predictions(model: Any, rows: Rows, classes: Any = None) -> tuple[Stored, S
             "training rows and cv=5."
         )
     table = model.global_.table(rows)
-    both = Stored(model.predict(rows.given)), Stored(model.global_.estimator.predict(table))
+    both = Stored(model.predict(rows.given)), Stored(model.global_.predict(table))
     if is_classifier(model):
         classes = model.classes_ if classes is None else classes
         both[0].classes = both[1].classes = classes

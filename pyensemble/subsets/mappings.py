@@ -9,10 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
-from pyensemble.core.aliases import VectorLike
+from pyensemble.core.aliases import Estimator, VectorLike
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
-from pyensemble.methods.spec import Estimator
 
 
 class Splitter(Protocol):

@@ -12,9 +12,9 @@ import pandas as pd
 
 from pyensemble.core.arguments import choice, whole_number
 from pyensemble.core.arrays import IntArray
-from pyensemble.core.display import Table
 from pyensemble.core.errors import DataError, FitError, listing, warn
 from pyensemble.data.design import Design
+from pyensemble.model.tables import with_plain_names
 from pyensemble.subsets.keys import Key, Training, fit_key, positions_in
 from pyensemble.subsets.mappings import parts_of
 from pyensemble.subsets.tables import Rows
@@ -184,7 +184,7 @@ def summary_table(subsets: Sequence[Subset], learners: Sequence[str]) -> pd.Data
         name if subset.only_class is None else "constant"
         for subset, name in zip(subsets, learners, strict=True)
     ]
-    return Table(
+    table = pd.DataFrame(
         {
             "rule": [subset.rule for subset in subsets],
             "size": np.array([subset.size for subset in subsets], dtype=np.int64),
@@ -194,6 +194,7 @@ def summary_table(subsets: Sequence[Subset], learners: Sequence[str]) -> pd.Data
         },
         index=pd.Index([subset.label for subset in subsets], name="subset", tupleize_cols=False),
     )
+    return with_plain_names(table)
 
 
 def _combined(subset: IntArray, key: Key, codes: IntArray) -> IntArray:

@@ -16,7 +16,7 @@ from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import DataError
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.design import Column, Design
-from pyensemble.data.factors import codes_of
+from pyensemble.data.factors import from_codes, matched_codes
 from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import Schema, as_frame, kind_of
 from pyensemble.learners import foreign
@@ -99,8 +99,8 @@ class View:
         frame = pd.DataFrame(values, columns=[str(name) for name in self.names()], copy=False)
         for j, column in (self.columns or {}).items():
             if column.levels is not None and not column.is_logical and self._indicated(j) is None:
-                codes = frame[str(column.name)].fillna(-1).astype(np.int64)
-                factor = pd.Categorical.from_codes(codes, column.levels, column.ordered)
+                codes = frame[str(column.name)].fillna(-1).to_numpy(np.int64)
+                factor = from_codes(codes, column.levels, column.ordered)
                 frame[str(column.name)] = factor
         return frame
 
@@ -197,7 +197,7 @@ class Reader:
 
     def _readable(self, frame: pd.DataFrame) -> pd.DataFrame:
         readable = frame.copy(deep=False)
-        present = frame.columns.tolist()
+        present: list[Hashable] = list(frame.columns)
         for j in (*self.keys, *self.unread):
             column = self.schema.columns[j]
             if present.count(column.name) != 1:
@@ -205,8 +205,8 @@ class Reader:
             if j in self.unread:
                 readable[column.name] = 0.0
             elif column.levels is not None:
-                codes = codes_of(frame[column.name], column.levels)
-                readable[column.name] = pd.Categorical.from_codes(codes, column.levels)
+                codes = matched_codes(frame[column.name], column.levels)
+                readable[column.name] = from_codes(codes, column.levels)
         return readable
 
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from pyensemble.core.aliases import Estimator
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, collected_warnings, did_you_mean, listing
 from pyensemble.datasets import load_wine
-from pyensemble.methods.spec import Estimator
 from pyensemble.rng import Seed
 from pyensemble.subsets import MappedRegressor, PredictedClass, TreeLeaves
 from pyensemble.subsets.five_by_two import paired_5x2cv, split_seed

@@ -103,6 +103,15 @@ def test_weights_reach_a_searched_vote_among_pipelines(fit, scoring):
 
 
 @through_each_door
+def test_a_model_whose_weights_were_routed_can_be_saved(fit, tmp_path):
+    vote = VotingRegressor([("first", scaled(Ridge(5))), ("second", Ridge())])
+    model = fit(vote, X[NUMBERS], Y, WEIGHTS)
+    pe.save(model, tmp_path / "model.pyens")
+    loaded = pe.load(tmp_path / "model.pyens", trusted=["sklearn.utils.Bunch"])
+    assert_allclose(loaded.predict(X), model.predict(X))
+
+
+@through_each_door
 def test_weights_are_refused_if_one_learner_would_ignore_them(fit):
     vote = VotingRegressor([("ridge", Ridge()), ("knn", KNeighborsRegressor())])
     with pytest.raises(pe.ArgumentError, match="weights"):
@@ -193,3 +202,34 @@ def test_a_mapped_xgboost_accepts_the_levels_of_cut():
     x = X[NUMBERS].assign(band=pd.cut(X["b"], [-9, 0, 9]))
     plain = pd.get_dummies(x, dtype=float).to_numpy()
     assert_allclose(unmapped(xgboost(), x, Y).predict(x), xgboost().fit(plain, Y).predict(plain))
+
+
+@pytest.mark.slow
+def test_xgboost_takes_any_labels_in_a_mapped_estimator_and_the_five_by_two_test():
+    learner = pytest.importorskip("xgboost").XGBClassifier(n_estimators=5, n_jobs=1)
+    # Each region has a class of its own, and lacks the others'.
+    labels = np.where(X["a"] > 0, "up", X["region"].astype(str))
+    model = pe.MappedClassifier(learner, "region", fallback="raise", n_jobs=1).fit(X, labels)
+    south = (X["region"] == "south").to_numpy()
+    x = X.loc[south, NUMBERS]
+    expected = clone(learner).fit(x, labels[south] == "up").predict_proba(x)
+    assert_allclose(model.predict_proba(X[south]), np.pad(expected, [(0, 0), (2, 0)]))
+    assert (
+        model.predict(X[south]).tolist() == np.where(expected[:, 1] > 0.5, "up", "south").tolist()
+    )
+    by_label, by_number = (
+        pe.paired_5x2cv(learner, "null", X[NUMBERS], y, random_state=1).scores_a
+        for y in (np.where(Y > 0, "up", "down"), (Y > 0).astype(int))
+    )
+    assert_allclose(by_label, by_number)
+
+
+@through_each_door
+@pytest.mark.parametrize("settings", [{}, {"cat_features": ["region"]}])
+def test_catboost_is_told_which_columns_are_factors(fit, settings):
+    kind = pytest.importorskip("catboost").CatBoostRegressor
+    quick = {"iterations": 5, "verbose": 0, "thread_count": 1, "allow_writing_files": False}
+    x = X.assign(region=X["region"].where(X["a"] < 1))
+    filled = x.assign(region=x["region"].astype(object).fillna("<NA>"))
+    expected = kind(**quick, cat_features=["region"]).fit(filled, Y).predict(filled)
+    assert_allclose(fit(kind(**quick, **settings), x, Y).predict(x), expected)

@@ -1,5 +1,4 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -207,16 +206,14 @@ class ThreadRecorder(DummyRegressor):
         return super().fit(X, y)
 
 
-def test_fits_run_in_a_pool_but_not_in_a_pool_inside_a_pool():
-    def threads():
-        model = pe.MappedRegressor(ThreadRecorder(), "region", n_jobs=2).fit(*regions())
-        return {member.thread_ for member in model.estimators_.values()}
-
-    assert len(threads()) > 1
-    with ThreadPoolExecutor(1) as pool:
-        assert len(pool.submit(threads).result()) == 1
+@pytest.mark.parametrize(("n_jobs", "in_caller"), [(1, True), (2, False)])
+def test_fits_run_in_threads_when_asked(n_jobs, in_caller):
+    model = pe.MappedRegressor(ThreadRecorder(), "region", n_jobs=n_jobs).fit(*regions())
+    threads = {member.thread_ for member in model.estimators_.values()}
+    assert (threading.get_ident() in threads) == in_caller
 
 
+@pytest.mark.slow
 def test_a_thousand_subsets_are_routed_and_their_key_is_not_expanded():
     shop = np.tile(np.arange(1000), 3)
     x = pd.DataFrame({"a": np.ones(3000), "shop": pd.Categorical(shop)})

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.metrics import mean_absolute_error, r2_score, roc_auc_score
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.tree import DecisionTreeRegressor
@@ -71,3 +71,13 @@ def test_misuse_is_explained():
         model.subset_table(*new)
     with pytest.raises(pe.ArgumentError, match=r"make_scorer\(r2_score\)"):
         model.subset_table(x, y, scoring=r2_score)
+
+
+@pytest.mark.parametrize("scored", [False, True])
+def test_dollars_in_names_stay_text_in_a_notebook(scored):
+    x, y = regions()
+    x["region"] = x["region"].cat.rename_categories("${}$".format)
+    model = pe.MappedRegressor(LinearRegression(), "region").fit(x, y)
+    markup = (model.subset_table(x, y) if scored else model.subset_table())._repr_html_()
+    assert "$east$" not in markup
+    assert "<span>$</span>east<span>$</span>" in markup
