@@ -70,7 +70,9 @@ def matched_codes(values: pd.Series, levels: tuple[Hashable, ...]) -> IntArray:
     strangers = (codes < 0) & values.notna().to_numpy()
     if strangers.any():
         which, distinct = pd.factorize(values[strangers])
-        found = [same[0] if len(same) == 1 else -1 for same in _lookalikes(distinct, levels)]
+        # As an array, float32 values keep their own short spelling.
+        candidates = _lookalikes(np.asarray(distinct), levels)
+        found = [same[0] if len(same) == 1 else -1 for same in candidates]
         codes[strangers] = np.array(found)[which]
     return codes
 
@@ -116,7 +118,7 @@ def _tidy(text: str) -> str:
 
 def from_codes(
     codes: NDArray[Any], levels: Sequence[Hashable], ordered: bool = False
-) -> pd.Categorical:
+) -> "pd.Categorical[Any]":
     """The labels at these positions among `levels`; NaN and -1 are missing."""
     positions = np.nan_to_num(codes, nan=-1).astype(np.int64)
     return pd.Categorical.from_codes(positions, dtype=pd.CategoricalDtype(list(levels), ordered))

@@ -256,8 +256,9 @@ def _encode(values: pd.Series, column: Column, what: str) -> FloatArray:
             raise DataError(_text_for_numbers(values, where))
         return np.full(len(values), np.nan) if kind == "labels" else as_floats(values)
     codes = factors.matched_codes(values, column.levels)
-    unseen = values[(codes < 0) & values.notna().to_numpy()].unique() if (codes < 0).any() else ()
-    if len(unseen):
+    is_unseen = (codes < 0) & values.notna().to_numpy()
+    if is_unseen.any():
+        unseen = values[is_unseen].unique()
         raise DataError(
             f"{where} has levels that training did not: {listing(unseen)}. Its levels are "
             f"{listing(column.levels)}.{factors.why_unmatched(unseen[0], column.levels)} Recode "

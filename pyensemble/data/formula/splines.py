@@ -4,6 +4,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import DataError
+from pyensemble.core.magnitudes import safe_unit
 
 MOST_COLUMNS = 1_000
 
@@ -33,6 +34,8 @@ def b_splines(x: FloatArray, knots: FloatArray, degree: int, derivative: int = 0
 
 def natural_splines(x: FloatArray, knots: FloatArray) -> FloatArray:
     """The cubic splines that are straight lines from each end outwards."""
+    unit = safe_unit(knots)  # Curvature goes with the square of the unit.
+    x, knots = x / unit, knots / unit
     ends = knots[[0, -1]]
     inside = np.clip(x, *ends)
     basis = b_splines(inside, knots, 3) + (x - inside)[:, None] * b_splines(inside, knots, 3, 1)
