@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from typing import Any
+from typing import Any, Literal
 
 import pyensemble as pe
 from r_compat.validation.report import Validation
@@ -11,7 +11,9 @@ from r_compat.validation.workflow import validate
 _SEED = 107
 
 
-def validate_sonar(sample_kind: str = "Rejection", n_jobs: int | None = None) -> Validation:
+def validate_sonar(
+    sample_kind: Literal["Rejection", "Rounding"] = "Rejection", n_jobs: int | None = None
+) -> Validation:
     """rf, gbm and rpart on 25 bootstraps of Sonar, stacked by glm."""
     sonar, stream = pe.datasets.load_sonar(), pe.RandomStream(_SEED, sample_kind=sample_kind)
     training = sonar.iloc[pe.create_data_partition(sonar["Class"], p=0.75, list=False, rng=stream)]

@@ -23,10 +23,10 @@ from pyensemble.methods.record import (
     Prediction,
     Wanted,
 )
-from pyensemble.tuning.request import MODEL_ARGUMENTS
+from pyensemble.methods.spec import TRAIN_OPTIONS
 from r_compat.frames import from_r_frame, from_r_vector, to_r
 from r_compat.names import plain_labels, plain_level, plain_names
-from r_compat.session import RError, call, r, require_packages, sourced
+from r_compat.session import RError, RObject, call, r, require_packages, sourced
 from r_compat.streams import call_drawing
 
 
@@ -68,10 +68,10 @@ def caret_method(name: str) -> CaretMethod:
 @functools.cache
 def argument_names(name: str) -> frozenset[str]:
     """The extra arguments that a method's R functions declare, as R spells them."""
-    return frozenset(call(_in_r("argument_names"), caret_method(name).info)) - MODEL_ARGUMENTS
+    return frozenset(call(_in_r("argument_names"), caret_method(name).info)) - TRAIN_OPTIONS
 
 
-def r_method(name: str, **arguments: Any) -> Method:
+def r_method(name: str, **arguments: object) -> Method:
     """Any of caret's methods, fitted in R under our resamples and seeds.
 
     Use the result wherever a method's name goes: in `train`, in a list, or as a meta-learner.
@@ -138,7 +138,7 @@ class RModel:
         Its predictors, and its classes under the names that R knows them by.
     """
 
-    r_object: Any = field(repr=False)
+    r_object: RObject = field(repr=False)
     columns: tuple[Column, ...] = field(repr=False)
     labels: tuple[str, ...]
 
@@ -169,7 +169,8 @@ class _Driver:
             context.rng, _in_r("default_grid"), self._caret.info, *rows, length, search
         )
         table = from_r_frame(grid).rename(columns=lambda name: name.removeprefix("."))
-        return list(table[self._caret.parameters].rename(columns=_python_name).to_dict("records"))
+        records = table[self._caret.parameters].to_dict("records")
+        return [{_python_name(str(name)): value for name, value in row.items()} for row in records]
 
     def fit_groups(self, grid: Sequence[Candidate]) -> list[FitGroup]:
         groups = call(_in_r("fit_groups"), self._caret.info, self._table(grid))

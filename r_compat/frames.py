@@ -10,11 +10,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pandas.api import types
 
+from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.rng.stream import LARGEST_INTEGER
-from r_compat.session import r, sourced
+from r_compat.session import RObject, inside_r, r, sourced
+from r_compat.time_zones import pandas_zone, r_zone
 
 _LARGEST_EXACT_DOUBLE = 2**53
 # What R has no type for is noted in this attribute, as JSON, and restored from it.
@@ -24,13 +27,12 @@ _NULLABLE = {"boolean": "boolean", "integer": "Int64", "floating": "Float64"}
 
 def _run(name: str, *args: Any) -> Any:
     """Call a function of base R or of `r/frames.R`, skipping the cost of `session.call`."""
-    robjects = r()
-    with robjects.default_converter.context():
+    with inside_r() as robjects:
         function = sourced("frames.R").find(name, wantfun=True)
         return function(*(robjects.NULL if value is None else value for value in args))
 
 
-def to_r(value: Any) -> Any:
+def to_r(value: object) -> RObject:
     """Convert a DataFrame, or any other plain value, to an R object.
 
     Parameters
@@ -132,10 +134,10 @@ def _plain_values(column: pd.Series, missing: np.ndarray) -> tuple[Any, str]:
         return _integers(column)
     if types.is_float_dtype(dtype):
         return _doubles(column), "float64"
-    if dtype.kind == "M":
-        zone = column.dt.tz
-        elapsed = column - pd.Timestamp(0, tz=zone and "UTC").as_unit("s")
-        return _run(".POSIXct", _doubles(elapsed.dt.total_seconds()), str(zone or "UTC")), ""
+    if dtype.kind == "M" and types.infer_dtype(column) != "date":
+        instants = pd.to_datetime(column, utc=True)
+        elapsed = instants - pd.Timestamp(0, tz="UTC").as_unit("s")
+        return _run(".POSIXct", _doubles(elapsed.dt.total_seconds()), r_zone(column.dt.tz)), ""
     if dtype.kind == "m":
         return _run(".difftime", _doubles(column.dt.total_seconds()), "secs"), ""
     kind = types.infer_dtype(column.astype(object)[~missing])
@@ -144,7 +146,7 @@ def _plain_values(column: pd.Series, missing: np.ndarray) -> tuple[Any, str]:
     if kind == "mixed-integer-float":
         return _doubles(column), "float64"
     if kind == "date":
-        days = (pd.to_datetime(column) - pd.Timestamp(0).as_unit("s")).dt.days
+        days = (pd.to_datetime(column.astype(object)) - pd.Timestamp(0).as_unit("s")).dt.days
         return _run(".Date", _doubles(days)), "object"
     raise DataError(
         f"Column {column.name!r} holds {kind} values, for which R has no column type. "
@@ -184,7 +186,7 @@ def _factor(column: pd.Series) -> tuple[Any, dict[str, Any]]:
     return factor, {} if is_text else {"categories": str(categories.dtype)}
 
 
-def from_r_frame(frame: Any) -> pd.DataFrame:
+def from_r_frame(frame: RObject) -> pd.DataFrame:
     """Convert an R data.frame to a DataFrame.
 
     Factors keep their levels and order. Integer and logical columns with NAs become ``Int64``
@@ -240,6 +242,7 @@ def from_r_vector(vector: Any, name: str | None = None) -> pd.Series:
     """An R vector or factor as a Series."""
     kind, note = _run("column_kind", vector)[0], _note(vector)
     if kind == "factor":
+        vector = _run("without_na_level", vector)
         levels = pd.Index(list(_run("utf8_text", _run("levels", vector))))
         values = pd.Categorical.from_codes(
             np.nan_to_num(_numbers(vector) - 1, nan=-1).astype(int),
@@ -276,7 +279,7 @@ def _plain_column(vector: Any, kind: str, name: str | None) -> pd.Series:
     if kind == "Date":
         return pd.to_datetime(numbers, unit="D").dt.date.where(numbers.notna(), None)
     if kind == "POSIXct":
-        zone = next(iter(_run("as.character", _run("attr", vector, "tzone"))), "") or "UTC"
+        zone = pandas_zone(_run("zone_name", vector)[0], _run("utc_offsets", vector))
         return pd.to_datetime(numbers, unit="s", utc=True).dt.round("us").dt.tz_convert(zone)
     plain, nullable = {"integer": ("int64", "Int64"), "logical": ("bool", "boolean")}.get(
         kind, ("float64", "float64")
@@ -290,12 +293,15 @@ def _with_dtype(column: pd.Series, dtype: str) -> pd.Series:
         column = column.dt.tz_localize(None)
     try:
         restored = column.astype(dtype)
-        return restored if restored.astype(column.dtype).equals(column) else column
+        back = restored.astype(column.dtype)
+        # Among objects, a missing value may come back as another kind of missing.
+        same = back.isna().equals(column.isna()) and back.dropna().equals(column.dropna())
+        return restored if same else column
     except (TypeError, ValueError):
         return column
 
 
-def folds_to_r(folds: Mapping[str, Any] | Iterable[Any]) -> Any:
+def folds_to_r(folds: Mapping[str, ArrayLike] | Iterable[ArrayLike]) -> RObject:
     """Convert folds to the list that ``trainControl(index = ...)`` takes.
 
     Parameters
@@ -316,7 +322,7 @@ def folds_to_r(folds: Mapping[str, Any] | Iterable[Any]) -> Any:
     return _run("setNames", numbered, _texts(named)) if named else numbered
 
 
-def folds_from_r(folds: Any) -> dict[str, np.ndarray] | list[np.ndarray]:
+def folds_from_r(folds: RObject) -> dict[str, IntArray] | list[IntArray]:
     """Convert R's folds, such as ``model$control$index``, to row positions from 0.
 
     Parameters
@@ -334,7 +340,7 @@ def folds_from_r(folds: Any) -> dict[str, np.ndarray] | list[np.ndarray]:
     parts = [_numbers(_run(".subset2", folds, number + 1)) for number in range(len(folds))]
     if not all(((rows >= 1) & (rows == np.floor(rows))).all() for rows in parts):
         raise ArgumentError("Each of R's folds must hold row numbers: whole numbers from 1.")
-    positions = [rows.astype(np.intp) - 1 for rows in parts]
+    positions = [rows.astype(np.int64) - 1 for rows in parts]
     names = list(_run("utf8_text", _run("names", folds)))
     if len(set(names)) < len(names):
         raise ArgumentError(f"The folds' names repeat: {listing(names)}. Give each its own.")

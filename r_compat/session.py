@@ -4,15 +4,23 @@ import functools
 import importlib.util
 import os
 import shutil
+import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from types import FrameType
+from typing import Any, TypeAlias
 
 from pyensemble.core.errors import MissingDependencyError, PyensembleError, listing, warn
 
 _SOURCES = Path(__file__).parent / "r"
 _INSTALL_ALL = "conda install -c conda-forge r-base r-caretensemble rpy2"
 _MOST_CAUSES = 3
+_OLDEST_R = "4.5"
+
+RObject: TypeAlias = Any
+"""An object of rpy2's, which is optional and so cannot be named in a type."""
 
 
 class RError(PyensembleError, RuntimeError):
@@ -35,9 +43,11 @@ def _started() -> Any:
     _check_installation()
     try:
         from rpy2 import robjects
-    except (ImportError, OSError, ValueError, RuntimeError) as error:
+    # An rpy2 that does not fit its R fails in many ways, cffi's own unnamed class among them.
+    except Exception as error:
         raise MissingDependencyError(
-            f"rpy2 could not start R: {error}\nBoth must come from one environment; "
+            f"rpy2 could not start R: {error}\nrpy2 must fit its R, and the one from pip needs R "
+            f"{_OLDEST_R} or later. Update R, or take both from one environment: "
             f"`{_INSTALL_ALL}` installs a pair that works together."
         ) from error
     return robjects
@@ -78,11 +88,58 @@ def require_packages(*names: str) -> None:
         )
 
 
+@contextmanager
+def inside_r(abortable: bool = False) -> Iterator[Any]:
+    """Every entry into R happens in this block, which gives `rpy2.robjects`.
+
+    Ctrl-C takes effect when R is left, and `abortable` has R leave at once.
+    """
+    robjects = r()
+    library = robjects.rinterface.openrlib.rlib
+    handler, raised = signal.getsignal(signal.SIGINT), list[BaseException]()
+
+    def keep_for_later(number: int, frame: FrameType | None) -> None:
+        # While R runs, Python's handlers run inside rpy2's callbacks, where exceptions are lost.
+        assert callable(handler)
+        try:
+            handler(number, frame)
+        except BaseException as error:
+            raised.append(error)
+            if abortable:
+                _set_interrupted(library, True)
+
+    if callable(handler):
+        signal.signal(signal.SIGINT, keep_for_later)
+    try:
+        # The user may have switched on rpy2's pandas conversion, which loses information.
+        with robjects.default_converter.context():
+            yield robjects
+    finally:
+        if callable(handler):
+            signal.signal(signal.SIGINT, handler)
+        if raised:
+            _set_interrupted(library, False)
+            raise raised[0] from None
+
+
+def _set_interrupted(library: Any, pending: bool) -> None:
+    setattr(library, "UserBreak" if os.name == "nt" else "R_interrupts_pending", int(pending))
+
+
+@contextmanager
+def _unattended(library: Any) -> Iterator[None]:
+    """R's output is dropped, so a question, such as caret's offer to install, would hang unseen."""
+    was_interactive, library.R_Interactive = library.R_Interactive, False
+    try:
+        yield
+    finally:
+        library.R_Interactive = was_interactive
+
+
 @functools.cache
 def sourced(path: str | Path) -> Any:
     """The R environment that one of our own scripts defines; a bare name is looked up in `r/`."""
-    robjects = r()
-    with robjects.default_converter.context():
+    with inside_r() as robjects:
         scope = robjects.baseenv["new.env"](parent=robjects.globalenv)
         robjects.baseenv["sys.source"](str(_SOURCES / path), scope)
     return scope
@@ -94,15 +151,16 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     Arguments are R objects, None, or single strings, numbers and booleans; `frames.to_r` converts
     the rest. What R prints is dropped, its warnings become ours, and its errors `RError`.
     """
-    robjects = r()
-    # The user may have switched on rpy2's pandas conversion, which loses information.
-    with robjects.default_converter.context():
-        if isinstance(function, str):
-            function = _function_named(function)
+    if isinstance(function, str):
+        function = _function_named(function)
+    guarded_call = sourced("session.R")["guarded_call"]
+    with inside_r(abortable=True) as robjects, _unattended(robjects.rinterface.openrlib.rlib):
         values = [robjects.NULL if value is None else value for value in (*args, *kwargs.values())]
         names = robjects.StrVector([""] * len(args) + list(kwargs))
-        guarded_call = sourced("session.R")["guarded_call"]
-        value, error, warnings = guarded_call(function, robjects.baseenv["list"](*values), names)
+        outcome = guarded_call(function, robjects.baseenv["list"](*values), names)
+        value, error, interrupted, warnings = outcome
+    if interrupted[0]:  # While it sleeps or waits, R takes the signal itself.
+        raise KeyboardInterrupt
     if len(error):
         raise RError(_cause(error[0], list(warnings)))
     for message in warnings:
@@ -127,4 +185,5 @@ def _cause(error: str, warnings: list[str]) -> str:
     causes = causes[:_MOST_CAUSES]
     if error == "Stopping" and causes:
         return f"R could not fit the model. {'; '.join(causes)}"
-    return f"R stopped: {error}" + (f"\nBefore that it warned: {'; '.join(causes)}" * bool(causes))
+    earlier = f"\nBefore that it warned: {'; '.join(causes)}" if causes else ""
+    return f"R stopped: {error}{earlier}"

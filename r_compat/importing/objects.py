@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import ArgumentError, DataError, StorageError, listing, warn
 from pyensemble.data.outcome import Outcome
@@ -21,12 +22,14 @@ from r_compat.frames import from_r_frame
 from r_compat.importing.checking import Checker, thinned
 from r_compat.importing.reading import ask, part
 from r_compat.importing.trains import Imported, import_train
-from r_compat.session import RError, call, r, require_packages
+from r_compat.session import RError, RObject, call, r, require_packages
 
 _META = "the meta-learner"
 
 
-def from_r(source: Any, *, newdata: Any = None) -> Any:
+def from_r(
+    source: str | os.PathLike[str] | RObject, *, newdata: TableLike | None = None
+) -> Train | CaretList | CaretStack:
     """Turn a model that was fitted in R into one that predicts, restacks and saves without R.
 
     R's fitted parameters are copied; nothing is refitted. The methods covered are rf, gbm, rpart,

@@ -13,7 +13,7 @@ from pyensemble.data.design import task_of
 from pyensemble.data.features import Features
 from pyensemble.data.outcome import Outcome
 from pyensemble.methods.record import Method
-from pyensemble.methods.registry import get_method
+from pyensemble.methods.registry import built_in_method
 from pyensemble.model.fit import Adapter, Fit
 from pyensemble.model.train import Train
 from r_compat.importing import history, learners, trees
@@ -56,7 +56,7 @@ def import_train(r_model: Any, name: str | None) -> Imported:
                 f"from_r covers only {listing(IMPORTERS, 20)}. Train it again with pyensemble, "
                 "where r_compat.r_method() offers any of caret's methods"
             )
-        return _assembled(r_model, get_method(method))
+        return _assembled(r_model, built_in_method(method))
     except UnsupportedError as reason:
         subject = f"{name}, a model" if name else "this model"
         raise ArgumentError(f"Cannot import {subject} of method {method!r}: {reason}.") from None

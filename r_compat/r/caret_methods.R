@@ -33,7 +33,22 @@ argument_names <- function(info) {
 }
 
 default_grid <- function(info, x, y, length, search) {
-  as.data.frame(info$grid(x = x, y = y, len = length, search = search))
+  grid <- as.data.frame(info$grid(x = x, y = y, len = length, search = search))
+  in_table_order(info, grid)
+}
+
+# Our tables rank a text parameter's values by their first appearance in the grid. Those of caret
+# follow the levels that the method's own sorting leaves, and that of C5.0 makes new ones.
+in_table_order <- function(info, grid) {
+  if (is.null(info$sort) || is.null(info$loop) || nrow(grid) == 1L) return(grid)
+  fits <- function(grid) lapply(info$loop(grid)$loop, as.character)
+  sorted <- Filter(is.factor, info$sort(grid))
+  for (name in intersect(names(sorted), names(grid))) {
+    reordered <- grid[order(match(grid[[name]], levels(sorted[[name]]))), , drop = FALSE]
+    # Seeds go to the fits in the loop's order, which must therefore stay.
+    if (identical(fits(reordered), fits(grid))) grid <- reordered
+  }
+  grid
 }
 
 # For each fit, the rows of the grid that it predicts for, its own first.

@@ -26,3 +26,18 @@ own_row_names <- function(frame) if (.row_names_info(frame) > 0L) attr(frame, "r
 utf8_text <- function(values) enc2utf8(replace(as.character(values), is.na(values), ""))
 
 seconds <- function(span) as.numeric(span, units = "secs")
+
+# Times without a zone of their own are shown in the session's.
+zone_name <- function(times) {
+  name <- c(attr(times, "tzone"), "")[[1L]]
+  if (!nzchar(name)) name <- Sys.getenv("TZ")
+  if (!nzchar(name)) name <- suppressWarnings(Sys.timezone())
+  if (is.na(name)) "" else name
+}
+
+utc_offsets <- function(times) unique(format(times[is.finite(times)], "%z"))
+
+# addNA makes a level of NA, which pandas cannot have.
+without_na_level <- function(values) {
+  if (anyNA(levels(values))) factor(values, setdiff(levels(values), NA)) else values
+}

@@ -1,4 +1,4 @@
-# Calls a function and reports its value or error, and its warnings. Nothing is printed.
+# Calls a function and reports its value, error or interruption, and its warnings. Nothing is printed.
 guarded_call <- function(fun, arguments, argument_names) {
   # The call names its arguments instead of holding them: models keep their call, and would
   # otherwise carry a copy of the data in it.
@@ -27,9 +27,13 @@ guarded_call <- function(fun, arguments, argument_names) {
         warning = keep_warning,
         message = function(condition) tryInvokeRestart("muffleMessage")
       ),
-      error = character()
+      error = character(),
+      interrupted = FALSE
     ),
-    error = function(condition) list(value = NULL, error = trimws(conditionMessage(condition)))
+    error = function(condition) {
+      list(value = NULL, error = trimws(conditionMessage(condition)), interrupted = FALSE)
+    },
+    interrupt = function(condition) list(value = NULL, error = character(), interrupted = TRUE)
   )
   c(outcome, list(warnings = warnings))
 }

@@ -130,7 +130,7 @@ def _labels(y: pd.Series, workflow: Workflow) -> dict[Hashable, str]:
         return {}
     present = set(y)
     classes = [label for label in levels_of(y, "y") if label in present]
-    methods = [job.request.method for job in workflow.jobs.values()]
+    methods = [job.procedure.method for job in workflow.jobs.values()]
     methods += [workflow.stack.method] if workflow.stack else []
     # caret keeps tuning parameters and class probabilities in one table, so names must differ.
     taken = {

@@ -2,12 +2,15 @@
 
 import importlib.metadata
 import platform
-from typing import Any
+from typing import Literal
 
 import pandas as pd
 
 import pyensemble as pe
+from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
+from pyensemble.methods.record import Method
+from pyensemble.methods.spec import ModelSpec
 from pyensemble.rng import LARGEST_INTEGER, RandomStream
 from r_compat.caret_methods import caret_method
 from r_compat.session import require_packages
@@ -24,16 +27,16 @@ _PYTHON_PACKAGES = ("numpy", "pandas", "scipy", "scikit-learn", "numba", "rpy2")
 
 
 def validate(
-    x: Any,
-    y: Any = None,
+    x: str | TableLike,
+    y: VectorLike | TableLike | None = None,
     *,
-    data: Any = None,
-    newdata: Any = None,
-    new_y: Any = None,
+    data: TableLike | None = None,
+    newdata: TableLike | None = None,
+    new_y: VectorLike | None = None,
     seed: int,
-    stack: Any = "glm",
-    sample_kind: str = "Rejection",
-    **caret_list_args: Any,
+    stack: str | Method | ModelSpec | None = "glm",
+    sample_kind: Literal["Rejection", "Rounding"] = "Rejection",
+    **caret_list_args: object,
 ) -> Validation:
     """Run a workflow here and in the real caretEnsemble, and compare them stage by stage.
 

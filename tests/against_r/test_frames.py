@@ -3,6 +3,7 @@ import datetime
 import numpy as np
 import pandas as pd
 import pytest
+from dateutil import tz
 from pandas.testing import assert_frame_equal
 
 import pyensemble as pe
@@ -30,6 +31,7 @@ COLUMNS = {
     "logical levels": pd.Categorical([True, False, None], [True, False]),
     "times": pd.to_datetime(["2020-01-02 03:04:05.25", None, "1950-06-01 00:00:00.0"]),
     "zoned times": pd.to_datetime(["2020-01-02", None, "2020-07-01"]).tz_localize("Europe/Paris"),
+    "offset times": pd.to_datetime(["2020-01-02 12:00+02:00", None, "2020-07-01 00:00+02:00"]),
     "spans": pd.to_timedelta([1.5, None, -86400], unit="s"),
     "dates": [datetime.date(2020, 2, 29), None, datetime.date(1900, 1, 1)],
 }
@@ -120,3 +122,59 @@ def test_folds_go_both_ways():
     assert folds_from_r(folds_to_r([np.array([0, 0, 2])]))[0].tolist() == [0, 0, 2]
     with pytest.raises(pe.ArgumentError, match="from 1"):
         folds_from_r(r().r("list(0:2)"))
+
+
+@pytest.mark.parametrize(
+    ("zone", "offset"),
+    [
+        ("+02:00", "+0200"),
+        ("-03:30", "-0330"),
+        ("UTC", "+0000"),
+        ("Europe/Paris", "+0200"),
+        ("dateutil/Europe/Paris", "+0200"),
+        (tz.tzoffset("IST", 19800), "+0530"),
+    ],
+)
+def test_r_shows_a_time_as_pandas_does(zone, offset):
+    times = pd.Series([pd.Timestamp("2020-07-01 12:00", tz=zone)])
+    assert call("format", to_r(times), "%H:%M %z")[0] == f"12:00 {offset}"
+    assert call("as.double", to_r(times))[0] == times[0].timestamp()
+
+
+@pytest.mark.parametrize(
+    ("session", "own", "offset"),
+    [
+        ("America/New_York", "", "-0400"),
+        ("XYZ5", "", "-0500"),
+        ("Asia/Tokyo", "UTC+02:00", "-0200"),
+    ],
+)
+def test_pandas_shows_a_time_as_r_does(session, own, offset):
+    call("Sys.setenv", TZ=session)
+    try:
+        frame = from_r_frame(r().r(f'data.frame(t = as.POSIXct("2020-07-01 23:30", "{own}"))'))
+    finally:
+        call("Sys.unsetenv", "TZ")
+    assert f"{frame['t'][0]:%d %H:%M %z}" == f"01 23:30 {offset}"
+
+
+def test_a_level_of_na_is_missing():
+    in_r = r().r('data.frame(g = addNA(ordered(c("b", NA, "", "NA"), c("b", "NA", ""))))')
+    expected = pd.Categorical(["b", None, "", "NA"], ["b", "NA", ""], ordered=True)
+    assert_frame_equal(from_r_frame(in_r), pd.DataFrame({"g": expected}))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "shown"),
+    [
+        ("date32[day]", datetime.date(2020, 2, 29), "2020-02-29"),
+        ("date64[ms]", datetime.date(2020, 2, 29), "2020-02-29"),
+        ("timestamp[us]", pd.Timestamp("2020-02-29 12:30"), "2020-02-29 12:30:00"),
+        ("timestamp[s, tz=+02:00]", pd.Timestamp("2020-02-29 12:30+02:00"), "2020-02-29 12:30:00"),
+        ("duration[s]", pd.Timedelta(90, "s"), "90 secs"),
+    ],
+)
+def test_arrow_dates_and_times_reach_r(dtype, value, shown):
+    frame = pd.DataFrame({"t": pd.array([value, None], f"{dtype}[pyarrow]")})
+    assert call("format", to_r(frame["t"]))[0] == shown
+    assert_frame_equal(from_r_frame(to_r(frame)), frame)

@@ -157,3 +157,13 @@ def test_a_mapped_r_method_does_not_see_its_constant_key():
         for method in (r_method("lm"), "lm")
     )
     np.testing.assert_allclose(in_r, here, rtol=1e-9)
+
+
+@pytest.mark.parametrize("search", ["grid", "random"])
+def test_results_are_in_rs_order_where_the_loop_reorders_levels(search):
+    control = f'trainControl("cv", 2, search = "{search}")'
+    code = f'train(Species ~ ., data, "C5.0", tuneLength = 3, trControl = {control})$results'
+    expected = from_r_frame(in_r(code, IRIS)).astype({"model": str}).reset_index(drop=True)
+    control = pe.train_control("cv", 2, search=search)
+    ours = pe.train("Species ~ .", IRIS, method=r_method("C5.0"), tr_control=control, rng=7).results
+    pd.testing.assert_frame_equal(ours, expected[ours.columns], check_dtype=False)

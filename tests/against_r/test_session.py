@@ -1,3 +1,6 @@
+import os
+import signal
+
 import pytest
 from rpy2.robjects import default_converter, pandas2ri
 
@@ -37,3 +40,28 @@ def test_rpy2s_own_pandas_conversion_does_not_interfere():
     iris = pe.datasets.load_iris()
     with (default_converter + pandas2ri.converter).context():
         assert from_r_frame(call("identity", to_r(iris))).equals(iris)
+
+
+@pytest.mark.parametrize("waiting", ["for (i in 1:1e8) try(sqrt(i))", "Sys.sleep(30)"])
+def test_ctrl_c_stops_r_and_leaves_it_usable(waiting):
+    handler, scope = signal.getsignal(signal.SIGINT), call("new.env")
+    work = r().r(
+        f"""function(scope) {{
+          system("(sleep 0.2; kill -INT {os.getpid()})", wait = FALSE)
+          {waiting}
+          scope$finished <- TRUE
+        }}"""
+    )
+    with pytest.raises(KeyboardInterrupt):
+        call(work, scope)
+    assert not list(call("ls", scope))
+    assert r().r("sink.number()")[0] == 0
+    assert signal.getsignal(signal.SIGINT) is handler
+
+
+def test_caret_does_not_offer_to_install_a_package():
+    info = r().r('modifyList(caret::getModelInfo("lm", FALSE)[[1]], list(library = "notThere"))')
+    iris = pe.datasets.load_iris()
+    assert not call("interactive")[0]
+    with pytest.raises(RError, match="notThere"):
+        call("caret::train", to_r(iris.iloc[:, :3]), to_r(iris.iloc[:, 3]), info)

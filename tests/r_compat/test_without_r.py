@@ -2,6 +2,7 @@ import importlib.util
 import shutil
 import subprocess
 import sys
+import types
 
 import pytest
 from sklearn.linear_model import Ridge
@@ -48,6 +49,21 @@ def test_without_r_the_error_says_how_to_get_it(no_r, use):
 def test_with_r_but_no_rpy2_the_error_names_the_extra(no_r):
     no_r.setattr(shutil, "which", lambda name: "/usr/bin/R")
     with pytest.raises(pe.MissingDependencyError, match="pip install rpy2"):
+        session.r()
+
+
+def test_an_rpy2_that_does_not_fit_its_r_is_named(no_r):
+    class CffiError(Exception):
+        pass
+
+    def load(name):
+        raise CffiError("symbol 'R_getVar' not found")
+
+    rpy2 = types.ModuleType("rpy2")
+    rpy2.__getattr__ = load
+    no_r.setitem(sys.modules, "rpy2", rpy2)
+    no_r.setattr(session, "_check_installation", lambda: None)
+    with pytest.raises(pe.MissingDependencyError, match=r"(?s)R_getVar.*needs R 4.5"):
         session.r()
 
 
