@@ -1,0 +1,192 @@
+"""The differences from R of which a user is told.
+
+A warning announces nothing by merely being there. Each record ties one cause to the stages that it
+can change, to the signs that it is at work, and to the words that tell the user. Where those are
+the manual's or a parity note's, the record lapses if they are taken out.
+"""
+
+import functools
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from tests.random_workflows.stages import Difference, methods_of
+from tests.random_workflows.workflows import Workflow, comparable_methods
+
+_DOCS = Path(__file__).parents[2] / "docs"
+_R_REFUSES, _WE_REFUSE = ("only R refuses",), ("only we refuse",)
+_NUMBERS = ("held-out predictions", "held-out labels", "scores", "best tune", "predictions")
+_DRAWS = ("next random number", "random number after predicting")
+_NETWORKS = ("nnet", "avNNet", "pcaNNet", "multinom")
+_SVMS = ("svmRadial", "svmLinear", "svmPoly")
+
+
+class Evidence(NamedTuple):
+    """A difference, and each side's warnings and error."""
+
+    workflow: Workflow
+    difference: Difference
+    we_said: list[str]
+    r_said: list[str]
+
+    def __str__(self):
+        lines = [f"First at {self.difference.stage!r}: {self.difference.detail}"]
+        lines += [f"We said: {text}" for text in self.we_said[-3:]]
+        return "\n".join(lines + [f"R said: {text}" for text in self.r_said[-3:]])
+
+
+class Announcement(NamedTuple):
+    """`listed` quotes the manual or a parity note; `we_say` and `r_says` are patterns."""
+
+    cause: str
+    stages: tuple[str, ...]
+    listed: str = ""
+    we_say: str = ""
+    r_says: str = ""
+    methods: tuple[str, ...] = ()
+    when: Callable[[Workflow], bool] = lambda workflow: True
+
+    def explains(self, evidence):
+        workflow, (stage, position, _), we_said, r_said = evidence
+        suspects = [method.name for method in methods_of(workflow)]
+        if position is not None:
+            suspects = [suspects[position]]
+        # Of a refusal, only the error itself counts.
+        we_said = we_said[-1:] if stage in _WE_REFUSE else we_said
+        r_said = r_said[-1:] if stage in _R_REFUSES else r_said
+        return bool(
+            stage in self.stages
+            and (not self.methods or set(self.methods) & set(suspects))
+            and re.search(self.we_say, "\n".join(we_said))
+            and re.search(self.r_says, "\n".join(r_said))
+            and self.when(workflow)
+            and self.listed in published_text()
+        )
+
+
+@functools.cache
+def published_text():
+    pages = [(_DOCS / name).read_text(encoding="utf-8") for name in ("porting.md", "methods.md")]
+    notes = [method.parity.note for method in comparable_methods().values()]
+    return " ".join(" ".join([*pages, *notes]).split())
+
+
+def _steps(workflow):
+    return workflow.models[0].arguments.get("pre_process", ())
+
+
+def _has(kind, workflow):
+    return any(name.startswith(kind) for name in workflow.rows)
+
+
+def _has_gaps(workflow):
+    return workflow.rows.isna().any(axis=None) and workflow.shared.get("na_action") != "omit"
+
+
+def _has_contrasts(workflow):
+    return bool(workflow.formula) and _has("ordered", workflow)
+
+
+def _has_machines_last_bits(workflow):
+    return "pca" in _steps(workflow) or _has_contrasts(workflow)
+
+
+def _has_whole_factors(workflow):
+    return not workflow.formula and any(_has(k, workflow) for k in ("factor", "ordered", "flag"))
+
+
+ANNOUNCEMENTS = (
+    Announcement(
+        "nb passes over missing values",
+        _R_REFUSES + _NUMBERS,
+        listed="`nb`, missing predictors",
+        r_says="missing values",
+        methods=("nb",),
+        when=_has_gaps,
+    ),
+    Announcement(
+        "a constant column under pca",
+        _R_REFUSES + _NUMBERS,
+        listed='A constant column under `"pca"`',
+        r_says="cannot rescale a constant/zero column",
+    ),
+    Announcement(
+        "glmnet takes a single predictor",
+        _R_REFUSES + _NUMBERS,
+        listed="`glmnet` with a single predictor",
+        r_says="matrix with 2 or more columns",
+        methods=("glmnet",),
+    ),
+    Announcement(
+        "lda and qda drop constant or collinear columns",
+        _R_REFUSES + _NUMBERS,
+        listed="Constant or collinear columns in `lda` and `qda`",
+        r_says="constant within groups|rank deficiency",
+        methods=("lda", "qda"),
+    ),
+    Announcement(
+        "kernlab miscombines four classes",
+        _NUMBERS,
+        listed="With four or more classes kernlab miscombines the pairs",
+        methods=_SVMS,
+        when=lambda w: w.control.get("class_probs") and w.rows["y"].nunique() >= 4,
+    ),
+    Announcement(
+        "an unconverged network magnifies last bits",
+        _NUMBERS + _DRAWS,
+        listed="so it can drift from R's after principal components",
+        methods=_NETWORKS,
+        when=_has_machines_last_bits,
+    ),
+    Announcement(
+        "a forest notices the machine's signs and last bits",
+        _NUMBERS + _DRAWS,
+        listed="Random forests notice both, and gbm the second",
+        methods=("rf", "parRF"),
+        when=_has_machines_last_bits,
+    ),
+    Announcement(
+        "gbm notices the last bits of contrasts",
+        _NUMBERS,
+        listed="Random forests notice both, and gbm the second",
+        methods=("gbm",),
+        when=_has_contrasts,
+    ),
+    Announcement(
+        "weights for a method without them",
+        _WE_REFUSE,
+        listed="Weights for a method without them",
+        we_say="case weights",
+        when=lambda w: w.weights and not all(m.method.takes_weights for m in w.models),
+    ),
+    Announcement(
+        "case weights follow their rows through sampling",
+        _R_REFUSES + _NUMBERS,
+        listed="Case weights with `sampling`",
+        when=lambda w: w.weights and "sampling" in w.control,
+    ),
+    Announcement(
+        "the meta-learner keeps time order",
+        ("folds of the stack",),
+        listed="Ignores the members' weights, groups and time order",
+        when=lambda w: w.control["method"] == "timeslice",
+    ),
+    Announcement(
+        "the metric is undefined for every candidate",
+        _R_REFUSES,
+        we_say="is undefined in every resample",
+        r_says="missing values in resampled performance|could not be determined",
+    ),
+    Announcement(
+        "factors in x become dummies",
+        _R_REFUSES + _NUMBERS + ("grid",),
+        listed="Factors in x/y, for a method that takes only numbers",
+        when=lambda w: _has_whole_factors(w) and not all(m.method.takes_factors for m in w.models),
+    ),
+)
+
+
+def announced_cause(evidence):
+    """The cause of a difference if the user is told of it, or else None."""
+    return next((known.cause for known in ANNOUNCEMENTS if known.explains(evidence)), None)

@@ -1,0 +1,240 @@
+"""Runs a workflow on each side, and finds the first stage at which the two differ."""
+
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import pyensemble as pe
+from r_compat.frames import from_r_frame, from_r_vector, to_r
+from r_compat.session import call, sourced
+from r_compat.validation.checks import EXACT, close, gaps, outcome_scale
+from r_compat.validation.records import in_our_spelling
+from tests.random_workflows import scripts
+
+_RERUNS = 4
+_SPREAD_MARGIN = 1.5
+
+
+class Stages(NamedTuple):
+    """One fitted model."""
+
+    folds: np.ndarray
+    seeds: np.ndarray
+    held_out: pd.DataFrame
+    results: pd.DataFrame
+    best_tune: pd.DataFrame
+
+
+class Run(NamedTuple):
+    """One side's models, the stack's last, and what came after them."""
+
+    models: list[Stages]
+    draw_after_fitting: float
+    predictions: np.ndarray
+    draw_after_predicting: float
+
+
+class Difference(NamedTuple):
+    """`position` counts the workflow's models, the stack's last; None if it could be any."""
+
+    stage: str
+    position: int | None
+    detail: str
+
+
+def run_here(workflow):
+    scope = {}
+    exec(f"{scripts.data_code(workflow)}\n{scripts.python_code(workflow)}", scope)
+    after_fitting = pe.runif(1)[0]
+    models, new = list(scope["models"].values()), scope["new"]
+    if workflow.stack:
+        made = [scope["models"].predict(new, excluded_class_id=0), scope["stack"].predict(new)]
+        models.append(scope["stack"].ens_model)
+    else:
+        made = [_positions(models[0].predict(new), models[0])]
+        made += [models[0].predict(new, type="prob")] if _has_probabilities(workflow) else []
+    predictions = np.concatenate([np.asarray(part, float).ravel("F") for part in made])
+    return Run([_our_stages(model) for model in models], after_fitting, predictions, pe.runif(1)[0])
+
+
+def _has_probabilities(workflow):
+    return workflow.control.get("class_probs", False)
+
+
+def _positions(values, model):
+    if model.levels is None:
+        return values
+    return values.astype(object).map({level: k for k, level in enumerate(model.levels)})
+
+
+def _our_stages(model):
+    held_out = pd.DataFrame() if model.pred is None else model.pred
+    if len(held_out):
+        held_out = held_out.drop(columns=["obs", "weights"], errors="ignore")
+        held_out["pred"] = _positions(held_out["pred"], model).to_numpy(float)
+        held_out["rowIndex"] = held_out.pop("row_index") + 1
+    return Stages(
+        folds=np.concatenate([[], *(fold.train for fold in model.folds.folds)]),
+        seeds=np.append(model.seeds, model.final_seed or []),
+        held_out=held_out,
+        results=model.results,
+        best_tune=pd.DataFrame([model.best_tune]),
+    )
+
+
+def run_in_r(workflow, function="run", *more):
+    code, weights = scripts.r_code(workflow), to_r(workflow.weights)
+    in_r = sourced(Path(__file__).with_suffix(".R"))[function]
+    models, *rest = call(
+        in_r, code, to_r(workflow.rows), weights, _has_probabilities(workflow), *more
+    )
+    first, predictions, last = (from_r_vector(part).to_numpy() for part in rest)
+    stages = [
+        Stages(
+            *(from_r_vector(part).to_numpy() for part in list(parts)[:2]),
+            *(in_our_spelling(from_r_frame(part), method.parameters) for part in list(parts)[2:]),
+        )
+        for parts, method in zip(models, methods_of(workflow), strict=True)
+    ]
+    return Run(stages, first[0], predictions, last[0])
+
+
+def methods_of(workflow):
+    return [model.method for model in (*workflow.models, workflow.stack) if model]
+
+
+def first_difference(workflow, ours, theirs):
+    """None if the runs agree as closely as their methods' grades promise."""
+    return next(filter(None, _Comparison(workflow, ours, theirs).differences()), None)
+
+
+class _Comparison:
+    def __init__(self, workflow, ours, theirs):
+        self.workflow, self.ours, self.theirs = workflow, ours, theirs
+        self.methods = methods_of(workflow)
+        self.is_statistical = self.methods[0].parity.grade == "statistical"
+        is_regression = workflow.task == "regression"
+        self.scale = outcome_scale(workflow.rows["y"].to_numpy()) if is_regression else 1.0
+
+    def differences(self):
+        """A Difference or None for each stage, in the order in which they happen."""
+        ours, theirs, last = self.ours, self.theirs, len(self.methods) - 1
+        for position in range(last + 1):
+            yield from self._of_model(position)
+        if _unlike(ours.models[-1].best_tune, theirs.models[-1].best_tune):
+            return  # Its grade allowed another choice, so the final models are not comparable.
+        which = None if last else 0
+        same_draws = all(method.parity.same_draws for method in self.methods)
+        if same_draws:
+            yield self._close("next random number", which, lambda run: run.draw_after_fitting, 0)
+        yield self._at_grade("predictions", which, lambda run: run.predictions)
+        if same_draws and not self.is_statistical:
+            stage = "random number after predicting"
+            yield self._close(stage, which, lambda run: run.draw_after_predicting, 0)
+
+    def _of_model(self, position):
+        ours, theirs = self.ours.models[position], self.theirs.models[position]
+        parameters = list(ours.best_tune)
+        if len(ours.folds):
+            stage = "folds" if position < len(self.workflow.models) else "folds of the stack"
+            yield self._close(stage, position, lambda run: run.models[position].folds, 0)
+            grids = (_sorted(side.results, parameters)[parameters] for side in (ours, theirs))
+            if detail := _unlike(*grids):
+                yield Difference("grid", position, detail)
+            yield self._close("seeds", position, lambda run: run.models[position].seeds, 0)
+            yield from self._of_resampling(position, ours, theirs)
+        elif detail := _unlike(ours.best_tune, theirs.best_tune):
+            yield Difference("grid", position, detail)
+
+    def _of_resampling(self, position, ours, theirs):
+        parameters = list(ours.best_tune)
+        keys = [name for name in (*parameters, "Resample", "rowIndex") if name in theirs.held_out]
+        columns = [name for name in ours.held_out if name not in (*keys, "Resample")]
+        # A gap that the grade allows in a probability may change the label, and scores made of it.
+        smooth = [name for name in columns if name != "pred"] or columns
+        metrics = list(ours.results.columns.drop(parameters))
+
+        def held_out(run, names=smooth):
+            table = run.models[position].held_out
+            if self.workflow.is_list:  # caretList keeps only each row's mean.
+                return _numbers(table.groupby("rowIndex")[names].mean(), names)
+            return _numbers(_sorted(table, keys), names)
+
+        def labels(run):
+            return held_out(run, ["pred"])
+
+        def scores(run):
+            return _numbers(_sorted(run.models[position].results, parameters), metrics)
+
+        choice = _unlike(ours.best_tune, theirs.best_tune)
+        if self.workflow.is_list and choice:  # Only the best candidate's predictions were kept.
+            yield self._close("scores", position, scores, self._tolerance(position))
+            yield Difference("best tune", position, choice)
+        yield self._at_grade("held-out predictions", position, held_out)
+        if not self.workflow.is_list:
+            if self._close("", position, held_out, EXACT):
+                return
+            yield self._close("held-out labels", position, labels, EXACT)
+        yield self._close("scores", position, scores, self._tolerance(position))
+        if choice:
+            yield Difference("best tune", position, choice)
+
+    def _tolerance(self, position):
+        """A stack, and the predictions of a whole list, inherit the members' tolerance."""
+        is_member = position is not None and position < len(self.workflow.models)
+        methods = [self.methods[position]] if is_member else self.methods
+        return max(method.parity.tolerance for method in methods)
+
+    def _close(self, stage, position, values, allowed):
+        ours, theirs = np.atleast_1d(values(self.ours)), np.atleast_1d(values(self.theirs))
+        scale = np.maximum(self.scale, np.nan_to_num(np.abs(ours), posinf=0))
+        check = close(stage, "", stage, ours, theirs, allowed, scale)
+        return Difference(stage, position, check.detail) if check.failed else None
+
+    def _at_grade(self, stage, position, values):
+        difference = self._close(stage, position, values, self._tolerance(position))
+        if not (difference and self.is_statistical):
+            return difference
+
+        def distance(a, b):
+            return np.sqrt(np.mean(gaps(values(a), values(b)) ** 2))
+
+        runs = [self.theirs, *self._reruns]
+        spread = max(distance(a, b) for a in runs for b in runs)
+        nearest = min(distance(self.ours, run) for run in runs)
+        return None if np.isfinite(nearest) and nearest <= _SPREAD_MARGIN * spread else difference
+
+    @functools.cached_property
+    def _reruns(self):
+        held_out = self.ours.models[0].held_out
+        count = held_out["Resample"].nunique() if len(held_out) else 1
+        return [run_in_r(self.workflow, "rerun", count, k + 1) for k in range(_RERUNS)]
+
+
+def _sorted(table, keys):
+    def comparable(column):
+        return column.astype(np.float32) if column.dtype.kind in "fiub" else column.astype(str)
+
+    return table.sort_values(keys, key=comparable, kind="stable") if keys else table
+
+
+def _numbers(table, names):
+    return table.reindex(columns=names).to_numpy(float, na_value=np.nan)
+
+
+def _unlike(ours, theirs):
+    """How two tables of tuning parameters differ, if they do."""
+    for name in ours:
+        here, in_r = ours[name].to_numpy(), theirs[name].to_numpy()
+        if len(here) != len(in_r):
+            same = False
+        elif here.dtype.kind in "fiub" and in_r.dtype.kind in "fiub":
+            same = np.allclose(here.astype(float), in_r.astype(float), EXACT, 1e-14, equal_nan=True)
+        else:
+            same = [str(value).lower() for value in here] == [str(value).lower() for value in in_r]
+        if not same:
+            return f"{name} is {here.tolist()} here and {in_r.tolist()} in R"
+    return None
