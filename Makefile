@@ -8,7 +8,8 @@ R_ENV := $(CURDIR)/.r-env
 IN_R := PATH="$(R_ENV)/bin:$$PATH" R_HOME="$(R_ENV)/lib/R" "$(R_ENV)/bin/python"
 PYTEST := -m pytest -n $(WORKERS) --dist loadfile
 
-.PHONY: demo test test-all test-slow test-r test-install test-oldest lint notebooks benchmark references
+.PHONY: demo test test-all test-slow test-r test-install test-oldest lint notebooks benchmark references \
+	random-workflows
 
 demo: $(VENV)/.runtime
 	$(VENV)/bin/python -m pyensemble
@@ -24,6 +25,12 @@ test-slow: $(VENV)/.dev
 
 test-r: .r-env/.ready
 	$(IN_R) $(PYTEST) --live-r -m r
+
+# Any number of random workflows against live R, from any seed.
+COUNT ?= 1000
+SEED ?= 1
+random-workflows: .r-env/.ready
+	$(IN_R) -m tests.random_workflows --count $(COUNT) --seed $(SEED)
 
 # A wheel and a git URL of the last commit, each in a fresh environment outside the checkout.
 test-install: $(VENV)/.dev
