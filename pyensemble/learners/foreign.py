@@ -276,6 +276,8 @@ def fit_estimator(estimator: Any, table: Any, y: Any, weights: FloatArray | None
     with config_context(enable_metadata_routing=keyword is None):
         keywords = [keyword] if keyword else _route_weights(estimator)
         estimator.fit(table, *target, **dict.fromkeys(keywords, weights))
+    if keyword is None:
+        _forget_routes(estimator)
 
 
 def takes_weights(estimator: Any) -> bool:
@@ -358,3 +360,18 @@ def _can_request(part: Any, method: str) -> bool:
     if not hasattr(part, f"set_{method}_request"):
         return False
     return _WEIGHTS in getattr(part._get_metadata_request(), method).requests
+
+
+def _forget_routes(fitted: Any) -> None:
+    """Each request points back at its estimator, and a model with such a loop cannot be saved."""
+    pending, seen = [fitted], set()
+    while pending:
+        value = pending.pop()
+        if id(value) in seen or _is_a(value, "FrozenEstimator"):  # Not a copy, so not ours.
+            continue
+        seen.add(id(value))
+        if isinstance(value, list | tuple | dict):
+            pending += value.values() if isinstance(value, dict) else value
+        elif isinstance(value, BaseEstimator) or hasattr(value, "_metadata_request"):
+            vars(value).pop("_metadata_request", None)
+            pending += vars(value).values()

@@ -14,6 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import Bunch
 
 import pyensemble as pe
 from tests.support.regions import NUMBERS, regions
@@ -102,12 +103,13 @@ def test_weights_reach_a_searched_vote_among_pipelines(fit, scoring):
     assert_allclose(fit(search, x, Y, WEIGHTS).predict(x), (first + second) / 2)
 
 
+@pytest.mark.slow
 @through_each_door
 def test_a_model_whose_weights_were_routed_can_be_saved(fit, tmp_path):
     vote = VotingRegressor([("first", scaled(Ridge(5))), ("second", Ridge())])
     model = fit(vote, X[NUMBERS], Y, WEIGHTS)
     pe.save(model, tmp_path / "model.pyens")
-    loaded = pe.load(tmp_path / "model.pyens", trusted=["sklearn.utils.Bunch"])
+    loaded = pe.load(tmp_path / "model.pyens", trusted=[Bunch])
     assert_allclose(loaded.predict(X), model.predict(X))
 
 
@@ -165,6 +167,7 @@ def test_a_part_that_needs_numbers_gets_them(fit, make, wrap):
     assert_allclose(fit(wrap(make()), X, Y).predict(X), wrap(make()).fit(x, Y).predict(x))
 
 
+@pytest.mark.slow
 def test_a_model_that_was_fitted_to_contrasts_keeps_them(tmp_path):
     estimator = lightgbm()
     estimator.takes_factors = False
