@@ -35,7 +35,7 @@ class HeldOut(NamedTuple):
     rows: IntArray | None = None
 
 
-def as_frame(held: HeldOut) -> pd.DataFrame:
+def summary_frame(held: HeldOut) -> pd.DataFrame:
     """The frame that caret hands to a summary function."""
     columns: dict[Hashable, Any] = {"obs": held.obs, "pred": held.pred}
     if held.classes is not None:

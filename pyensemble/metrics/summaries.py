@@ -12,7 +12,7 @@ from pyensemble.core.aliases import VectorLike
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import TASK_WORDS, Task, task_of
 from pyensemble.metrics import scores
-from pyensemble.metrics.predictions import HeldOut, as_frame, read_frame, read_pair
+from pyensemble.metrics.predictions import HeldOut, read_frame, read_pair, summary_frame
 from pyensemble.metrics.scores import Scores
 
 SummaryFunction = Callable[..., Any]
@@ -116,7 +116,7 @@ def score(summary_function: SummaryFunction, held_out: HeldOut, model_name: str)
     if built_in is not None:
         return built_in.compute(held_out)
     lev = None if held_out.classes is None else list(held_out.classes)
-    return _as_scores(_call(summary_function, as_frame(held_out), lev, model_name))
+    return _as_scores(_call(summary_function, summary_frame(held_out), lev, model_name))
 
 
 def metric_names(

@@ -117,7 +117,7 @@ class PreProcess(Displayed):
 
 def pre_process(
     x: TableLike,
-    method: StepName | Sequence[str] = ("center", "scale"),
+    method: StepName | Sequence[StepName] | list[str] = ("center", "scale"),
     **options: Unpack[StepOptions],
 ) -> PreProcess:
     """caret's `preProcess`: learn transformations of the numeric columns, to apply to any rows.
