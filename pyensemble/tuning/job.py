@@ -63,11 +63,6 @@ class Job:
     goal: Goal
     procedure: Procedure
 
-    @property
-    def request(self) -> Procedure:
-        """The old name of `procedure`."""
-        return self.procedure
-
 
 def make_jobs(
     specs: Mapping[str, ModelSpec],

@@ -29,6 +29,7 @@ _PRE_PROCESS_OPTIONS = (
     *("thresh", "pcaComp", "k", "freqCut", "uniqueCut", "cutoff", "rangeBounds"),
     *("fudge", "numUnique"),
 )
+_CAMEL_CASE_SETTINGS = ("initialWindow", "fixedWindow")
 _QUIETENERS = {
     "gbm": {"verbose": False},
     **{name: {"trace": False} for name in ("nnet", "avNNet", "pcaNNet", "multinom")},
@@ -104,20 +105,12 @@ def _gather_tree_limits(own: dict[str, Any], model: str, workflow: Workflow) -> 
 
 def scheme_arguments(control: TrainControl) -> dict[str, Any]:
     """The arguments of `trainControl` from which R draws the resamples."""
-    slices = {
-        "initialWindow": control.initial_window,
-        "horizon": control.horizon,
-        "fixedWindow": control.fixed_window,
-        "skip": control.skip,
+    settings = {
+        own_spelling(name, _CAMEL_CASE_SETTINGS) or name: value
+        for name, value in control.scheme_settings.items()
+        if name != "gap"  # R has none, so such resamples are handed over instead.
     }
-    own: dict[str, dict[str, Any]] = {
-        "repeatedcv": {"number": control.number, "repeats": control.repeats},
-        "LGOCV": {"number": control.number, "p": control.p},
-        "timeslice": slices,
-        "LOOCV": {},
-        "none": {},
-    }
-    return {"method": control.scheme, **own.get(control.scheme, {"number": control.number})}
+    return {"method": control.scheme, **settings}
 
 
 def scoring_arguments(control: TrainControl, summary: Code) -> dict[str, Any]:

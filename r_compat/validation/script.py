@@ -25,7 +25,6 @@ from r_compat.validation.tables import Tables, outcome_for_r
 
 INPUTS_FILE = "inputs.rds"
 
-_RANDOM_SCHEMES = ("boot", "cv", "repeatedcv", "LGOCV")
 _AUC = """auc <- function(probability, class) {
   hit <- inputs$new_y == class
   if (length(unique(na.omit(hit))) < 2) return(NA_real_)
@@ -78,7 +77,7 @@ def _same(a: Any, b: Any) -> bool:
 def check_translatable(workflow: Workflow) -> None:
     """Refuse, before any fit, the controls that R could not run."""
     controls = [job.control for job in workflow.jobs.values()]
-    if any(control.scheme == "none" for control in controls):
+    if any(not control.resampling.holds_out for control in controls):
         raise ArgumentError(
             'R\'s caretList needs held-out predictions, so it cannot run method="none". Validate '
             'with a small control such as train_control("cv", 2), and a grid of one row.'
@@ -187,7 +186,7 @@ class _Writer:
             rows = self._given_rows(control, control.index, control.index_out)
         elif _beyond_r(control):
             rows = self._handed_over(control, model.folds, name, "R cannot draw these resamples")
-        elif shares and control.share_folds and control.scheme in _RANDOM_SCHEMES:
+        elif shares and control.share_folds and control.resampling.is_random:
             rows = self._shared_rows(control, model.folds)
         else:
             rows = model_code.scheme_arguments(control)
@@ -259,7 +258,7 @@ class _Writer:
     def _meta_control(self, summary: Code) -> Code | None:
         meta, given = self._run.trains[ENSEMBLE], self._workflow.stack_arguments.get("tr_control")
         control = meta.control
-        if control.scheme == "none":
+        if not control.resampling.holds_out:
             rows = model_code.scheme_arguments(control)
         elif _beyond_r(control):
             reason = "Our meta-learner's resamples keep groups, time order or a splitter's rule"
@@ -299,7 +298,7 @@ class _Writer:
 
 def _beyond_r(control: TrainControl) -> bool:
     unknown = control.groups is not None or control.scheme == "splitter" or control.gap > 0
-    return unknown and control.scheme != "none"
+    return unknown and control.resampling.holds_out
 
 
 def _amended(default: Code, control: TrainControl, summary: Code) -> Code:
