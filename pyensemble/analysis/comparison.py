@@ -171,7 +171,7 @@ def resamples(models: Compared) -> Resamples:
     single = {name: fitted[name] for name, model in entries.items() if not model.members()}
     if single:
         require_same_rows(single, "Their scores cannot be compared.")
-    plain = {name: model for name, model in fitted.items() if not model.is_meta_learner}
+    plain = {name: model for name, model in single.items() if not model.is_meta_learner}
     if plain:
         _require_same_resamples(plain)
     first = next(iter((plain or fitted).values()))

@@ -150,7 +150,10 @@ def _importance_by_member(members: Mapping[str, Model], scale: bool) -> tuple[pd
     columns = {name: table.max(axis=1) for name, (table, _) in made.items()}
     filtered = [name for name, (_, measure) in made.items() if measure != _OWN_MEASURE]
     note = f"; model-free filter for {', '.join(filtered)}" if filtered else ""
-    return pd.concat(columns, axis=1), _OWN_MEASURE + note
+    table = pd.concat(columns, axis=1)
+    # Every member's best predictor scores 100, so the mean decides among those.
+    order = np.argsort(-table.mean(axis=1).to_numpy(), kind="stable")
+    return table.iloc[order], _OWN_MEASURE + note
 
 
 def _importance_table(model: Train, scale: bool) -> tuple[pd.DataFrame, str]:

@@ -45,8 +45,7 @@ class _Importance(Displayed):
 
     def measuring(self, quantity: str) -> Self:
         """Name the measure, which heads the printout and labels the plot's axis."""
-        # pandas would take a plain assignment for a column or a row of that name.
-        object.__setattr__(self, "_quantity", quantity)
+        self._quantity = quantity
         return self
 
     @property
@@ -65,6 +64,7 @@ class ImportanceTable(_Importance, pd.DataFrame):
     """Importances with a row per predictor, and a column overall, by class or by member."""
 
     _quantity = "Importance"
+    _metadata = ["_quantity"]  # noqa: RUF012  # pandas' list of the attributes that it pickles.
 
 
 class ImportanceSeries(_Importance, pd.Series):

@@ -166,12 +166,13 @@ def draw_bars(
         )
         for k, (_, values) in enumerate(table.items())
     ]
+    is_signed = bool((table.to_numpy() < 0).any())
     if is_grouped:
         canvas.add_legend(axes, groups, series, canvas.short_name(table.columns.name or ""))
     else:
         axes.bar_label(groups[0], fmt=_rounded, padding=3, fontsize="small")
-        axes.margins(x=0.13)
-    if (table.to_numpy() < 0).any():
+        axes.margins(x=0.25 if is_signed else 0.13)
+    if is_signed:
         axes.axvline(0, **canvas.GUIDE)
     canvas.name_rows(axes, labels)
     canvas.label(axes, x=textwrap.fill(quantity, _LETTERS_ON_AXIS))

@@ -1,5 +1,7 @@
 """Every analysis and plot takes every kind of model."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -85,6 +87,7 @@ def test_the_model_free_filter_is_named_wherever_it_shows(kinds, regression):
     for model, score in ((kinds["train"], "AUC"), (regression.models["knn"], "R²")):
         values, name = pe.var_imp(model), f"Model-free filter: each predictor's own {score}"
         assert repr(values).startswith(name) and "Model-free filter" in values._repr_html_()
+        assert repr(pickle.loads(pickle.dumps(values))) == repr(values)
         for figure in (values.plot(), pe.plot_importance(model), pe.plot_importance(values)):
             assert figure.axes[0].get_xlabel() == name
 
