@@ -28,15 +28,7 @@ _DISTINCT_SHARE_TO_SMOOTH = 0.2
 _OWN_MEASURE = "Importance"
 
 
-@overload
-def var_imp(
-    model: Train | CaretList,
-    newdata: None = None,
-    *,
-    scale: bool = True,
-    normalize: bool = True,
-    rng: Seed = None,
-) -> ImportanceTable: ...
+# SuperLearner comes first: scikit-learn is untyped, so its subclasses match any signature.
 @overload
 def var_imp(
     model: CaretStack | SuperLearner,
@@ -46,6 +38,15 @@ def var_imp(
     normalize: bool = True,
     rng: Seed = None,
 ) -> ImportanceSeries: ...
+@overload
+def var_imp(
+    model: Train | CaretList,
+    newdata: None = None,
+    *,
+    scale: bool = True,
+    normalize: bool = True,
+    rng: Seed = None,
+) -> ImportanceTable: ...
 @overload
 def var_imp(
     model: Fitted,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from sklearn.model_selection import TimeSeriesSplit
@@ -30,7 +31,9 @@ def meta_control(
     if given is not None and largest_position(given) >= len(data):
         given = _without_omitted_rows(given, models, len(data))
     if given is None:
-        method = "cv" if gap is None else _forward_splitter(5, len(rows), gap)
+        method: Literal["cv"] | TimeSeriesSplit = (
+            "cv" if gap is None else _forward_splitter(5, len(rows), gap)
+        )
         given = default_control(
             outcome.as_series(data.index[rows]), method, groups=groups, rng=stream
         )
@@ -41,7 +44,7 @@ def meta_control(
     control = replace(given, groups=groups)
     if len(rows) == len(origins) or not control.resampling.holds_out:
         return control
-    return _keeping_copies_together(control, outcome, copy_of, stream)
+    return _keeping_copies_together(control, groups, outcome, copy_of, stream)
 
 
 def time_gap(models: Mapping[str, Train]) -> int | None:
@@ -123,14 +126,18 @@ def _forward_splitter(wanted: int, n: int, gap: int) -> TimeSeriesSplit:
 
 
 def _keeping_copies_together(
-    control: TrainControl, outcome: Outcome, copy_of: IntArray, stream: RandomStream
+    control: TrainControl,
+    groups: IntArray | None,
+    outcome: Outcome,
+    copy_of: IntArray,
+    stream: RandomStream,
 ) -> TrainControl:
     """Resample the distinct rows, then give each one's place to all its copies."""
-    index, index_out = as_index(draw_folds(control, None, outcome, control.groups, stream).folds)
+    index, index_out = as_index(draw_folds(control, None, outcome, groups, stream).folds)
     distinct = replace(
         control,
         index=index,
         index_out=index_out,
-        groups=None if control.groups is None else control.groups[copy_of],
+        groups=None if groups is None else groups[copy_of],
     )
     return moved_onto(distinct, copy_of, len(outcome.values))

@@ -39,7 +39,7 @@ def draw_profiles(
             "tune_length, or see the model's scores with pe.resamples([model]).plot()."
         )
     names = sorted(
-        table.columns, key=lambda name: (not _is_numeric(table[name]), -table[name].nunique())
+        table.columns, key=lambda name: (not _is_numeric(columns[name]), -columns[name].nunique())
     )
     table, scores = table[names].reset_index(drop=True), scores.reset_index(drop=True)
     draw = _draw_lines if _is_grid(table) else _draw_scatters
