@@ -69,7 +69,7 @@ def rnorm(n: int, mean: float = 0.0, sd: float = 1.0, *, rng: Seed = None) -> Fl
 
 
 @overload
-def sample(  # type: ignore[overload-overlap]
+def sample(
     x: _Labelled,
     size: int | None = None,
     replace: bool = False,

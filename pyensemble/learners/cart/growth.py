@@ -8,7 +8,7 @@ the split down to `maxdepth` until pruning removes it. So the tables of nodes gr
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,9 +77,6 @@ class _Progress(NamedTuple):
     largest: float
 
 
-_Table = Nodes | Rules | _Walk
-
-
 def grow(
     rows: Rows, costs: Costs, limits: Limits, every_surrogate: bool
 ) -> tuple[Nodes, Rules, Rules]:
@@ -123,7 +120,7 @@ def grow(
     )
 
 
-def _copy_into(larger: Sequence[_Table], tables: Sequence[_Table]) -> None:
+def _copy_into(larger: Sequence[tuple[Any, ...]], tables: Sequence[tuple[Any, ...]]) -> None:
     for room, field in zip(chain(*larger), chain(*tables), strict=True):
         room[: len(field)] = field
 
