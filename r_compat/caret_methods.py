@@ -246,7 +246,7 @@ class _Driver:
 
     def _outcome(self, design: Design) -> Any:
         labels = self._labels(design)
-        return to_r(pd.Categorical.from_codes(design.y, labels) if labels else design.y)
+        return to_r(pd.Categorical.from_codes(design.y, pd.Index(labels)) if labels else design.y)
 
 
 def _predictors(x: FloatArray, columns: Sequence[Column]) -> Any:
@@ -259,6 +259,7 @@ def r_column(values: FloatArray, column: Column) -> Any:
     if column.levels is None:
         return values
     if column.is_logical:
-        return pd.array(values, "boolean")
+        return pd.Series(values).astype("boolean").array
     codes = np.nan_to_num(values, nan=-1).astype(np.int64)
-    return pd.Categorical.from_codes(codes, list(map(plain_level, column.levels)), column.ordered)
+    levels = pd.Index([plain_level(level) for level in column.levels])
+    return pd.Categorical.from_codes(codes, levels, column.ordered)

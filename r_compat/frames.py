@@ -118,7 +118,7 @@ def _vector(column: pd.Series) -> tuple[Any, dict[str, Any]]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _factor(column)
     kind = types.infer_dtype(column.dropna()) if column.dtype == object else ""
-    plain = column.astype(_NULLABLE[kind]) if kind in _NULLABLE else column
+    plain = column.astype(types.pandas_dtype(_NULLABLE[kind])) if kind in _NULLABLE else column
     missing = plain.isna().to_numpy()
     values, usual_dtype = _plain_values(plain, missing)
     if missing.any():
@@ -284,7 +284,7 @@ def _plain_column(vector: Any, kind: str, name: str | None) -> pd.Series:
     plain, nullable = {"integer": ("int64", "Int64"), "logical": ("bool", "boolean")}.get(
         kind, ("float64", "float64")
     )
-    return numbers.astype(nullable if numbers.hasnans else plain)
+    return numbers.astype(types.pandas_dtype(nullable if numbers.hasnans else plain))
 
 
 def _with_dtype(column: pd.Series, dtype: str) -> pd.Series:
@@ -292,7 +292,7 @@ def _with_dtype(column: pd.Series, dtype: str) -> pd.Series:
     if isinstance(column.dtype, pd.DatetimeTZDtype) and "," not in dtype:
         column = column.dt.tz_localize(None)
     try:
-        restored = column.astype(dtype)
+        restored = column.astype(types.pandas_dtype(dtype))
         back = restored.astype(column.dtype)
         # Among objects, a missing value may come back as another kind of missing.
         same = back.isna().equals(column.isna()) and back.dropna().equals(column.dropna())

@@ -76,10 +76,8 @@ def run_here(
 
 
 def stacked(workflow: Workflow, models: CaretList, stream: RandomStream) -> CaretStack:
-    stack: CaretStack = pe.caret_stack(
-        models, method=workflow.stack, rng=stream, **workflow.stack_arguments
-    )
-    return stack
+    assert workflow.stack is not None
+    return pe.caret_stack(models, method=workflow.stack, rng=stream, **workflow.stack_arguments)
 
 
 def _rows_that_r_predicts(

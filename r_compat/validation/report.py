@@ -124,7 +124,7 @@ class Validation:
 
     def __repr__(self) -> str:
         shown = self._shown_checks()
-        widths = [max(map(len, [name, *shown[name]])) for name in shown]
+        widths = [max(map(len, [str(name), *shown[name]])) for name in shown]
         rows = [shown.columns, *shown.to_numpy()]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         departures = "".join(f"\n- {text}" for text in self._departures())

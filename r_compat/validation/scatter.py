@@ -24,7 +24,7 @@ def draw_agreement(pairs: pd.DataFrame, figure: Figure) -> Figure:
         start = rows["R"].median()
         axes.axline((start, start), slope=1, **canvas.GUIDE)
         gap = (rows["Python"] - rows["R"]).abs().max()
-        canvas.label(axes, "R", "Python", f"{_TITLES[kind]}\nlargest gap {gap:.2g}")
+        canvas.label(axes, "R", "Python", f"{_TITLES[str(kind)]}\nlargest gap {gap:.2g}")
     handles = [Line2D([], [], **_style(number)) for number in range(len(models))]
     canvas.add_legend(panels[-1], handles, labels)
     return canvas.finished(*panels)

@@ -139,7 +139,7 @@ class Comparison:
 
         def combined(model: Train, members: dict[str, FloatArray]) -> FloatArray:
             z = np.hstack([members[name][:, kept] for name, kept in layout.kept.items()])
-            rows = NewRows(pd.DataFrame(z, columns=layout.names))
+            rows = NewRows(pd.DataFrame(z, columns=list(layout.names)))
             return model.predict_matrix(rows, self._workflow.stream())
 
         # Both links must hold: ours follow from our members', and R's from R's members'.

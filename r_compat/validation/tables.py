@@ -98,7 +98,7 @@ def read_new_rows(
 def outcome_for_r(y: pd.Series, labels: dict[Hashable, str]) -> Any:
     if not labels:
         return as_floats(y)
-    return pd.Categorical.from_codes(codes_of(y, tuple(labels)), list(labels.values()))
+    return pd.Categorical.from_codes(codes_of(y, tuple(labels)), pd.Index(list(labels.values())))
 
 
 def _for_r(
