@@ -31,24 +31,30 @@ class Evidence(NamedTuple):
     r_said: list[str]
 
     def __str__(self):
-        lines = [f"First at {self.difference.stage!r}: {self.difference.detail}"]
+        stage, position, detail = self.difference
+        model = "" if position is None else f" of {methods_of(self.workflow)[position].name}"
+        lines = [f"First at {stage!r}{model}: {detail}"]
         lines += [f"We said: {text}" for text in self.we_said[-3:]]
         return "\n".join(lines + [f"R said: {text}" for text in self.r_said[-3:]])
 
 
 class Announcement(NamedTuple):
-    """`listed` quotes the manual or a parity note; `we_say` and `r_says` are patterns."""
+    """`listed` quotes the manual or a parity note; `we_say`, `r_says` and `shows` are patterns.
+
+    The last is for the difference's own description.
+    """
 
     cause: str
     stages: tuple[str, ...]
     listed: str = ""
     we_say: str = ""
     r_says: str = ""
+    shows: str = ""
     methods: tuple[str, ...] = ()
     when: Callable[[Workflow], bool] = lambda workflow: True
 
     def explains(self, evidence):
-        workflow, (stage, position, _), we_said, r_said = evidence
+        workflow, (stage, position, detail), we_said, r_said = evidence
         suspects = [method.name for method in methods_of(workflow)]
         if position is not None:
             suspects = [suspects[position]]
@@ -60,6 +66,7 @@ class Announcement(NamedTuple):
             and (not self.methods or set(self.methods) & set(suspects))
             and re.search(self.we_say, "\n".join(we_said))
             and re.search(self.r_says, "\n".join(r_said))
+            and re.search(self.shows, detail)
             and self.when(workflow)
             and self.listed in published_text()
         )
@@ -92,8 +99,12 @@ def _has_machines_last_bits(workflow):
     return "pca" in _steps(workflow) or _has_contrasts(workflow)
 
 
+def _has_factors(workflow):
+    return _has(("factor", "ordered", "flag"), workflow)
+
+
 def _has_whole_factors(workflow):
-    return not workflow.formula and any(_has(k, workflow) for k in ("factor", "ordered", "flag"))
+    return not workflow.formula and _has_factors(workflow)
 
 
 ANNOUNCEMENTS = (
@@ -177,6 +188,93 @@ ANNOUNCEMENTS = (
         _R_REFUSES,
         we_say="is undefined in every resample",
         r_says="missing values in resampled performance|could not be determined",
+    ),
+    Announcement(
+        "a candidate that fails on both sides is passed over",
+        _R_REFUSES + _NUMBERS,
+        listed="A candidate fails in one resample",
+        we_say="failed and were passed over",
+        r_says=r"(fit|predictions|task \d+) failed|warned: Error in",
+    ),
+    Announcement(
+        "every candidate fails in some resample",
+        _WE_REFUSE,
+        listed="if none is left, names model, resample and cause",
+        we_say=r"in resample \w+",
+        r_says="(fit|predictions) failed",
+    ),
+    Announcement(
+        "pls has more components than the rank",
+        _R_REFUSES + _NUMBERS,
+        we_say="pls has room for only",
+        methods=("pls",),
+    ),
+    Announcement(
+        "pls takes a single predictor",
+        _R_REFUSES,
+        listed="`pls` with a single predictor",
+        r_says="wrong sign in 'by' argument",
+        methods=("pls",),
+    ),
+    Announcement(
+        "pls classifies with factors in x",
+        _R_REFUSES,
+        listed="`pls` for classes, with factors in x/y",
+        methods=("pls",),
+        when=lambda w: w.task != "regression" and _has_whole_factors(w),
+    ),
+    Announcement(
+        "caret loses pcaNNet's components after pca",
+        _R_REFUSES + _NUMBERS + _DRAWS,
+        we_say="named like its own components",
+        methods=("pcaNNet",),
+    ),
+    Announcement(
+        "a list with nb predicts rows that have factors",
+        _R_REFUSES,
+        listed="A list with `nb`, and new rows with factors",
+        r_says="specified with different types|newdata should be a numeric vector",
+        methods=("nb",),
+        when=lambda w: w.is_list and _has_factors(w),
+    ),
+    Announcement(
+        "nb takes any term of a formula",
+        _R_REFUSES,
+        listed="`nb` after a formula with interactions or calls",
+        r_says="Not all variable names used in object",
+        methods=("nb",),
+        when=lambda w: re.search(r"[*(]", w.formula or ""),
+    ),
+    Announcement(
+        "naive Bayes takes a class with one value of a predictor",
+        _R_REFUSES + _NUMBERS,
+        we_say="fewer than two values of .*differ from R's",
+        methods=("nb", "naive_bayes"),
+    ),
+    Announcement(
+        "knnImpute fills a row without any number",
+        _R_REFUSES + _NUMBERS,
+        listed='`"knnImpute"`, a row without any number',
+        r_says="cannot impute when all predictors are missing",
+    ),
+    Announcement(
+        "steps that need two columns are skipped",
+        _R_REFUSES,
+        we_say="Preprocessing skips .*predictor is numeric",
+        r_says="(?s)argument is of length zero.*only a single predictor",
+    ),
+    Announcement(
+        "rounding steers an unscaled linear support vector regression",
+        _NUMBERS,
+        we_say="rounding steers the linear support vector",
+        methods=_SVMS,
+    ),
+    Announcement(
+        "a kernel density is rounding noise",
+        _NUMBERS,
+        listed="Far from a class's values its kernel density is rounding noise",
+        shows=r"[:,] (1|[\d.]+e-[1-9]\d) (here|in R)",
+        methods=("nb", "naive_bayes"),
     ),
     Announcement(
         "factors in x become dummies",

@@ -23,7 +23,7 @@ class Verdict(NamedTuple):
 
 
 def judge(workflow):
-    """Run the workflow on both sides. Any error of ours that was not raised on purpose is a crash."""
+    """Run the workflow on both sides. An error that we did not raise on purpose is a crash."""
     ours = theirs = None
     with collected_warnings() as we_said:
         try:
