@@ -12,6 +12,7 @@ line there.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from pyensemble.storage import catalogue
 from pyensemble.storage.own_types import Fields, default_fields
@@ -30,6 +31,8 @@ def _with_added_fields(tag: str, fields: Fields) -> tuple[str, Fields]:
     """Format 2 only adds fields and parameters, whose defaults are what format 1 meant."""
     if tag not in catalogue.CLASSES:
         return tag, fields
+    if tag == "caret_stack":  # The one exception.
+        fields = fields | {"ens_model": replace(fields["ens_model"], is_meta_learner=True)}
     return tag, default_fields(catalogue.find(catalogue.CLASSES[tag])) | fields
 
 

@@ -88,6 +88,10 @@ def test_a_model_from_an_earlier_release_gives_what_it_gave(folder, name):
             assert found[output]["columns"][column] == pytest.approx(cells, abs=tolerance)
 
 
+def test_the_first_formats_stacks_know_their_meta_learner():
+    assert fixture_model(CURRENT.with_name("format1"), "stack").ens_model.is_meta_learner
+
+
 @cache
 def _recorded(folder):
     return read_entries(folder / "outputs.json")
