@@ -125,6 +125,46 @@ def predict_learner(
 
 Grid = Callable[[Design, int, Context], list[Candidate]]
 Predict = Callable[[Any, FloatArray, Sequence[Candidate], Wanted, Context], list[Prediction]]
+Fitter = Callable[[Design, Candidate, Context], Any]
+Check = Callable[[Design, Mapping[str, Any]], None]
+
+
+@dataclass(frozen=True)
+class DirectCall:
+    """How R's own function, such as `randomForest(...)`, differs from caret's wrapper of it.
+
+    `pyensemble.fit` makes one candidate from `defaults` and the tuning parameters that the user
+    names. All other arguments arrive in `context.arguments`, and `context.class_probs` is False.
+
+    Attributes
+    ----------
+    names : R's names for the function. The method's own name always works too.
+    defaults : the function's value for each tuning parameter, or `defaults(design, arguments)`
+        that returns them. A parameter without a default must be given.
+    arguments : the arguments that it takes besides the method's own.
+    renamed : R's arguments, in snake_case, that have another name here: {"cost": "C"}.
+    fit, predict, check : replace the method's, where the draws or the rules differ.
+    whole_factors : whether a formula's factors reach the learner whole, not as dummies.
+    na_action : what the function does with incomplete rows by default. Under "pass", rows without
+        an outcome are still dropped.
+    types : for R's values of `predict(type=)`, either "raw" or "prob", or a function
+        `(model, x, context, **options)` that returns an array or a DataFrame with a row for each
+        row of `x`. Its keywords, such as `s` or `n_trees`, become those of `predict`. An entry
+        "raw" or "prob" is used when such options are given, and "raw" returns class positions.
+    """
+
+    names: tuple[str, ...] = ()
+    defaults: Mapping[str, Any] | Callable[[Design, Mapping[str, Any]], Candidate] = field(
+        default_factory=dict
+    )
+    arguments: frozenset[str] = frozenset()
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    fit: Fitter | None = None
+    predict: Predict | None = None
+    check: Check | None = None
+    whole_factors: bool = False
+    na_action: Literal["omit", "fail", "pass"] = "omit"
+    types: Mapping[str, Literal["raw", "prob"] | Callable[..., Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, repr=False)
@@ -160,11 +200,12 @@ class Method:
     keeps_columns : `keeps_columns(user_grid)` names raw columns of the data that it needs. They
         arrive last in the design, marked `carried`, untouched by formula and preprocessing.
     made_from : for a method built at run time, its factory's name and arguments, for saved files.
+    direct : R's own function, which `fit` follows; or several, where packages share a method.
     """
 
     name: str
     label: str
-    fit: Callable[[Design, Candidate, Context], Any]
+    fit: Fitter
     predict: Predict = predict_learner
     tasks: tuple[Task, ...] = ALL_TASKS
     parameters: tuple[str, ...] = ()
@@ -174,7 +215,7 @@ class Method:
     fit_groups: Callable[[Sequence[Candidate]], list[FitGroup]] = one_fit_each
     simplest_first: tuple[str, ...] | Callable[[Candidate], Any] = ()
     arguments: frozenset[str] = frozenset()
-    check: Callable[[Design, Mapping[str, Any]], None] | None = None
+    check: Check | None = None
     importance: Callable[[Any, Candidate, Design], FloatArray | None] | None = None
     takes_factors: bool = False
     takes_missing: bool = False
@@ -186,6 +227,7 @@ class Method:
     keeps_columns: Callable[[Sequence[Candidate] | None], Sequence[Hashable]] | None = None
     parity: Parity = field(default_factory=Parity)
     made_from: tuple[str, Mapping[Hashable, Any]] | None = None
+    direct: DirectCall | tuple[DirectCall, ...] = field(default_factory=DirectCall)
 
     def __repr__(self) -> str:
         return f"<Method {self.name!r}: {self.label}>"
