@@ -2,6 +2,8 @@ from . import datasets, learners
 from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
 from .analysis.importance import permutation_importance, var_imp
 from .analysis.nested_cv import cv_super_learner
+from .core.config import config_context, get_config, set_config
+from .core.departures import DepartureWarning
 from .core.errors import (
     ArgumentError,
     DataError,
@@ -75,6 +77,7 @@ __all__ = [
     "ConfusionMatrix",
     "DataError",
     "DeLongTest",
+    "DepartureWarning",
     "DummyVars",
     "FitError",
     "MappedClassifier",
@@ -106,6 +109,7 @@ __all__ = [
     "caret_model_spec",
     "caret_stack",
     "col_auc",
+    "config_context",
     "confusion_matrix",
     "create_data_partition",
     "create_folds",
@@ -123,6 +127,7 @@ __all__ = [
     "extract_metric",
     "factor",
     "find_correlation",
+    "get_config",
     "greedy_mse",
     "greedy_mse_caret",
     "group_k_fold",
@@ -154,6 +159,7 @@ __all__ = [
     "runif",
     "sample",
     "save",
+    "set_config",
     "set_seed",
     "train",
     "train_control",
