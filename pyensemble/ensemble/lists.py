@@ -122,6 +122,11 @@ class CaretList(Displayed, Fitted, Mapping[str, Train]):
         return with_plain_names(labelled_frame(z, index, layout.names))
 
     @property
+    def departures(self) -> tuple[str, ...]:
+        """The departures from R that changed any of the models; see docs/porting.md."""
+        return tuple(dict.fromkeys(name for model in self.values() for name in model.departures))
+
+    @property
     def coverage(self) -> float:
         """The share of the training rows that every model held out at least once."""
         rows = [m.held_out[m.best].rows if m.held_out else np.empty(0) for m in self.values()]
