@@ -1,7 +1,7 @@
 """The outcome, and the other values that come one to a row."""
 
 import reprlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyensemble.core.aliases import VectorLike
+from pyensemble.core.arguments import flag
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.core.errors import DataError, listing, warn
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data import factors
+from pyensemble.data.contrasts import level_text
 from pyensemble.data.schema import as_floats, kind_of
 
 MOST_CLASSES = 1_000
@@ -47,25 +49,84 @@ def as_series(values: Any, what: str) -> pd.Series:
     return pd.Series(values)
 
 
-def factor(x: VectorLike) -> pd.Series:
+def factor(
+    x: VectorLike,
+    levels: Iterable[Hashable] | None = None,
+    labels: Iterable[Hashable] | None = None,
+    ordered: bool = False,
+) -> pd.Series:
     """A categorical Series whose levels stand in R's order, as R's `factor` makes them.
 
     `.astype("category")` puts capitals before small letters and "_" after capitals, which can
     change the event class, the dummies and so the trees. A Categorical keeps its own order, and
     loses the levels that no row has.
 
+    Parameters
+    ----------
+    x : array-like
+    levels : list, optional
+        The values, in the order wanted. As in R, 1 matches "1", and any other value becomes
+        missing; here that gives a warning.
+    labels : list or str, optional
+        A new name for each level; levels with the same name are merged. One name is numbered.
+    ordered : bool
+        Make an ordered factor. One that is ordered already stays so.
+
     Examples
     --------
     >>> pe.factor(["Yes", "no", "Yes"]).cat.categories.tolist()
     ['no', 'Yes']
+    >>> pe.factor([0, 1, 1], levels=[1, 0], labels=["left", "stayed"]).tolist()
+    ['stayed', 'left', 'left']
     """
-    values = as_series(x, "x")
+    values, ordered = as_series(x, "x"), flag("ordered", ordered)
     kind_of(values, "x")
     if isinstance(values.dtype, pd.CategoricalDtype):
-        return values.cat.remove_unused_categories()
-    levels = factors.levels_of(values, "x")
-    labels = pd.Categorical.from_codes(factors.codes_of(values, levels), pd.Index(list(levels)))
-    return pd.Series(labels, values.index, name=values.name)
+        values, ordered = values.cat.remove_unused_categories(), ordered or bool(values.cat.ordered)
+    if levels is None:
+        found = factors.levels_of(values, "x")
+        codes = factors.codes_of(values, found)
+    else:
+        found = _given_levels(levels)
+        codes = _codes_among(values, found)
+    if labels is not None:
+        merged, names = pd.factorize(_given_labels(labels, found))
+        codes, found = np.append(merged, -1)[codes], tuple(names)
+    return pd.Series(factors.from_codes(codes, found, ordered), values.index, name=values.name)
+
+
+def _given_levels(levels: Any) -> tuple[Hashable, ...]:
+    given = as_series([levels] if np.isscalar(levels) else list(levels), "levels").dropna()
+    if given.duplicated().any():
+        raise ArgumentError(f"levels repeats {listing(given[given.duplicated()].unique())}.")
+    return tuple(given.tolist())
+
+
+def _codes_among(values: pd.Series, levels: tuple[Hashable, ...]) -> IntArray:
+    """R compares values and levels as text."""
+    codes, distinct = pd.factorize(values)
+    position = {level_text(level): k for k, level in enumerate(levels)}
+    by_value = factors.codes_of(pd.Series(distinct), levels)
+    found = [position.get(level_text(v), k) for v, k in zip(distinct, by_value, strict=True)]
+    if strangers := [value for value, k in zip(distinct, found, strict=True) if k < 0]:
+        warn(
+            f"x has values that are not among the levels, and became missing: {listing(strangers)}."
+            f"{factors.why_unmatched(strangers[0], levels)}"
+        )
+    matched: IntArray = np.array([*found, -1], dtype=np.int64)[codes]
+    return matched
+
+
+def _given_labels(labels: Any, levels: tuple[Hashable, ...]) -> pd.Series:
+    names = [labels] if np.isscalar(labels) else list(labels)
+    if len(names) == 1 and len(levels) > 1:
+        names = [f"{level_text(names[0])}{k + 1}" for k in range(len(levels))]
+    if len(names) != len(levels):
+        raise ArgumentError(
+            f"labels has {len(names)} names for the {len(levels)} levels {listing(levels)}. Give "
+            "one for each, or say which values they name with levels=."
+        )
+    return pd.Series(names)
 
 
 def per_row(values: Any, index: pd.Index, what: str, indexed: bool = True) -> pd.Series:

@@ -28,7 +28,7 @@ class _Counts(NamedTuple):
     others: NDArray[Any]
 
 
-def roc_curve(scores: FloatArray, events: BoolArray) -> RocCurve:
+def roc_points(scores: FloatArray, events: BoolArray) -> RocCurve:
     """The ROC curve of scores without NaN. A row is called an event from the threshold upwards."""
     thresholds, hits, alarms = _counts(scores, events)
     return RocCurve(thresholds, ratio(hits, hits[-1]), ratio(alarms[-1] - alarms, alarms[-1]))
@@ -40,7 +40,7 @@ def roc_area(scores: FloatArray, events: BoolArray) -> float:
     scores, events = scores[scored], events[scored]
     if not _has_both(events):
         return np.nan
-    _, sensitivity, specificity = roc_curve(scores, events)
+    _, sensitivity, specificity = roc_points(scores, events)
     # These trapezoids round as pROC's do, and rounding decides between tied candidates.
     return float(r_sum(np.diff(sensitivity) * ((specificity[1:] + specificity[:-1]) / 2)))
 

@@ -87,7 +87,7 @@ def roc_curve(x: TableLike, y: VectorLike, positive: Hashable = None) -> pd.Data
     events = events_of(scored, positive)
     tables = []
     for name, scores in zip(scored.names, scored.scores.T, strict=True):
-        curve = curves.roc_curve(scores, events)
+        curve = curves.roc_points(scores, events)
         table = pd.DataFrame(curve._asdict()).rename(columns={"thresholds": "threshold"})
         table.insert(0, "model", [name] * len(table))
         tables.append(table)

@@ -212,3 +212,27 @@ def label(axes: "Axes", x: object = None, y: object = None, title: object = None
         axes.set_ylabel(str(y), **PLAIN)
     if title is not None:
         axes.set_title(str(title), fontsize="medium", **PLAIN)
+
+
+def titled(
+    figure: "Figure", ax: "Axes | None", main: str | None, xlab: str | None, ylab: str | None
+) -> "Figure":
+    """Apply a user's `main`, `xlab` and `ylab`: to the one panel, or else to the whole figure."""
+    drawn = figure.axes if ax is None else [ax]
+    if len(drawn) == 1:
+        label(drawn[0], xlab, ylab, main)
+        return figure
+    if main is not None:
+        figure.suptitle(str(main), **PLAIN)
+    for text, write, own in (
+        (xlab, figure.supxlabel, [axes.xaxis.label for axes in drawn]),
+        (ylab, figure.supylabel, [axes.yaxis.label for axes in drawn]),
+    ):
+        if text is None:
+            continue
+        write(str(text), fontsize="medium", **PLAIN)
+        # Labels that differ are what tells the panels apart, so those stay.
+        if len({each.get_text() for each in own} - {""}) == 1:
+            for each in own:
+                each.set_text("")
+    return figure

@@ -66,6 +66,9 @@ def plot_correlations(
     metric: str | None = None,
     method: Correlation = "pearson",
     ax: "Axes | None" = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
 ) -> "Figure":
     """A heat map of how alike models are.
 
@@ -80,6 +83,8 @@ def plot_correlations(
         Correlate this score, even if `models` is not `Resamples`.
     method : {"pearson", "spearman", "kendall"}
     ax : matplotlib Axes, optional
+    main, xlab, ylab : str, optional
+        The title and the labels of the axes.
 
     Examples
     --------
@@ -92,17 +97,21 @@ def plot_correlations(
     if newdata is not None and (of_scores or isinstance(models, pd.DataFrame)):
         raise ArgumentError("newdata is for correlating models' predictions. Leave it out.")
     if isinstance(models, pd.DataFrame):
-        return draw_correlations(_checked_matrix(models), "Correlation", ax)
+        figure = draw_correlations(_checked_matrix(models), "Correlation", ax)
+        return canvas.titled(figure, ax, main, xlab, ylab)
     if isinstance(models, Resamples):
-        return _plot_score_correlations(models, metric or models.metrics[0], method, ax)
+        figure = _plot_score_correlations(models, metric or models.metrics[0], method, ax)
+        return canvas.titled(figure, ax, main, xlab, ylab)
     if metric is not None:
         members = (
             (models.members() or models) if isinstance(models, Fitted) else as_caret_list(models)
         )
-        return _plot_score_correlations(members, metric, method, ax)
+        figure = _plot_score_correlations(members, metric, method, ax)
+        return canvas.titled(figure, ax, main, xlab, ylab)
     matrix = prediction_cor(models, newdata, method=method, rng=stream_aside())
     rows = "held-out" if newdata is None else "new"
-    return draw_correlations(matrix, f"Correlation of {rows} predictions", ax)
+    figure = draw_correlations(matrix, f"Correlation of {rows} predictions", ax)
+    return canvas.titled(figure, ax, main, xlab, ylab)
 
 
 def _plot_score_correlations(

@@ -28,7 +28,14 @@ _LETTERS_ON_AXIS = 56
 _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")
 
 
-def plot_weights(stack: Fitted, *, ax: "Axes | None" = None) -> "Figure":
+def plot_weights(
+    stack: Fitted,
+    *,
+    ax: "Axes | None" = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+) -> "Figure":
     """The weight that a stack's combiner gives each member; by subset if it is mapped.
 
     A linear meta-learner of a number or of two classes, such as "glm", shows its coefficients with
@@ -38,6 +45,8 @@ def plot_weights(stack: Fitted, *, ax: "Axes | None" = None) -> "Figure":
     ----------
     stack : CaretStack or fitted SuperLearner
     ax : matplotlib Axes, optional
+    main, xlab, ylab : str, optional
+        The title and the labels of the axes.
 
     Examples
     --------
@@ -49,13 +58,15 @@ def plot_weights(stack: Fitted, *, ax: "Axes | None" = None) -> "Figure":
     stack = require_stack(stack, "plot_weights")
     weights = _weights_by_subset(stack) if stack.weights is None else stack.weights
     if weights is None and (coefficients := _coefficients(stack)) is not None:
-        return draw_bars(coefficients.to_frame(), str(coefficients.name), ax)
+        figure = draw_bars(coefficients.to_frame(), str(coefficients.name), ax)
+        return canvas.titled(figure, ax, main, xlab, ylab)
     if weights is None:
         importance = stack.member_importance(None, stream_aside())
-        return draw_bars(importance.to_frame(), "Permutation importance", ax)
+        figure = draw_bars(importance.to_frame(), "Permutation importance", ax)
+        return canvas.titled(figure, ax, main, xlab, ylab)
     table = pd.DataFrame(weights)
     table = table.rename_axis(columns=str(table.columns.name or "class"))
-    return draw_bars(table, "Weight", ax, stacked=True)
+    return canvas.titled(draw_bars(table, "Weight", ax, stacked=True), ax, main, xlab, ylab)
 
 
 def plot_importance(
@@ -64,6 +75,9 @@ def plot_importance(
     *,
     top: int = 20,
     ax: "Axes | None" = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
 ) -> "Figure":
     """The most important predictors, or members of a stack.
 
@@ -75,6 +89,8 @@ def plot_importance(
     top : int
         How many to draw.
     ax : matplotlib Axes, optional
+    main, xlab, ylab : str, optional
+        The title and the labels of the axes.
 
     Examples
     --------
@@ -86,13 +102,15 @@ def plot_importance(
         if newdata is not None:
             raise ArgumentError("These importances are computed already. Leave newdata out.")
         if isinstance(model, ImportanceSeries | ImportanceTable):
-            return model.plot(top, ax=ax)
-        return draw_importance(model, top, ax)
+            return canvas.titled(model.plot(top, ax=ax), ax, main, xlab, ylab)
+        return canvas.titled(draw_importance(model, top, ax), ax, main, xlab, ylab)
     if newdata is None:
-        return var_imp(model, rng=stream_aside()).plot(top, ax=ax)
+        figure = var_imp(model, rng=stream_aside()).plot(top, ax=ax)
+        return canvas.titled(figure, ax, main, xlab, ylab)
     values = permutation_importance(model, newdata, rng=stream_aside())
     predictors = values.drop(_outcome_only(model), errors="ignore")
-    return draw_importance(predictors, top, ax, "Permutation importance")
+    figure = draw_importance(predictors, top, ax, "Permutation importance")
+    return canvas.titled(figure, ax, main, xlab, ylab)
 
 
 def require_stack(model: object, function: str) -> CaretStack:

@@ -11,7 +11,7 @@ from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, listing
-from pyensemble.metrics.curves import roc_curve
+from pyensemble.metrics.curves import roc_points
 from pyensemble.model.interface import Model
 from pyensemble.plots import canvas
 from pyensemble.plots.outcomes import comparable_models, predictions
@@ -38,6 +38,9 @@ def plot_roc(
     *,
     positive: Hashable = None,
     ax: "Axes | None" = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
 ) -> "Figure":
     """ROC curves, each with its area. A stack is drawn in black over its members.
 
@@ -51,6 +54,8 @@ def plot_roc(
     positive : label, optional
         The event class. By default the first of two; more classes get a panel each.
     ax : matplotlib Axes, optional
+    main, xlab, ylab : str, optional
+        The title and the labels of the axes.
 
     Examples
     --------
@@ -70,7 +75,7 @@ def plot_roc(
         title: {name: _roc_table(*predicted.of(level), level) for name, predicted in made.items()}
         for title, level in zip(_titles(events, newdata), events, strict=True)
     }
-    return draw_roc(curves, _lone_stack(models), ax)
+    return canvas.titled(draw_roc(curves, _lone_stack(models), ax), ax, main, xlab, ylab)
 
 
 def plot_calibration(
@@ -81,6 +86,9 @@ def plot_calibration(
     positive: Hashable = None,
     bins: int | None = None,
     ax: "Axes | None" = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
 ) -> "Figure":
     """The mean outcome against the mean prediction, in equally full bins of the predictions.
 
@@ -92,6 +100,8 @@ def plot_calibration(
         As for `plot_roc`, but a regression works too.
     bins : int, optional
         By default one per 30 rows, from 3 to 10. Equal predictions stay in one bin.
+    main, xlab, ylab : str, optional
+        The title and the labels of the axes.
 
     Examples
     --------
@@ -107,7 +117,8 @@ def plot_calibration(
         title: {name: _binned(*p.of(level), bins, bool(levels)) for name, p in made.items()}
         for title, level in zip(_titles(events, newdata), events, strict=True)
     }
-    return draw_calibration(curves, bool(levels), _lone_stack(models), ax)
+    figure = draw_calibration(curves, bool(levels), _lone_stack(models), ax)
+    return canvas.titled(figure, ax, main, xlab, ylab)
 
 
 def _events(levels: Sequence[Hashable] | None, positive: Hashable) -> Sequence[Hashable]:
@@ -139,7 +150,7 @@ def _roc_table(scores: FloatArray, is_event: FloatArray, level: Hashable) -> pd.
             f"{'All' if is_event[0] else 'None'} of the rows are of class {level!r}, so it has no "
             "ROC curve. Pass rows of every class, or choose another with positive=."
         )
-    return pd.DataFrame(roc_curve(scores, is_event == 1)._asdict())
+    return pd.DataFrame(roc_points(scores, is_event == 1)._asdict())
 
 
 def _bin_numbers(predicted: pd.Series, bins: int) -> pd.Series:

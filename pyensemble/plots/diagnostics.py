@@ -32,6 +32,10 @@ def autoplot(
     training_data: TableLike | None = None,
     xvars: Iterable[Hashable] | Hashable = None,
     show_class_id: Hashable = 2,
+    *,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
 ) -> "Figure":
     """Diagnostics of a stack's held-out predictions, laid out as caretEnsemble's `autoplot`.
 
@@ -48,6 +52,8 @@ def autoplot(
         The columns to plot residuals against; by default the first two.
     show_class_id : int or label
         The class whose probability is checked, counted from 1 as in R.
+    main, xlab, ylab : str, optional
+        The title and the labels of the axes.
 
     Examples
     --------
@@ -77,7 +83,7 @@ def autoplot(
     for values, axes in zip(columns, cells, strict=True):
         draw_residuals(_with_trend(values, residual), canvas.short_name(values.name), axes)
     _add_titles(figure, level, [values.name for values in columns])
-    return figure
+    return canvas.titled(figure, None, main, xlab, ylab)
 
 
 def _add_titles(figure: "Figure", level: Hashable, names: list[Hashable]) -> None:

@@ -46,6 +46,9 @@ def plot_subset_gains(
     scoring: Scoring = None,
     top: int = 30,
     ax: "Axes | None" = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
 ) -> "Figure":
     """Each subset's score on held-out rows, mapped against unmapped, the largest gain on top.
 
@@ -61,6 +64,8 @@ def plot_subset_gains(
     top : int
         Of more subsets than this, only the largest are drawn.
     ax : matplotlib Axes, optional
+    main, xlab, ylab : str, optional
+        The title and the labels of the axes.
 
     Examples
     --------
@@ -82,7 +87,8 @@ def plot_subset_gains(
         table = _estimator_table(model, newdata, y, scoring)
     else:
         table = _method_table(model, newdata, y, scoring)
-    return _draw_subset_gains(table, f"Held-out {table.attrs.get('scoring', 'score')}", top, ax)
+    figure = _draw_subset_gains(table, f"Held-out {table.attrs.get('scoring', 'score')}", top, ax)
+    return canvas.titled(figure, ax, main, xlab, ylab)
 
 
 def _estimator_table(model: Any, x: Any, y: Any, scoring: Scoring) -> pd.DataFrame:

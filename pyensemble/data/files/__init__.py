@@ -1,0 +1,1 @@
+"""Tables from text files, with the conventions of R's `read.csv`."""
