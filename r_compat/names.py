@@ -5,19 +5,18 @@ from collections.abc import Collection, Hashable, Sequence
 
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.factors import collation_key
-from pyensemble.data.formula.syntax import quoted_name
+from pyensemble.data.names import is_syntactic
 
 # ASCII only, since which other letters R accepts depends on its locale.
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9._]*")
 _BREAKS_NAMES = re.compile(r'[\\`"\x00-\x1f]')
-_TYPED_MISSING = ("NA_integer_", "NA_real_", "NA_character_", "NA_complex_")
 # caret keeps class probabilities in one table with these.
 _PREDICTION_COLUMNS = ("pred", "obs", "rowIndex", "Resample", "weights", "parameter")
 
 
 def is_plain(name: str) -> bool:
     """Whether R reads this as a name, without backticks."""
-    return bool(_PLAIN.fullmatch(name)) and quoted_name(name) == name and name not in _TYPED_MISSING
+    return bool(_PLAIN.fullmatch(name)) and is_syntactic(name)
 
 
 def plain_names(names: Sequence[Hashable]) -> list[str]:

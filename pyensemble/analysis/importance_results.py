@@ -24,20 +24,30 @@ class _ImportancePlot(pd.plotting.PlotAccessor):
         self._values, self._quantity = values, quantity
 
     @overload  # type: ignore[override]
-    def __call__(self, top: int = _MOST_SHOWN, *, ax: "Axes | None" = None) -> "Figure": ...
+    def __call__(
+        self,
+        top: int = _MOST_SHOWN,
+        *,
+        ax: "Axes | None" = None,
+        main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
+    ) -> "Figure": ...
     @overload
     def __call__(self, *, kind: str, ax: "Axes | None" = None, **pandas: Any) -> "Axes": ...
     def __call__(self, top: int = _MOST_SHOWN, *, ax: "Axes | None" = None, **pandas: Any) -> Any:
+        from pyensemble.plots.canvas import titled
         from pyensemble.plots.contributions import draw_importance
 
         if "kind" in pandas:
             return super().__call__(ax=ax, **pandas)
+        main, xlab, ylab = (pandas.pop(name, None) for name in ("main", "xlab", "ylab"))
         if pandas:
             raise UnknownArgumentError(
-                f"This plot takes top and ax, not {listing(pandas)}. For pandas' own plots and "
-                'their arguments, add a kind such as kind="barh".'
+                f"This plot takes top, ax, main, xlab and ylab, not {listing(pandas)}. For pandas' "
+                'own plots and their arguments, add a kind such as kind="barh".'
             )
-        return draw_importance(self._values, top, ax, self._quantity)
+        return titled(draw_importance(self._values, top, ax, self._quantity), ax, main, xlab, ylab)
 
 
 class _Importance(Displayed):

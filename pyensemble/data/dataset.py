@@ -23,7 +23,7 @@ NA_ADVICE = (
 _TOO_MANY_FOR_CHANCE = 20
 
 
-class Table(NamedTuple):
+class RawTable(NamedTuple):
     """The user's input, with the outcome set apart but nothing checked or encoded yet."""
 
     frame: pd.DataFrame
@@ -78,7 +78,7 @@ class Dataset:
         return bool(seen or new.equals(known))
 
 
-def read_table(x: Any, y: Any, data: Any) -> Table:
+def read_table(x: Any, y: Any, data: Any) -> RawTable:
     """Either a formula with its data (by keyword, or second as in R), or predictors and outcome."""
     if isinstance(x, str):
         if data is not None and y is not None:
@@ -91,7 +91,7 @@ def read_table(x: Any, y: Any, data: Any) -> Table:
         if not formula.has_response:
             raise ArgumentError(f"The formula {x!r} needs an outcome before the ~.")
         refuse_duplicate_names(frame, [*formula.response_names, *formula.predictors], "data")
-        return Table(frame, formula.response(frame), formula, True)
+        return RawTable(frame, formula.response(frame), formula, True)
     if data is not None or y is None or isinstance(y, str):
         raise ArgumentError(
             'Pass either predictors and an outcome, as in (x, y), or a formula such as ("y ~ .", '
@@ -100,11 +100,11 @@ def read_table(x: Any, y: Any, data: Any) -> Table:
     frame, has_index = as_frame(x, "x"), isinstance(x, pd.DataFrame | pd.Series)
     if not has_index and isinstance(y, pd.Series | pd.DataFrame) and len(y) == len(frame):
         frame, has_index = frame.set_axis(y.index), True
-    return Table(frame, per_row(y, frame.index, "y", has_index), None, has_index)
+    return RawTable(frame, per_row(y, frame.index, "y", has_index), None, has_index)
 
 
 def read_dataset(
-    table: Table, used: Sequence[Hashable], weights: Any, groups: Any, na_action: str
+    table: RawTable, used: Sequence[Hashable], weights: Any, groups: Any, na_action: str
 ) -> tuple[Dataset, IntArray]:
     """Check and encode the `used` columns. Also returns the positions of the rows that stay."""
     choice("na_action", na_action, ("pass", "fail", "omit", "exclude"))
@@ -185,3 +185,6 @@ def _suspects(frame: pd.DataFrame, y: pd.Series) -> list[int]:
 
 def _as_objects(values: pd.Series | pd.DataFrame) -> NDArray[np.object_]:
     return np.where(values.isna(), np.array(None), values.to_numpy(dtype=object))
+
+
+Table = RawTable

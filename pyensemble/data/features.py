@@ -9,7 +9,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing, warn
-from pyensemble.data.dataset import Table
+from pyensemble.data.dataset import RawTable
 from pyensemble.data.design import Column
 from pyensemble.data.formula import Formula, Terms, parse_formula
 from pyensemble.data.schema import Schema
@@ -68,8 +68,8 @@ class Features:
             )
 
 
-def select(
-    table: Table, columns: Any, formula: str | None, carried: Sequence[Hashable]
+def select_columns(
+    table: RawTable, columns: Any, formula: str | None, carried: Sequence[Hashable]
 ) -> Selection:
     """A model's own `columns` or `formula` if it has one, and otherwise the whole table's."""
     available = table.candidates
@@ -117,7 +117,7 @@ def _own_columns(columns: Any) -> list[Hashable]:
     return list(dict.fromkeys(names))
 
 
-def _own_formula(text: str, table: Table) -> Formula:
+def _own_formula(text: str, table: RawTable) -> Formula:
     if not isinstance(text, str) or "~" not in text:
         raise ArgumentError(f'formula must be text such as "~ a + b", not {text!r}.')
     left, _, right = text.partition("~")
@@ -128,3 +128,6 @@ def _own_formula(text: str, table: Table) -> Formula:
             f'share one outcome, so write "~{right}".'
         )
     return parse_formula(f"~{right}", table.candidates)
+
+
+select = select_columns

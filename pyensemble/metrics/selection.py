@@ -19,7 +19,9 @@ Rule = str | Callable[[pd.DataFrame, str, bool], Any]
 _TOLERANCE_PERCENT = 1.5
 
 
-def select(rule: Rule, results: pd.DataFrame, metric: str, maximize: bool, n_resamples: int) -> int:
+def select_candidate(
+    rule: Rule, results: pd.DataFrame, metric: str, maximize: bool, n_resamples: int
+) -> int:
     """The position of the chosen row in `results`, which is sorted simplest first.
 
     "best" takes the first best score, "oneSE" the first within one standard error of the best,
@@ -72,3 +74,6 @@ def _checked(position: Any, scores: FloatArray, metric: str) -> int:
     if np.isnan(scores[int(position)]):
         raise ArgumentError(f"selection_function chose row {position}, whose {metric} is missing.")
     return int(position)
+
+
+select = select_candidate

@@ -24,7 +24,12 @@ class Balanced(TypedDict):
 
 @overload
 def up_sample(
-    x: TableLike, y: VectorLike, list: Literal[False] = ..., yname: Hashable = ..., *, rng: Seed = ...
+    x: TableLike,
+    y: VectorLike,
+    list: Literal[False] = ...,
+    yname: Hashable = ...,
+    *,
+    rng: Seed = ...,
 ) -> pd.DataFrame: ...
 @overload
 def up_sample(
@@ -60,7 +65,12 @@ def up_sample(
 
 @overload
 def down_sample(
-    x: TableLike, y: VectorLike, list: Literal[False] = ..., yname: Hashable = ..., *, rng: Seed = ...
+    x: TableLike,
+    y: VectorLike,
+    list: Literal[False] = ...,
+    yname: Hashable = ...,
+    *,
+    rng: Seed = ...,
 ) -> pd.DataFrame: ...
 @overload
 def down_sample(

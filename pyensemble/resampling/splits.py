@@ -86,7 +86,9 @@ class InitialSplit(Displayed):
     out_id: IntArray
 
     def _blocks(self) -> Sequence[Block]:
-        return [f"<Training/Testing/Total>\n<{len(self.in_id)}/{len(self.out_id)}/{len(self.data)}>"]
+        return [
+            f"<Training/Testing/Total>\n<{len(self.in_id)}/{len(self.out_id)}/{len(self.data)}>"
+        ]
 
 
 def initial_split(

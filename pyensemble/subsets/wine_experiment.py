@@ -54,11 +54,15 @@ class WineExperiment(Displayed):
             significant_losses=("loss", "sum"),
         )
 
-    def plot(self) -> "Figure":
+    def plot(
+        self, *, main: str | None = None, xlab: str | None = None, ylab: str | None = None
+    ) -> "Figure":
         """The paper's figure: histograms of Δr² by learner, for all kept tasks and for p < 0.05."""
+        from pyensemble.plots.canvas import titled
         from pyensemble.plots.subsets import draw_gain_histograms
 
-        return draw_gain_histograms(self.results[self.results["kept"]], SIGNIFICANCE)
+        figure = draw_gain_histograms(self.results[self.results["kept"]], SIGNIFICANCE)
+        return titled(figure, None, main, xlab, ylab)
 
     def _blocks(self) -> Sequence[Block]:
         return [

@@ -14,7 +14,7 @@ from pyensemble.data.formula import Formula, Terms, parse_formula
 from pyensemble.data.formula.evaluation import Variable, columns_read
 from pyensemble.data.formula.functions import FUNCTIONS
 from pyensemble.data.formula.syntax import Node, deparse
-from pyensemble.data.formula.terms import Block, fit_terms
+from pyensemble.data.formula.terms import TermBlock, fit_terms
 from pyensemble.data.schema import Schema
 from r_compat.importing.reading import Facts, refuse
 
@@ -97,7 +97,7 @@ def _terms(formula: Formula, schema: Schema, facts: Facts) -> Terms:
     return replace(terms, blocks=tuple(blocks))
 
 
-def _with_polynomials(block: Block, polynomials: dict[int, Any]) -> Block:
+def _with_polynomials(block: TermBlock, polynomials: dict[int, Any]) -> TermBlock:
     """Contrasts that should be equal differ in their last bits, and R's trees split on that."""
     if block.contrasts is None:
         return block

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pyensemble as pe
-from pyensemble.metrics.selection import select
+from pyensemble.metrics.selection import select_candidate
 from tests.support.r_values import load_case
 from tests.support.train_runs import snake
 
@@ -32,15 +32,15 @@ def test_regression_scores_equal_carets(r_case, name):
 @pytest.mark.parametrize("rule", ["best", "oneSE", "tolerance"])
 def test_selection_equals_carets(r_case, rule):
     runs = r_case("metrics")["selection"]
-    ours = [select(rule, r["table"], "score", r["maximize"], 5) + 1 for r in runs]
+    ours = [select_candidate(rule, r["table"], "score", r["maximize"], 5) + 1 for r in runs]
     assert ours == [r[rule] for r in runs]
 
 
 def test_a_missing_score_is_never_selected():
     table = pd.DataFrame({"RMSE": [np.nan, 2.0, 1.0], "RMSESD": [9.0, 9.0, 9.0]})
-    assert [select(rule, table, "RMSE", False, 4) for rule in ("best", "oneSE")] == [2, 1]
+    assert [select_candidate(rule, table, "RMSE", False, 4) for rule in ("best", "oneSE")] == [2, 1]
     with pytest.raises(pe.FitError, match="missing for every candidate"):
-        select("best", table[:1], "RMSE", False, 4)
+        select_candidate("best", table[:1], "RMSE", False, 4)
 
 
 def test_lev_chooses_the_event():

@@ -58,7 +58,9 @@ def _values(texts: list[str], dec: str) -> Any:
 
 def _doubles(texts: list[str]) -> FloatArray:
     """R rounds to extended precision and then again, so it can miss the nearest double by a bit."""
-    is_short = [len(text) <= _EXACT_DIGITS and "e" not in text and "x" not in text for text in texts]
+    is_short = [
+        len(text) <= _EXACT_DIGITS and "e" not in text and "x" not in text for text in texts
+    ]
     short = np.array([text if kept else "0" for text, kept in zip(texts, is_short, strict=True)])
     numbers = short.astype(np.longdouble)
     with np.errstate(over="ignore", under="ignore"):

@@ -35,7 +35,10 @@ def read_csv(
     check_names: bool = True,
     row_names: int | str | None = None,
     col_names: Sequence[str] | None = None,
-    col_classes: ColumnClass | Sequence[ColumnClass | None] | Mapping[str, ColumnClass] | None = None,
+    col_classes: ColumnClass
+    | Sequence[ColumnClass | None]
+    | Mapping[str, ColumnClass]
+    | None = None,
     skip: int = 0,
     nrows: int | None = None,
     strip_white: bool = False,
@@ -146,7 +149,9 @@ def _named_cells(
     filled = cells.map(str.strip).ne("").to_numpy()
     start = int(filled.any(axis=1).argmax())
     first = [name.strip() for name in next(source.lines(sep)).fields]
-    rows = [k for k in range(start + header, len(cells)) if as_r or len(first) == 1 or filled[k].any()]
+    rows = [
+        k for k in range(start + header, len(cells)) if as_r or len(first) == 1 or filled[k].any()
+    ]
     cells, used = cells.iloc[rows[:nrows]].reset_index(drop=True), filled[rows[:nrows]].any(axis=0)
     if not header:
         kept = [k for k in range(cells.shape[1]) if as_r or used[k:].any()]

@@ -20,7 +20,7 @@ from pyensemble.data.formula.values import Value
 MOST_COLUMNS = 200_000
 
 
-class Block(NamedTuple):
+class TermBlock(NamedTuple):
     """A variable's columns. A factor with `all_levels` has an indicator for every level.
 
     `contrasts` are an ordered factor's, a row per level, to the last bit as in training.
@@ -54,7 +54,7 @@ class Terms:
     """
 
     columns: tuple[Column, ...]
-    blocks: tuple[Block, ...]
+    blocks: tuple[TermBlock, ...]
     picks: tuple[IntArray, ...]
 
     def transform(self, x: FloatArray) -> FloatArray:
@@ -147,7 +147,7 @@ class _Layout:
     """Gives each coded variable its names and its place in the widened input."""
 
     def __init__(self, variables: Sequence[Variable], x: FloatArray) -> None:
-        self.blocks: list[Block] = []
+        self.blocks: list[TermBlock] = []
         self.factors: dict[int, Column] = {}
         self._variables = variables
         self._suffixes: dict[int, tuple[str, ...]] = {}
@@ -179,7 +179,7 @@ class _Layout:
         elif factor is not None:
             suffixes = contrast_suffixes(factor)
         contrasts = None if factor is None or all_levels else factor.contrasts
-        self.blocks.append(Block(variable, all_levels, contrasts))
+        self.blocks.append(TermBlock(variable, all_levels, contrasts))
         start, self._width = self._width, self._width + len(suffixes)
         return [(name + suffix, start + j) for j, suffix in enumerate(suffixes)]
 
@@ -188,3 +188,6 @@ def _as_factor(value: Value, variable: Variable) -> Column | None:
     if value.kind in ("number", "matrix"):
         return None
     return Column(deparse(variable.node), value.as_labels().levels, value.kind == "ordered")
+
+
+Block = TermBlock
