@@ -8,7 +8,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Design
-from pyensemble.learners.elastic_net import ElasticNetClassifier, ElasticNetRegressor
+from pyensemble.learners.elastic_net.estimators import ElasticNetRegressor, elastic_net_for
 from pyensemble.learners.elastic_net.settings import checked_settings
 from pyensemble.methods.grids import crossed, grouped_by, refuse_huge_grid, zipped
 from pyensemble.methods.record import (
@@ -25,18 +25,14 @@ from pyensemble.methods.record import (
 _PARAMETERS = ("alpha", "lambda_")
 
 
-def _learner(design: Design, **settings: Any) -> ElasticNetClassifier | ElasticNetRegressor:
-    return ElasticNetClassifier(**settings) if design.classes else ElasticNetRegressor(**settings)
-
-
 def _check(design: Design, arguments: Mapping[str, Any]) -> None:
-    checked_settings(_learner(design, **arguments).get_params(), design)
+    checked_settings(elastic_net_for(design, **arguments).get_params(), design)
 
 
 def _grid(design: Design, length: int, context: Context) -> list[Candidate]:
     """The inner penalties of a short path, for which caret ignores weights and arguments."""
     refuse_huge_grid(length**2)
-    pilot = _learner(design, alpha=0.5, nlambda=length + 2)
+    pilot = elastic_net_for(design, alpha=0.5, nlambda=length + 2)
     lambdas = pilot.fit_design(replace(design, weights=None), context.rng).path_.lambdas
     inner = lambdas[1:-1] if len(lambdas) > 2 else lambdas[-1:]
     return crossed(alpha=np.linspace(0.1, 1, length), lambda_=inner)
@@ -53,7 +49,8 @@ def _one_path_per_alpha(grid: Sequence[Candidate]) -> list[FitGroup]:
 
 
 def _fit(design: Design, candidate: Candidate, context: Context) -> Any:
-    return _learner(design, **candidate, **context.arguments).fit_design(design, context.rng)
+    learner = elastic_net_for(design, **candidate, **context.arguments)
+    return learner.fit_design(design, context.rng)
 
 
 def _predict(
@@ -80,7 +77,7 @@ METHODS = [
         random_grid=_random_grid,
         fit_groups=_one_path_per_alpha,
         simplest_first=("-lambda_", "alpha"),
-        arguments=frozenset(ElasticNetRegressor().get_params()).difference(_PARAMETERS),
+        arguments=frozenset(ElasticNetRegressor().get_params()) - {*_PARAMETERS, "lambdas"},
         check=_check,
         importance=_importance,
         takes_weights=True,

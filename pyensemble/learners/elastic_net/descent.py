@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
-from pyensemble.core.compiled import kernel, step
+from pyensemble.learners.in_place import in_place_kernel, in_place_step
 
-GAUSSIAN, BINOMIAL, MULTINOMIAL = 0, 1, 2
+GAUSSIAN, BINOMIAL, MULTINOMIAL, POISSON = range(4)
 # Places in `Work.counts`.
 ACTIVE, PASSES, SOLVED, FINISHED, EXHAUSTED = range(5)
 
@@ -25,6 +25,7 @@ _IMPOSSIBLE = _LEAST_PROBABILITY * (1 + _LEAST_PROBABILITY)
 _CERTAIN = (1 - _LEAST_PROBABILITY) ** 2
 _LEAST_CURVATURE = _IMPOSSIBLE * (1 - _LEAST_PROBABILITY)
 _LARGEST_SCORE = 250.0
+_LARGEST_LOG_COUNT = 707.0
 _FEWEST_POINTS = 5
 _MOST_EXPLAINED = 0.999
 
@@ -44,6 +45,7 @@ class Problem(NamedTuple):
     screened: bool
     threshold: float
     most_passes: int
+    stops_early: bool
     least_gain: float
     null_loss: float
 
@@ -53,7 +55,7 @@ class Work(NamedTuple):
 
     slopes: FloatArray  # (scores, predictors)
     intercepts: FloatArray
-    means: FloatArray  # (scores, rows): fitted probabilities
+    means: FloatArray  # (scores, rows): fitted probabilities, or counts
     odds: FloatArray  # (scores, rows): exp of the multinomial scores
     residuals: FloatArray  # weighted, for the score in hand
     curvatures: FloatArray  # the rows' weights in the quadratic approximation
@@ -68,7 +70,7 @@ class Work(NamedTuple):
 
 
 class Solutions(NamedTuple):
-    """One entry per penalty. The first is solved as if its penalty were infinite."""
+    """One entry per penalty. Unless the user chose them, the first is solved as if infinite."""
 
     lambdas: FloatArray
     slopes: FloatArray
@@ -76,7 +78,7 @@ class Solutions(NamedTuple):
     explained: FloatArray
 
 
-@kernel
+@in_place_kernel
 def follow_path(problem: Problem, work: Work, out: Solutions, start: int, stop: int) -> None:
     """Solve for penalties `start` to `stop`, until the fit stalls or runs out of passes."""
     for m in range(start, stop):
@@ -90,15 +92,25 @@ def follow_path(problem: Problem, work: Work, out: Solutions, start: int, stop: 
             work.counts[FINISHED] = 1
             return
         _record(problem, work, out, m)
-        explained = out.explained[m]
-        least = problem.least_gain * (explained if problem.family == GAUSSIAN else 1.0)
-        stalled = explained - out.explained[m - 1] < least or explained > _MOST_EXPLAINED
-        if not curved or (stalled and m + 1 >= _FEWEST_POINTS):
+        if problem.stops_early and (not curved or _has_stalled(problem, out.explained, m)):
             work.counts[FINISHED] = 1
             return
 
 
-@step
+@in_place_step
+def _has_stalled(problem: Problem, explained: FloatArray, m: int) -> bool:
+    """Whether smaller penalties would add next to nothing, by each family's own measure."""
+    if m + 1 < _FEWEST_POINTS:
+        return False
+    gain, least = explained[m] - explained[m - 1], problem.least_gain
+    if problem.family == GAUSSIAN:
+        least *= explained[m]
+    elif problem.family == POISSON:
+        gain, least = explained[m] - explained[m + 1 - _FEWEST_POINTS], 10 * least * explained[m]
+    return bool(gain < least or explained[m] > _MOST_EXPLAINED)
+
+
+@in_place_step
 def _solve(problem: Problem, work: Work, penalty: float) -> bool:
     """Take Newton steps until they are small. False if every probability has reached 0 or 1."""
     lasso, ridge = penalty * problem.alpha, penalty * (1 - problem.alpha)
@@ -110,7 +122,7 @@ def _solve(problem: Problem, work: Work, penalty: float) -> bool:
         moved, curved = False, False
         for k in range(len(problem.y)):
             curvature = _approximate(problem, work, k)
-            if curvature > _LEAST_CURVATURE:
+            if curvature > _LEAST_CURVATURE or problem.family == POISSON:
                 curved = True
                 moved |= _newton_step(problem, work, k, lasso, ridge, curvature)
         if not curved:
@@ -125,7 +137,7 @@ def _solve(problem: Problem, work: Work, penalty: float) -> bool:
     return True
 
 
-@step
+@in_place_step
 def _descend(
     problem: Problem, work: Work, k: int, lasso: float, ridge: float, curvature: float
 ) -> None:
@@ -146,7 +158,7 @@ def _descend(
         full = settled
 
 
-@step
+@in_place_step
 def _sweep(
     problem: Problem, work: Work, k: int, lasso: float, ridge: float, curvature: float, full: bool
 ) -> float:
@@ -182,7 +194,7 @@ def _sweep(
     return largest
 
 
-@step
+@in_place_step
 def _admit(problem: Problem, work: Work, bar: float) -> bool:
     """Add the columns whose gradients pass the bar to the strong set. True if there were any."""
     grown = False
@@ -192,7 +204,7 @@ def _admit(problem: Problem, work: Work, bar: float) -> bool:
     return grown
 
 
-@step
+@in_place_step
 def _measure_gradients(problem: Problem, work: Work) -> None:
     """For each column outside the strong set, the steepest gradient of any score."""
     residuals = work.residuals
@@ -206,19 +218,21 @@ def _measure_gradients(problem: Problem, work: Work) -> None:
                 work.gradients[j] = max(size, work.gradients[j]) if k else size
 
 
-@step
+@in_place_step
 def _approximate(problem: Problem, work: Work, k: int) -> float:
     """Set up the quadratic approximation in score `k`. Returns its total weight."""
     for i in range(len(problem.weights)):
         mean = work.means[k, i]
         if problem.family == MULTINOMIAL and not _IMPOSSIBLE <= mean <= _CERTAIN:
             mean = 1.0 if mean > 0.5 else 0.0
-        work.curvatures[i] = problem.weights[i] * mean * (1 - mean)
+        work.curvatures[i] = problem.weights[i] * mean
+        if problem.family != POISSON:
+            work.curvatures[i] *= 1 - mean
         work.residuals[i] = problem.weights[i] * (problem.y[k, i] - mean)
     return _total(work.curvatures)
 
 
-@step
+@in_place_step
 def _newton_step(
     problem: Problem, work: Work, k: int, lasso: float, ridge: float, curvature: float
 ) -> bool:
@@ -242,9 +256,9 @@ def _newton_step(
     return largest >= problem.threshold
 
 
-@step
+@in_place_step
 def _update_means(problem: Problem, work: Work, k: int) -> None:
-    """Recompute the probabilities after score `k` has changed."""
+    """Recompute the means after score `k` has changed."""
     x, scores, means, odds = problem.x, work.odds[k], work.means, work.odds
     for i in range(len(scores)):
         scores[i] = work.intercepts[k]
@@ -255,6 +269,9 @@ def _update_means(problem: Problem, work: Work, k: int) -> None:
             scores[i] += slope * x[j, i]
     for i in range(len(scores)):
         score, rest = scores[i], 0.0
+        if problem.family == POISSON:
+            means[k, i] = math.exp(max(-_LARGEST_LOG_COUNT, min(_LARGEST_LOG_COUNT, score)))
+            continue
         if problem.family == BINOMIAL:
             certain = abs(score) > _CERTAIN_LOGIT
             means[k, i] = (1.0 if score > 0 else 0.0) if certain else 1 / (1 + math.exp(-score))
@@ -269,7 +286,7 @@ def _update_means(problem: Problem, work: Work, k: int) -> None:
             means[other, i] = odds[other, i] * share
 
 
-@step
+@in_place_step
 def _recentre(problem: Problem, work: Work) -> None:
     """Shift each column's class slopes together: the probabilities stay, and the penalty falls."""
     slopes, n_classes = work.slopes, len(work.slopes)
@@ -297,7 +314,7 @@ def _recentre(problem: Problem, work: Work) -> None:
             work.odds[k, i] *= factor
 
 
-@step
+@in_place_step
 def _least_penalised_shift(ordered: FloatArray, mean: float, alpha: float) -> float:
     """The shift that minimises the penalty: between the mean and the median (their Theorem 1)."""
     n = len(ordered)
@@ -311,7 +328,7 @@ def _least_penalised_shift(ordered: FloatArray, mean: float, alpha: float) -> fl
     return shift
 
 
-@step
+@in_place_step
 def _insert(ordered: FloatArray, length: int, value: float) -> None:
     place = np.int64(length)
     while place and ordered[place - 1] > value:
@@ -320,7 +337,7 @@ def _insert(ordered: FloatArray, length: int, value: float) -> None:
     ordered[place] = value
 
 
-@step
+@in_place_step
 def _record(problem: Problem, work: Work, out: Solutions, m: int) -> None:
     for k in range(len(problem.y)):
         out.intercepts[m, k] = work.intercepts[k]
@@ -330,7 +347,7 @@ def _record(problem: Problem, work: Work, out: Solutions, m: int) -> None:
     work.counts[SOLVED] = m + 1
 
 
-@step
+@in_place_step
 def _loss(problem: Problem, work: Work) -> float:
     """The residual sum of squares, or half the deviance."""
     if problem.family == GAUSSIAN:
@@ -342,12 +359,16 @@ def _loss(problem: Problem, work: Work) -> float:
             if problem.family == BINOMIAL:
                 mean = max(_LEAST_PROBABILITY, min(1 - _LEAST_PROBABILITY, mean))
                 loss -= problem.weights[i] * math.log(mean if problem.y[k, i] else 1 - mean)
+            elif problem.family == POISSON:
+                count = problem.y[k, i]
+                surprise = count * math.log(count / mean) if count else 0.0
+                loss += problem.weights[i] * (surprise - count + mean)
             elif problem.y[k, i] and problem.weights[i]:
                 loss -= problem.weights[i] * math.log(mean)
     return loss
 
 
-@step
+@in_place_step
 def _total(values: FloatArray) -> float:
     total = 0.0
     for i in range(len(values)):

@@ -1,5 +1,7 @@
 """The elastic net as scikit-learn estimators."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
@@ -11,6 +13,16 @@ from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.elastic_net.path import fit_path
 from pyensemble.learners.elastic_net.settings import checked_settings
 from pyensemble.rng import RandomStream
+
+
+def means_of(scores: FloatArray, family: str) -> FloatArray:
+    """What linear predictors stand for. Along the last axis: a mean, or each class's chance."""
+    if family == "multinomial":
+        return np.asarray(special.softmax(scores, axis=-1))
+    if family == "binomial":
+        second = special.expit(scores)
+        return np.concatenate([1 - second, second], axis=-1)
+    return np.exp(scores) if family == "poisson" else scores
 
 
 class _ElasticNet(Weighted):
@@ -26,6 +38,7 @@ class _ElasticNet(Weighted):
         intercept: bool = True,
         nlambda: int = 100,
         lambda_min_ratio: float | None = None,
+        lambdas: ArrayLike | None = None,
         thresh: float = 1e-7,
         maxit: int = 100_000,
         penalty_factor: ArrayLike = 1.0,
@@ -39,6 +52,7 @@ class _ElasticNet(Weighted):
         self.intercept = intercept
         self.nlambda = nlambda
         self.lambda_min_ratio = lambda_min_ratio
+        self.lambdas = lambdas
         self.thresh = thresh
         self.maxit = maxit
         self.penalty_factor = penalty_factor
@@ -77,7 +91,8 @@ class ElasticNetRegressor(Regressor, _ElasticNet):
     lambda_ : float
         The penalty's strength. Values beyond the path get the fit at its nearer end.
     family : str, optional
-        "gaussian"; for classes, "binomial" or "multinomial". By default it follows the outcome.
+        "gaussian" or, for counts, "poisson"; for classes, "binomial" or "multinomial". By default
+        it follows the outcome.
     standardize : bool
         Whether the penalty applies to columns scaled to unit variance. Coefficients are always
         reported in the columns' own units.
@@ -86,6 +101,8 @@ class ElasticNetRegressor(Regressor, _ElasticNet):
         The most penalties on the path.
     lambda_min_ratio : float, optional
         The path's last penalty over its first: 1e-4, or 0.01 with fewer rows than columns.
+    lambdas : sequence, optional
+        The path's penalties, in place of those two: R's `lambda`.
     thresh : float
         The convergence threshold, as a share of the null deviance.
     maxit : int
@@ -112,7 +129,7 @@ class ElasticNetRegressor(Regressor, _ElasticNet):
 
     def values(self, x: FloatArray, lambda_: float | None = None) -> FloatArray:
         """Predictions for encoded rows, at the model's own penalty or at another."""
-        return self._scores(x, lambda_)[:, 0]
+        return means_of(self._scores(x, lambda_), self.family or "gaussian")[:, 0]
 
 
 class ElasticNetClassifier(Classifier, _ElasticNet):
@@ -137,7 +154,9 @@ class ElasticNetClassifier(Classifier, _ElasticNet):
     def probabilities(self, x: FloatArray, lambda_: float | None = None) -> FloatArray:
         """Probabilities for encoded rows, at the model's own penalty or at another."""
         scores = self._scores(x, lambda_)
-        if scores.shape[1] > 1:
-            return np.asarray(special.softmax(scores, axis=1))
-        second = special.expit(scores)
-        return np.hstack([1 - second, second])
+        return means_of(scores, "multinomial" if scores.shape[1] > 1 else "binomial")
+
+
+def elastic_net_for(design: Design, **settings: Any) -> ElasticNetClassifier | ElasticNetRegressor:
+    """The unfitted estimator that suits the design's outcome."""
+    return ElasticNetClassifier(**settings) if design.classes else ElasticNetRegressor(**settings)

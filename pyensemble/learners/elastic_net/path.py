@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.compiled import time_slices
 from pyensemble.core.errors import FitError, warn
 from pyensemble.data.design import Design
@@ -18,6 +18,7 @@ _FAMILY_CODES = {
     "gaussian": descent.GAUSSIAN,
     "binomial": descent.BINOMIAL,
     "multinomial": descent.MULTINOMIAL,
+    "poisson": descent.POISSON,
 }
 _HUGE_PENALTY = 9.9e35
 _LEAST_ALPHA = 1e-3  # No finite ridge penalty zeroes the slopes, so its path starts as this one's.
@@ -52,29 +53,51 @@ class Path(NamedTuple):
             (1 - share) * self.intercepts[left] + share * self.intercepts[right],
         )
 
+    def scores(self, x: FloatArray, penalties: FloatArray) -> FloatArray:
+        """Linear predictors at each of the penalties, as (penalties, rows, scores)."""
+        place = np.interp(-penalties, -self.lambdas, np.arange(len(self.lambdas)))
+        left, right, share = place.astype(int), np.ceil(place).astype(int), place % 1
+        slopes, intercepts = (
+            ((1 - share) * part[left].T + share * part[right].T).T
+            for part in (self.slopes, self.intercepts)
+        )
+        flat = x @ slopes.reshape(-1, x.shape[1]).T + intercepts.ravel()
+        return flat.reshape(len(x), *intercepts.shape).transpose(1, 0, 2)
+
+    def n_nonzero(self) -> IntArray:
+        """The number of slopes in each fit; with several scores, their median rounded up."""
+        return np.ceil(np.median(np.count_nonzero(self.slopes, axis=2), axis=1)).astype(np.int64)
+
 
 def fit_path(design: Design, settings: Settings) -> Path:
-    """Solve at up to `nlambda` penalties, stopping early once the fit no longer improves."""
+    """Solve at the user's penalties, or at up to `nlambda` while the fit still improves."""
     scaling = (settings.family, settings.standardize, settings.intercept)
     # Every alpha of a grid works on the same standardised rows.
     data = design.shared(("elastic_net", *scaling), lambda: scaled_data(design, *scaling))
     problem, work = _prepared(data, settings)
-    size = settings.nlambda
+    size = settings.nlambda if settings.lambdas is None else len(settings.lambdas)
     out = Solutions(
         np.full(size, _HUGE_PENALTY),
         np.zeros((size, *work.slopes.shape)),
         np.zeros((size, len(work.slopes))),
         np.zeros(size),
     )
+    if settings.lambdas is not None:
+        out.lambdas[:] = settings.lambdas / data.y_scale
     descent.follow_path(problem, work, out, 0, 1)
-    largest = _largest_penalty(problem, work, np.isfinite(settings.factors)[data.varying])
-    ratio = max(settings.lambda_min_ratio, _LEAST_RATIO)
-    out.lambdas[:] = largest * ratio ** np.linspace(0, 1, size)
-    for start, stop in time_slices(size - 1 if largest else 0):
+    if settings.lambdas is None:
+        largest = _largest_penalty(problem, work, np.isfinite(settings.factors)[data.varying])
+        ratio = max(settings.lambda_min_ratio, _LEAST_RATIO)
+        out.lambdas[:] = largest * ratio ** np.linspace(0, 1, size)
+    for start, stop in time_slices(size - 1 if out.lambdas[0] else 0):
         if not work.counts[descent.FINISHED]:
             descent.follow_path(problem, work, out, start + 1, stop + 1)
     _report_exhaustion(work, settings.maxit)
-    return _in_original_units(out, int(work.counts[descent.SOLVED]), data)
+    path = _in_original_units(out, int(work.counts[descent.SOLVED]), data)
+    if settings.lambdas is None:
+        return path
+    # Scaling there and back would change the last bits of the user's penalties.
+    return path._replace(lambdas=settings.lambdas[: len(path.lambdas)])
 
 
 def _prepared(data: Scaled, settings: Settings) -> tuple[Problem, Work]:
@@ -104,6 +127,7 @@ def _prepared(data: Scaled, settings: Settings) -> tuple[Problem, Work]:
         screened=not gaussian or len(factors) >= MANY_COLUMNS,
         threshold=settings.thresh * null_loss,
         most_passes=settings.maxit,
+        stops_early=settings.lambdas is None,
         least_gain=-_ROUNDING if pinned else _LEAST_GAIN,
         null_loss=null_loss,
     )
@@ -118,6 +142,11 @@ def _null_fit(data: Scaled, family: int, intercept: bool) -> tuple[Work, float]:
         shares[:] = 1 / max(n_scores, 2)
     if family == descent.GAUSSIAN:
         intercepts, loss = np.zeros(1), 1.0
+    elif family == descent.POISSON:
+        shares = data.y @ data.weights if intercept else np.ones(1)
+        intercepts = np.log(shares)
+        # Equal counts leave nothing to explain, but a threshold of zero could never be met.
+        loss = special.kl_div(data.y[0], shares) @ data.weights or 1.0
     elif family == descent.BINOMIAL:
         intercepts, loss = special.logit(shares), special.entr([shares, 1 - shares]).sum()
     else:

@@ -39,6 +39,8 @@ def scaled_data(design: Design, family: str, standardize: bool, intercept: bool)
     x /= scales[:, None]
     if family == "gaussian":
         return _for_least_squares(Scaled(x, y, weights, varying, centres, scales), intercept)
+    if family == "poisson":
+        return Scaled(x, np.array(y[None], dtype=np.float64), weights, varying, centres, scales)
     modelled = np.arange(design.n_classes) if family == "multinomial" else np.ones(1)
     return Scaled(x, (y == modelled[:, None]) * 1.0, weights, varying, centres, scales)
 

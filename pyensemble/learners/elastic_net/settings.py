@@ -1,5 +1,6 @@
 """glmnet's arguments, checked against the data."""
 
+import reprlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -10,16 +11,17 @@ from pyensemble.core.arguments import choice, flag, fraction, number, whole_numb
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import Design
+from pyensemble.learners.counts import refuse_negative_counts
 
 _FAMILIES = {
-    "regression": ("gaussian",),
+    "regression": ("gaussian", "poisson"),
     "binary": ("binomial", "multinomial"),
     "multiclass": ("multinomial",),
 }
 
 
 class Settings(NamedTuple):
-    """Everything that shapes a path. The arrays have one value per column."""
+    """Everything that shapes a path. Factors and limits have one value per column."""
 
     family: str
     alpha: float
@@ -27,6 +29,7 @@ class Settings(NamedTuple):
     intercept: bool
     nlambda: int
     lambda_min_ratio: float
+    lambdas: FloatArray | None
     thresh: float
     maxit: int
     factors: FloatArray
@@ -47,19 +50,33 @@ def checked_settings(given: Mapping[str, Any], design: Design) -> Settings:
             "penalty_factor leaves no column penalised; give at least one a finite value above 0, "
             "or use glm."
         )
+    choice(f"For a {design.task} outcome, glmnet's family", family, families)
+    if family == "poisson":
+        refuse_negative_counts(design)
     return Settings(
-        family=choice(f"For a {design.task} outcome, glmnet's family", family, families),
+        family=family,
         alpha=number("alpha", given["alpha"], 0, 1),
         standardize=flag("standardize", given["standardize"]),
         intercept=flag("intercept", given["intercept"]),
         nlambda=whole_number("nlambda", given["nlambda"], 2, 100_000),
         lambda_min_ratio=fraction("lambda_min_ratio", ratio),
+        lambdas=None if given["lambdas"] is None else -np.sort(-penalties(given["lambdas"])),
         thresh=fraction("thresh", given["thresh"]),
         maxit=whole_number("maxit", given["maxit"], 1, 2**62),
         factors=factors,
         lower=_per_column("lower_limits", given, design, -1),
         upper=_per_column("upper_limits", given, design, 1),
     )
+
+
+def penalties(given: Any) -> FloatArray:
+    """One penalty or several, as an array."""
+    values = np.ravel(given)
+    if not values.size or values.dtype.kind not in "fiu" or not np.isfinite(values).all():
+        raise ArgumentError(f"Penalties must be finite numbers, not {reprlib.repr(given)}.")
+    if (values < 0).any():
+        raise ArgumentError(f"Penalties cannot be negative, as {values.min():g} is.")
+    return values.astype(np.float64)
 
 
 def _per_column(name: str, given: Mapping[str, Any], design: Design, sign: int) -> FloatArray:
