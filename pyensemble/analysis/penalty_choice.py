@@ -18,8 +18,9 @@ from pyensemble.data.dataset import Table, missing_counts, read_dataset, read_ta
 from pyensemble.data.design import Design
 from pyensemble.data.outcome import Outcome, factor, per_row
 from pyensemble.data.schema import Schema
-from pyensemble.learners.elastic_net.estimators import ElasticNetRegressor, means_of
+from pyensemble.learners.elastic_net.estimators import ElasticNetRegressor
 from pyensemble.learners.elastic_net.settings import penalties
+from pyensemble.learners.elastic_net.tables import PathReading
 from pyensemble.learners.elastic_net.validation import (
     Curve,
     checked_measure,
@@ -28,7 +29,7 @@ from pyensemble.learners.elastic_net.validation import (
     settings_for,
 )
 from pyensemble.methods.record import most_probable
-from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
+from pyensemble.model.new_rows import NewRows, predict_in_chunks
 from pyensemble.rng import Seed, as_stream
 
 if TYPE_CHECKING:
@@ -114,11 +115,7 @@ class CVGlmnet(Displayed):
         A binomial fit describes the second class. A multinomial one gives a column per class, and
         several penalties give a column each.
         """
-        chosen = self._penalties(s)
-        fits = map(self.curve.path.at, chosen)
-        values = np.hstack([np.vstack([first, slopes.T]) for slopes, first in fits])
-        names = ["(Intercept)", *(column.name for column in expanded_columns(self.schema.columns))]
-        return self._labelled(values, pd.Index(names, tupleize_cols=False), chosen)
+        return self._reading(s).coefficients(expanded_columns(self.schema.columns))
 
     def predict(
         self,
@@ -132,12 +129,14 @@ class CVGlmnet(Displayed):
         binomial family is the second class's probability, and "class" the most probable class.
         """
         choice("type", type, ("link", "response", "class") if self.levels else ("link", "response"))
-        chosen = self._penalties(s)
-        index, values = predict_in_chunks(newx, lambda rows: self._values(rows, chosen, type))
+        reading = self._reading(s)
+        index, values = predict_in_chunks(newx, lambda rows: self._values(rows, reading, type))
         if type != "class":
-            return self._labelled(values, index, chosen)
+            return reading.labelled(values, index)
         labels = [Outcome(codes, self.levels).as_series(index) for codes in values.T]
-        return labels[0] if len(labels) == 1 else pd.concat(labels, axis=1, keys=list(chosen))
+        if len(labels) == 1:
+            return labels[0]
+        return pd.concat(labels, axis=1).set_axis(reading.penalties, axis=1)
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
         """Draw the measure with its standard errors against the penalty, and mark both choices."""
@@ -146,34 +145,19 @@ class CVGlmnet(Displayed):
         marks = {"lambda_min": self.lambda_min, "lambda_1se": self.lambda_1se}
         return draw_penalty_curve(self._table(), marks, self.name, ax)
 
-    def _penalties(self, s: Penalty) -> FloatArray:
-        if not isinstance(s, str):
-            return penalties(s)
-        name = choice("s", s.replace("_", "."), ("lambda.1se", "lambda.min"))
-        return np.array([self.lambda_min if name == "lambda.min" else self.lambda_1se])
+    def _reading(self, s: Penalty) -> PathReading:
+        if isinstance(s, str):
+            name = choice("s", s.replace("_", "."), ("lambda.1se", "lambda.min"))
+            s = self.lambda_min if name == "lambda.min" else self.lambda_1se
+        return PathReading(self.curve.path, self.curve.family, self.levels or (), penalties(s))
 
-    def _values(self, rows: NewRows, chosen: FloatArray, type: str) -> FloatArray | IntArray:
+    def _values(self, rows: NewRows, reading: PathReading, type: str) -> FloatArray | IntArray:
         if rows.unnamed:
             self.schema.check_unnamed(rows.frame.shape[1], "newx")
         x = expand_factors(rows.encoded(self.schema), self.schema.columns)
-        values = self.curve.path.scores(x, chosen)
-        if type != "link":
-            values = means_of(values, self.curve.family)
         if type == "class":
-            return np.column_stack([np.asarray(most_probable(part).values) for part in values])
-        return np.hstack(list(values[:, :, -1:] if self.curve.family == "binomial" else values))
-
-    def _labelled(
-        self, values: FloatArray, index: pd.Index, chosen: FloatArray
-    ) -> pd.Series | pd.DataFrame:
-        if values.shape[1] == 1:
-            return pd.Series(values[:, 0], index)
-        if self.curve.family != "multinomial":
-            return labelled_frame(values, index, chosen.tolist())
-        classes = list(self.levels or ())
-        if len(chosen) == 1:
-            return labelled_frame(values, index, classes)
-        return pd.DataFrame(values, index, pd.MultiIndex.from_product([list(chosen), classes]))
+            return np.column_stack([np.asarray(most_probable(p).values) for p in reading.means(x)])
+        return reading.links(x) if type == "link" else reading.responses(x)
 
     def _table(self) -> pd.DataFrame:
         columns = {"Lambda": self.lambda_, "Measure": self.cvm, "SE": self.cvsd}

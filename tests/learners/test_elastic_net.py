@@ -77,7 +77,7 @@ def test_values_per_column_can_be_given_by_name():
     [
         ({"alpha": 2}, ArgumentError, "alpha must be a finite number from 0 to 1"),
         ({"lambda_": -1}, ArgumentError, "lambda_"),
-        ({"family": "poisson"}, ArgumentError, "one of 'gaussian'"),
+        ({"family": "cox"}, ArgumentError, "one of 'gaussian'"),
         ({"penalty_factor": [1, 2]}, ArgumentError, "each of the 10 columns: 'cyl'"),
         ({"penalty_factor": 0}, ArgumentError, "no column penalised"),
         ({"penalty_factor": {"wt": 0}}, ArgumentError, "must name exactly the columns"),

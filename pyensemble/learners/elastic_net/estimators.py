@@ -3,26 +3,18 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
 
 from pyensemble.core.arguments import number
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.display import Block
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.elastic_net.path import fit_path
-from pyensemble.learners.elastic_net.settings import checked_settings
+from pyensemble.learners.elastic_net.settings import checked_settings, penalties
+from pyensemble.learners.elastic_net.tables import PathReading, means_of
 from pyensemble.rng import RandomStream
-
-
-def means_of(scores: FloatArray, family: str) -> FloatArray:
-    """What linear predictors stand for. Along the last axis: a mean, or each class's chance."""
-    if family == "multinomial":
-        return np.asarray(special.softmax(scores, axis=-1))
-    if family == "binomial":
-        second = special.expit(scores)
-        return np.concatenate([1 - second, second], axis=-1)
-    return np.exp(scores) if family == "poisson" else scores
 
 
 class _ElasticNet(Weighted):
@@ -31,7 +23,7 @@ class _ElasticNet(Weighted):
     def __init__(
         self,
         alpha: float = 1.0,
-        lambda_: float = 0.01,
+        lambda_: float | None = 0.01,
         *,
         family: str | None = None,
         standardize: bool = True,
@@ -60,7 +52,7 @@ class _ElasticNet(Weighted):
         self.upper_limits = upper_limits
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
-        penalty = number("lambda_", self.lambda_, 0)
+        penalty = 0.0 if self.lambda_ is None else number("lambda_", self.lambda_, 0)
         self.path_ = fit_path(design, checked_settings(vars(self), design))
         slopes, intercepts = self.path_.at(penalty)
         single = len(slopes) == 1
@@ -72,6 +64,40 @@ class _ElasticNet(Weighted):
             return x @ np.atleast_2d(self.coef_).T + self.intercept_
         slopes, intercepts = self.path_.at(number("lambda_", lambda_, 0))
         return x @ slopes.T + intercepts
+
+    def reading(self, s: ArrayLike | None = None) -> PathReading:
+        """The path at the penalties `s`: by default at `lambda_`, or without one at all its own."""
+        s = self.lambda_ if s is None else s
+        classes = getattr(self, "levels_", np.empty(0)).tolist()
+        chosen = self.path_.lambdas if s is None else penalties(s)
+        return PathReading(self.path_, self._family(), classes, chosen)
+
+    def coefficients(self, s: ArrayLike | None = None) -> pd.Series | pd.DataFrame:
+        """R's `coef`: the intercept and slopes, at the penalties that `reading` takes."""
+        return self.reading(s).coefficients(self.columns_)
+
+    def coefficient_path(self) -> pd.DataFrame:
+        """The slopes at each penalty; of a multinomial fit, every class's."""
+        names = [column.name for column in self.columns_]
+        if self._family() == "multinomial":
+            names = [f"{name} ({label})" for label in self.reading().classes for name in names]
+        slopes = self.path_.slopes.reshape(len(self.path_.lambdas), -1)
+        index = pd.Index(self.path_.lambdas, name="lambda")
+        return pd.DataFrame(slopes, index, pd.Index(names, tupleize_cols=False))
+
+    def printout(self) -> list[Block]:
+        """R's `print`: at each penalty, the columns in use and the deviance explained."""
+        table = {
+            "Df": self.path_.slopes.any(axis=1).sum(axis=1),
+            "%Dev": (100 * self.path_.explained).round(2) + 0.0,
+            "Lambda": self.path_.lambdas,
+        }
+        return [f"Elastic net ({self._family()}), alpha = {self.alpha:g}", pd.DataFrame(table)]
+
+    def _family(self) -> str:
+        if not hasattr(self, "levels_"):
+            return self.family or "gaussian"
+        return "multinomial" if self.path_.slopes.shape[1] > 1 else "binomial"
 
     def __sklearn_is_fitted__(self) -> bool:
         # scikit-learn would take the parameter `lambda_` for a fitted attribute.
@@ -88,11 +114,12 @@ class ElasticNetRegressor(Regressor, _ElasticNet):
     ----------
     alpha : float
         The lasso's share of the penalty: 1 is the lasso, 0 is ridge regression.
-    lambda_ : float
-        The penalty's strength. Values beyond the path get the fit at its nearer end.
+    lambda_ : float or None
+        The penalty's strength. Values beyond the path get the fit at its nearer end. With None,
+        `predict` uses the least penalty, and `coefficients` gives the whole path.
     family : str, optional
-        "gaussian" or, for counts, "poisson"; for classes, "binomial" or "multinomial". By default
-        it follows the outcome.
+        "gaussian"; for counts, "poisson"; for classes, "binomial" or "multinomial". By default it
+        follows the outcome. With zeros and ones, "binomial" predicts the probability of a one.
     standardize : bool
         Whether the penalty applies to columns scaled to unit variance. Coefficients are always
         reported in the columns' own units.
@@ -129,7 +156,7 @@ class ElasticNetRegressor(Regressor, _ElasticNet):
 
     def values(self, x: FloatArray, lambda_: float | None = None) -> FloatArray:
         """Predictions for encoded rows, at the model's own penalty or at another."""
-        return means_of(self._scores(x, lambda_), self.family or "gaussian")[:, 0]
+        return means_of(self._scores(x, lambda_), self._family())[:, -1]
 
 
 class ElasticNetClassifier(Classifier, _ElasticNet):
@@ -153,8 +180,7 @@ class ElasticNetClassifier(Classifier, _ElasticNet):
 
     def probabilities(self, x: FloatArray, lambda_: float | None = None) -> FloatArray:
         """Probabilities for encoded rows, at the model's own penalty or at another."""
-        scores = self._scores(x, lambda_)
-        return means_of(scores, "multinomial" if scores.shape[1] > 1 else "binomial")
+        return means_of(self._scores(x, lambda_), self._family())
 
 
 def elastic_net_for(design: Design, **settings: Any) -> ElasticNetClassifier | ElasticNetRegressor:

@@ -11,10 +11,13 @@ from pyensemble.core.arguments import choice, flag, fraction, number, whole_numb
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import Design
-from pyensemble.learners.counts import refuse_negative_counts
+from pyensemble.learners.outcome_ranges import (
+    refuse_negative_counts,
+    refuse_other_than_zero_and_one,
+)
 
 _FAMILIES = {
-    "regression": ("gaussian", "poisson"),
+    "regression": ("gaussian", "poisson", "binomial"),
     "binary": ("binomial", "multinomial"),
     "multiclass": ("multinomial",),
 }
@@ -53,6 +56,8 @@ def checked_settings(given: Mapping[str, Any], design: Design) -> Settings:
     choice(f"For a {design.task} outcome, glmnet's family", family, families)
     if family == "poisson":
         refuse_negative_counts(design)
+    if family == "binomial" and design.classes is None:
+        refuse_other_than_zero_and_one(design, family)
     return Settings(
         family=family,
         alpha=number("alpha", given["alpha"], 0, 1),

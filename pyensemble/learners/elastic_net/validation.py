@@ -15,9 +15,10 @@ from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import DataError, warn
 from pyensemble.core.sums import r_sum
 from pyensemble.data.design import Design, case_weights, outcome_matrix
-from pyensemble.learners.elastic_net.estimators import elastic_net_for, means_of
+from pyensemble.learners.elastic_net.estimators import elastic_net_for
 from pyensemble.learners.elastic_net.path import Path, fit_path
 from pyensemble.learners.elastic_net.settings import Settings, checked_settings
+from pyensemble.learners.elastic_net.tables import means_of
 from pyensemble.learners.magnitudes import refuse_extreme_sizes
 from pyensemble.rng import RandomStream
 
