@@ -2,6 +2,7 @@ from . import datasets, learners
 from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
 from .analysis.importance import permutation_importance, var_imp
 from .analysis.nested_cv import cv_super_learner
+from .analysis.roc import Roc, auc, coords, roc
 from .core.config import config_context, get_config, set_config
 from .core.departures import DepartureWarning
 from .core.errors import (
@@ -14,7 +15,9 @@ from .core.errors import (
     StorageError,
     UnknownArgumentError,
 )
+from .data.files.reading import read_csv
 from .data.formula.matrices import DummyVars, dummy_vars, model_matrix
+from .data.names import make_names
 from .data.outcome import factor
 from .data.preprocessing.standalone import PreProcess, find_correlation, near_zero_var, pre_process
 from .ensemble.greedy import greedy_mse, greedy_mse_caret
@@ -44,6 +47,7 @@ from .plots.contributions import plot_importance, plot_weights
 from .plots.curves import plot_calibration, plot_roc
 from .plots.diagnostics import autoplot
 from .plots.subsets import plot_subset_gains
+from .resampling.balance import down_sample, up_sample
 from .resampling.control import TrainControl, default_control, default_metric, train_control
 from .resampling.partitions import (
     create_data_partition,
@@ -53,6 +57,7 @@ from .resampling.partitions import (
     create_time_slices,
     group_k_fold,
 )
+from .resampling.splits import InitialSplit, initial_split, sample_split, testing, training
 from .rng import RandomStream, rnorm, runif, sample, set_seed
 from .storage.files import load, save
 from .subsets import (
@@ -80,6 +85,7 @@ __all__ = [
     "DepartureWarning",
     "DummyVars",
     "FitError",
+    "InitialSplit",
     "MappedClassifier",
     "MappedRegressor",
     "Method",
@@ -93,6 +99,7 @@ __all__ = [
     "PyensembleWarning",
     "RandomStream",
     "Resamples",
+    "Roc",
     "StorageError",
     "SuperLearnerClassifier",
     "SuperLearnerRegressor",
@@ -101,6 +108,7 @@ __all__ = [
     "TreeLeaves",
     "UnknownArgumentError",
     "as_caret_list",
+    "auc",
     "auc_ci",
     "autoplot",
     "available_methods",
@@ -111,6 +119,7 @@ __all__ = [
     "col_auc",
     "config_context",
     "confusion_matrix",
+    "coords",
     "create_data_partition",
     "create_folds",
     "create_multi_folds",
@@ -122,6 +131,7 @@ __all__ = [
     "default_metric",
     "default_summary",
     "delong_test",
+    "down_sample",
     "dummy_vars",
     "expand_grid",
     "extract_metric",
@@ -131,8 +141,10 @@ __all__ = [
     "greedy_mse",
     "greedy_mse_caret",
     "group_k_fold",
+    "initial_split",
     "learners",
     "load",
+    "make_names",
     "mapped",
     "mapped_wine_experiment",
     "mn_log_loss",
@@ -152,19 +164,25 @@ __all__ = [
     "pr_summary",
     "pre_process",
     "prediction_cor",
+    "read_csv",
     "register_method",
     "resamples",
     "rnorm",
+    "roc",
     "roc_curve",
     "runif",
     "sample",
+    "sample_split",
     "save",
     "set_config",
     "set_seed",
+    "testing",
     "train",
     "train_control",
+    "training",
     "tune_check",
     "two_class_summary",
+    "up_sample",
     "var_imp",
     "wtd_sd",
 ]

@@ -33,7 +33,7 @@ CLASSES = {
     "column": "data.design:Column",
     "features": "data.features:Features",
     "formula.terms": "data.formula.terms:Terms",
-    "formula.block": "data.formula.terms:Block",
+    "formula.block": "data.formula.terms:TermBlock",
     "formula.variable": "data.formula.evaluation:Variable",
     "formula.node": "data.formula.syntax:Node",
     "dummy_vars": "data.formula.matrices:DummyVars",
