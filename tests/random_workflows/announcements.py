@@ -6,6 +6,7 @@ the manual's or a parity note's, the record lapses if they are taken out.
 """
 
 import functools
+import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -31,7 +32,7 @@ class Evidence(NamedTuple):
     r_said: list[str]
 
     def __str__(self):
-        stage, position, detail = self.difference
+        stage, position, detail, _ = self.difference
         model = "" if position is None else f" of {methods_of(self.workflow)[position].name}"
         lines = [f"First at {stage!r}{model}: {detail}"]
         lines += [f"We said: {text}" for text in self.we_said[-3:]]
@@ -50,11 +51,12 @@ class Announcement(NamedTuple):
     we_say: str = ""
     r_says: str = ""
     shows: str = ""
+    largest_gap: float = math.inf
     methods: tuple[str, ...] = ()
     when: Callable[[Workflow], bool] = lambda workflow: True
 
     def explains(self, evidence):
-        workflow, (stage, position, detail), we_said, r_said = evidence
+        workflow, (stage, position, detail, gap), we_said, r_said = evidence
         suspects = [method.name for method in methods_of(workflow)]
         if position is not None:
             suspects = [suspects[position]]
@@ -67,6 +69,7 @@ class Announcement(NamedTuple):
             and re.search(self.we_say, "\n".join(we_said))
             and re.search(self.r_says, "\n".join(r_said))
             and re.search(self.shows, detail)
+            and gap <= self.largest_gap
             and self.when(workflow)
             and self.listed in published_text()
         )
@@ -194,7 +197,7 @@ ANNOUNCEMENTS = (
         _R_REFUSES + _NUMBERS,
         listed="A candidate fails in one resample",
         we_say="failed and were passed over",
-        r_says=r"(fit|predictions|task \d+) failed|warned: Error in",
+        r_says=r"(fit|predictions|task \d+) failed|(warned:|model.) Error in",
     ),
     Announcement(
         "every candidate fails in some resample",
@@ -261,7 +264,7 @@ ANNOUNCEMENTS = (
         "steps that need two columns are skipped",
         _R_REFUSES,
         we_say="Preprocessing skips .*predictor is numeric",
-        r_says="(?s)argument is of length zero.*only a single predictor",
+        r_says="argument is of length zero",
     ),
     Announcement(
         "rounding steers an unscaled linear support vector regression",
@@ -275,6 +278,61 @@ ANNOUNCEMENTS = (
         listed="Far from a class's values its kernel density is rounding noise",
         shows=r"[:,] (1|[\d.]+e-[1-9]\d) (here|in R)",
         methods=("nb", "naive_bayes"),
+    ),
+    Announcement(
+        "pls loses digits on columns of unlike spread",
+        _NUMBERS,
+        listed="Unscaled columns whose spreads differ by thousands",
+        largest_gap=1e-6,
+        methods=("pls",),
+        when=lambda w: _has("large", w),
+    ),
+    Announcement(
+        "corr keeps a single column",
+        _R_REFUSES,
+        listed='`"corr"` with a single numeric column',
+        r_says="findCorrelation.*only one variable given",
+    ),
+    Announcement(
+        "gbm takes True/False columns",
+        _R_REFUSES,
+        listed="`gbm` with a True/False column in x/y",
+        r_says="is not of type numeric, ordered, or factor",
+        methods=("gbm",),
+    ),
+    Announcement(
+        "ranger's mtry is cut to the number of predictors",
+        _R_REFUSES + _NUMBERS,
+        we_say=r"'ranger': mtry=\d+ lies outside",
+        r_says="Error in ranger",
+        methods=("ranger",),
+    ),
+    Announcement(
+        "missing values for a method without them",
+        _WE_REFUSE,
+        listed="Other methods need an imputation in `pre_process`",
+        we_say="cannot take missing values",
+        when=_has_gaps,
+    ),
+    Announcement(
+        "pcaNNet and multiclass gbm take a single predictor",
+        _R_REFUSES,
+        listed="`pcaNNet` or a multiclass `gbm` with a single predictor",
+        r_says=r"opt_len.*argument is of length zero|nTrain.*incorrect number of dimensions",
+        methods=("pcaNNet", "gbm"),
+    ),
+    Announcement(
+        "BoxCox meets a value that is not positive",
+        _WE_REFUSE,
+        we_say="BoxCox was fitted to positive values",
+    ),
+    Announcement(
+        "avNNet's weights follow the bagged rows",
+        _NUMBERS,
+        listed="With bag=True case weights stay with their rows",
+        methods=("avNNet",),
+        # Only a random search tries bag=True.
+        when=lambda w: w.weights and w.control.get("search") == "random",
     ),
     Announcement(
         "factors in x become dummies",

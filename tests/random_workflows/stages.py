@@ -43,6 +43,7 @@ class Difference(NamedTuple):
     stage: str
     position: int | None
     detail: str
+    gap: float = np.inf
 
 
 def run_here(workflow):
@@ -192,7 +193,7 @@ class _Comparison:
         ours, theirs = np.atleast_1d(values(self.ours)), np.atleast_1d(values(self.theirs))
         scale = np.maximum(self.scale, np.nan_to_num(np.abs(ours), posinf=0))
         check = close(stage, "", stage, ours, theirs, allowed, scale)
-        return Difference(stage, position, check.detail) if check.failed else None
+        return Difference(stage, position, check.detail, check.gap) if check.failed else None
 
     def _at_grade(self, stage, position, values):
         difference = self._close(stage, position, values, self._tolerance(position))
