@@ -2,6 +2,7 @@ from . import datasets, learners
 from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
 from .analysis.importance import permutation_importance, var_imp
 from .analysis.nested_cv import cv_super_learner
+from .analysis.penalty_choice import CVGlmnet, cv_glmnet
 from .analysis.roc import Roc, auc, coords, roc
 from .core.config import config_context, get_config, set_config
 from .core.departures import DepartureWarning
@@ -76,6 +77,7 @@ __version__: str
 
 __all__ = [
     "ArgumentError",
+    "CVGlmnet",
     "CaretList",
     "CaretStack",
     "ColumnBins",
@@ -125,6 +127,7 @@ __all__ = [
     "create_multi_folds",
     "create_resample",
     "create_time_slices",
+    "cv_glmnet",
     "cv_super_learner",
     "datasets",
     "default_control",

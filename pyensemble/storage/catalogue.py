@@ -130,6 +130,8 @@ CLASSES = {
     "discrete.regressor": "learners.combiners.least_squares:DiscreteRegressor",
     "nnloglik.classifier": "learners.combiners.searched:NNLogLikClassifier",
     "auc.classifier": "learners.combiners.searched:AUCClassifier",
+    "cv_glmnet": "analysis.penalty_choice:CVGlmnet",
+    "elastic_net.curve": "learners.elastic_net.validation:Curve",
 }
 
 FUNCTIONS = {

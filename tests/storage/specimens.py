@@ -1,7 +1,9 @@
 """A small fitted model of every kind, and what is compared before saving and after loading."""
 
+import importlib
 import inspect
-from functools import cache, partial
+import pkgutil
+from functools import cache, partial, singledispatch
 
 import numpy as np
 import pandas as pd
@@ -19,7 +21,7 @@ from pyensemble.learners.cart.estimators import RpartClassifier
 from pyensemble.learners.glm import LMRegressor
 from pyensemble.methods.registry import BUILT_IN, get_method
 from pyensemble.storage import catalogue
-from tests.storage import own_code
+from tests.storage import kinds, own_code
 
 NUMBERS = ["Sepal.Length", "Petal.Length"]
 OUTCOMES = {"regression": "Sepal.Width", "binary": "wide", "multiclass": "Species"}
@@ -245,7 +247,9 @@ def _learners():
             yield f"learner-{tag}", partial(_learner, kind)
 
 
-RECIPES = {**dict(_methods()), **dict(_learners()), **_OTHERS}
+def _kinds():
+    for module in pkgutil.iter_modules(kinds.__path__):
+        yield from importlib.import_module(f"{kinds.__name__}.{module.name}").RECIPES.items()
 
 
 @cache
@@ -254,6 +258,7 @@ def specimen(name):
         return RECIPES[name]()
 
 
+@singledispatch
 def outputs(model):
     """Everything that users read from a model, as pandas objects by name."""
     rows = new_rows()
@@ -284,3 +289,7 @@ def assert_same_outputs(found, expected):
         # Several times quicker than pandas' assertion, which is left to explain a difference.
         if not (found[name].equals(table) and found[name].index.identical(table.index)):
             pd.testing.assert_frame_equal(found[name], table, check_exact=True, obj=name)
+
+
+# Last, because the modules in kinds/ use what is above.
+RECIPES = {**dict(_methods()), **dict(_learners()), **_OTHERS, **dict(_kinds())}

@@ -1,0 +1,1 @@
+"""Further specimens. Each module has `RECIPES`, and registers the `outputs` of its classes."""
