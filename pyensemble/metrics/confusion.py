@@ -2,12 +2,11 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from pyensemble.core.aliases import VectorLike
 from pyensemble.core.arguments import choice, fraction
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Block, Displayed
@@ -17,6 +16,8 @@ from pyensemble.data.factors import levels_of
 from pyensemble.data.outcome import MOST_CLASSES
 from pyensemble.metrics.agreement import accuracy_and_kappa, class_statistics, count_table
 from pyensemble.metrics.predictions import class_position, paired, read_classes
+
+Mode: TypeAlias = Literal["sens_spec", "prec_recall", "everything"]
 
 _HIDDEN_BY_MODE = {
     "sens_spec": ["Precision", "Recall", "F1"],
@@ -70,46 +71,29 @@ class ConfusionMatrix(Displayed):
         )
 
 
-def confusion_matrix(
-    pred: VectorLike | pd.DataFrame,
-    obs: VectorLike | None = None,
-    positive: Hashable = None,
-    *,
-    prevalence: float | Mapping[Any, float] | pd.Series | None = None,
-    mode: Literal["sens_spec", "prec_recall", "everything"] = "sens_spec",
+def describe_counts(
+    pred: Any, obs: Any, positive: Hashable, prevalence: Any, mode: Mode
 ) -> ConfusionMatrix:
-    """Cross-tabulate predicted and observed classes, as caret's `confusionMatrix`.
-
-    Parameters
-    ----------
-    pred, obs : array-like
-        Labels, the predictions first. The classes take obs's order. Rows that lack either are left
-        out, with a warning. Without `obs`, `pred` is a table of counts such as
-        `pd.crosstab(pred, obs)`.
-    positive : label, optional
-        For two classes, the one that the statistics describe; by default the first.
-    prevalence : float or mapping, optional
-        The share in the population of the positive class, or of each class by label, which the
-        predictive values then assume. By default the share in `obs`.
-    mode : {"sens_spec", "prec_recall", "everything"}
-        Which statistics are printed. `by_class` always has them all.
-
-    Examples
-    --------
-    >>> result = pe.confusion_matrix(["a", "a", "b", "b"], ["a", "b", "b", "b"])
-    >>> result.table.to_numpy().tolist(), float(result.by_class["Sensitivity"])
-    ([[1, 1], [0, 2]], 1.0)
-    """
+    """The table and its statistics, from `confusion_matrix`'s arguments."""
     choice("mode", mode, _HIDDEN_BY_MODE)
-    counts, classes = _given_counts(pred) if obs is None else _counts(pred, obs)
+    counts, classes = read_counts(pred, obs)
     event = 0 if positive is None else class_position(positive, classes)
-    labels = pd.Index(list(classes))
-    table = pd.DataFrame(counts, labels.rename("Prediction"), labels.rename("Reference"))
+    table = labelled_counts(counts, classes)
     shares = None if prevalence is None else _prevalences(prevalence, classes, event)
-    by_class = pd.DataFrame(class_statistics(counts, shares), labels)
+    by_class = pd.DataFrame(class_statistics(counts, shares), pd.Index(list(classes)))
     if len(classes) > 2:
         return ConfusionMatrix(table, _overall(counts), by_class, positive, mode)
     return ConfusionMatrix(table, _overall(counts), by_class.iloc[event], classes[event], mode)
+
+
+def read_counts(pred: Any, obs: Any) -> tuple[IntArray, tuple[Hashable, ...]]:
+    """The counts and their classes: of two sets of labels, or without `obs` of a given table."""
+    return _given_counts(pred) if obs is None else _counts(pred, obs)
+
+
+def labelled_counts(counts: IntArray, classes: tuple[Hashable, ...]) -> pd.DataFrame:
+    labels = pd.Index(list(classes))
+    return pd.DataFrame(counts, labels.rename("Prediction"), labels.rename("Reference"))
 
 
 def _counts(pred: Any, obs: Any) -> tuple[IntArray, tuple[Hashable, ...]]:
@@ -142,8 +126,7 @@ def _given_counts(table: Any) -> tuple[IntArray, tuple[Hashable, ...]]:
     if not isinstance(table, pd.DataFrame):
         raise ArgumentError(
             "Pass pred and obs, or a DataFrame of counts such as pd.crosstab(pred, obs), not a "
-            f"{type(table).__name__} alone. For a model's held-out predictions, train with "
-            'save_predictions="final" and pass model.pred["pred"] and model.pred["obs"].'
+            f"{type(table).__name__} alone."
         )
     labels = table.columns
     known = labels.is_unique and table.index.is_unique and table.index.isin(labels).all()
@@ -209,3 +192,15 @@ def _mcnemar(counts: IntArray) -> float:
 
 def _aligned(lines: Mapping[Any, str]) -> str:
     return "\n".join(f"{name:>23} : {text}" for name, text in lines.items())
+
+
+def confusion_matrix(
+    pred: Any,
+    obs: Any = None,
+    positive: Hashable = None,
+    *,
+    prevalence: Any = None,
+    mode: Mode = "sens_spec",
+) -> ConfusionMatrix:
+    """Cross-tabulate predicted and observed classes."""
+    return describe_counts(pred, obs, positive, prevalence, mode)

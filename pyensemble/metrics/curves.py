@@ -20,6 +20,14 @@ class RocCurve(NamedTuple):
     specificity: FloatArray
 
 
+class PrecisionRecall(NamedTuple):
+    """One point per distinct score, from the highest down."""
+
+    thresholds: FloatArray
+    recall: FloatArray
+    precision: FloatArray
+
+
 class _Counts(NamedTuple):
     """How many events and other rows score at least each threshold; the first is +inf."""
 
@@ -61,12 +69,17 @@ def rank_area(scores: FloatArray, events: BoolArray) -> float:
     return float(twice_ordered / (2 * hits[-1] * alarms[-1]))
 
 
+def precision_recall_points(scores: FloatArray, events: BoolArray) -> PrecisionRecall:
+    """The curve of scores without NaN. A row is called an event from the threshold upwards."""
+    thresholds, hits, alarms = (part[1:] for part in _counts(scores, events))
+    return PrecisionRecall(thresholds, hits / hits[-1], hits / (hits + alarms))
+
+
 def precision_recall_area(scores: FloatArray, events: BoolArray) -> float:
     """Trapezoids from the highest score onwards, as in caret: even a perfect ranking is below 1."""
     if not _has_both(events) or np.isnan(scores).any():
         return np.nan
-    _, hits, alarms = _counts(scores, events)
-    recall, precision = hits[1:] / hits[-1], hits[1:] / (hits[1:] + alarms[1:])
+    _, recall, precision = precision_recall_points(scores, events)
     return float(r_sum(np.diff(recall) * ((precision[1:] + precision[:-1]) / 2)))
 
 

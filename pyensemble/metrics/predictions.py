@@ -109,13 +109,13 @@ def read_numbers(values: pd.Series, what: str) -> FloatArray:
     return as_floats(values)
 
 
-def class_position(positive: Any, classes: tuple[Hashable, ...]) -> int:
+def class_position(positive: Any, classes: tuple[Hashable, ...], what: str = "positive") -> int:
     """Where the user's `positive` stands among the classes. As in R, "1" names the class 1."""
     if isinstance(positive, str) and positive not in classes:
         positive = {level_text(label): label for label in classes}.get(positive, positive)
     if not pd.api.types.is_scalar(positive) or pd.isna(positive) or positive not in classes:
         raise ArgumentError(
-            f"positive must be one of the classes ({listing(classes)}), not {positive!r:.80}."
+            f"{what} must be one of the classes ({listing(classes)}), not {positive!r:.80}."
             f"{did_you_mean(positive, classes)}"
         )
     return classes.index(positive)

@@ -1,6 +1,6 @@
 """How well columns of scores rank the classes: areas and tables of ROC curves."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -83,11 +83,32 @@ def roc_curve(x: TableLike, y: VectorLike, positive: Hashable = None) -> pd.Data
     2    rf        0.6          0.5          0.0
     3    rf        0.4          1.0          0.0
     """
-    scored = read_scored(x, y)
+    return _long_table(curves.roc_points, read_scored(x, y), positive)
+
+
+def pr_curve(x: TableLike, y: VectorLike, positive: Hashable = None) -> pd.DataFrame:
+    """The points of each column's precision-recall curve. The parameters are `roc_curve`'s.
+
+    Returns
+    -------
+    DataFrame
+        Columns `model`, `threshold`, `recall` and `precision`, with a row for each distinct score.
+
+    Examples
+    --------
+    >>> pe.pr_curve([0.9, 0.7, 0.8, 0.1], ["a", "a", "b", "b"])["precision"].round(2).tolist()
+    [1.0, 0.5, 0.67, 0.5]
+    """
+    return _long_table(curves.precision_recall_points, read_scored(x, y), positive)
+
+
+def _long_table(
+    points: Callable[[FloatArray, BoolArray], NamedTuple], scored: Scored, positive: Hashable
+) -> pd.DataFrame:
     events = events_of(scored, positive)
     tables = []
     for name, scores in zip(scored.names, scored.scores.T, strict=True):
-        curve = curves.roc_points(scores, events)
+        curve = points(scores, events)
         table = pd.DataFrame(curve._asdict()).rename(columns={"thresholds": "threshold"})
         table.insert(0, "model", [name] * len(table))
         tables.append(table)

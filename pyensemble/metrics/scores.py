@@ -23,7 +23,7 @@ _PER_CLASS = (
 
 def default_scores(held: HeldOut) -> Scores:
     if held.classes is None:
-        return _regression_scores(held.pred, held.obs)
+        return regression_scores(held.pred, held.obs)
     accuracy, kappa = accuracy_and_kappa(_table(held))
     return {"Accuracy": accuracy, "Kappa": kappa}
 
@@ -71,7 +71,7 @@ def multi_class_scores(held: HeldOut) -> Scores:
     return scores
 
 
-def _regression_scores(pred: FloatArray, obs: FloatArray) -> Scores:
+def regression_scores(pred: FloatArray, obs: FloatArray) -> Scores:
     predicted = ~np.isnan(pred)
     pred, obs = pred[predicted], obs[predicted]
     with np.errstate(all="ignore"):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ _MARKERS = "os^DvPX<>"
 _DASHES = ("-", "--", "-.", ":")
 _LONGEST_NAME = 32
 _LEGEND_ROWS = 16
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 _INCHES_PER_LETTER = 0.08
 
 
@@ -143,6 +145,11 @@ def _duplicates(texts: Sequence[str]) -> list[list[int]]:
     for k, text in enumerate(texts):
         positions.setdefault(text, []).append(k)
     return [alike for alike in positions.values() if len(alike) > 1]
+
+
+def jitter(count: int) -> FloatArray:
+    """Offsets from -0.5 to 0.5 that spread evenly, without drawing random numbers."""
+    return (np.arange(count) * _GOLDEN_RATIO + 0.5) % 1 - 0.5
 
 
 def text_width(texts: Iterable[str]) -> float:

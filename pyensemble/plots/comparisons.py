@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pyensemble.analysis import comparison
 from pyensemble.analysis.comparison import (
     Compared,
     Correlation,
@@ -18,7 +19,9 @@ from pyensemble.core.arguments import choice, flag, fraction
 from pyensemble.core.errors import ArgumentError
 from pyensemble.ensemble.lists import ModelsLike, as_caret_list
 from pyensemble.model.interface import Fitted
+from pyensemble.model.train import Train
 from pyensemble.plots import canvas, scores
+from pyensemble.plots.densities import draw_densities
 from pyensemble.plots.outcomes import stream_aside
 
 if TYPE_CHECKING:
@@ -38,7 +41,8 @@ def plot_resamples(
     ax: "Axes | None",
 ) -> "Figure":
     """See `Resamples.plot`."""
-    kind, level = choice("kind", kind, ("dot", "box", "scatter", "splom")), fraction("level", level)
+    kind = choice("kind", kind, ("dot", "box", "density", "scatter", "splom"))
+    level = fraction("level", level)
     differences, resamples = flag("differences", differences), _only(resamples, models)
     if kind in ("scatter", "splom"):
         return _plot_pairs(resamples, kind, metric or resamples.metrics[0], differences, ax)
@@ -46,9 +50,16 @@ def plot_resamples(
     quantities = [
         f"Difference in {m}" if differences else m for m in canvas.short_names(metrics, 24)
     ]
-    if kind == "box":
+    if kind in ("box", "density"):
         tables = [_differences(resamples, m) if differences else resamples[m] for m in metrics]
-        return scores.draw_boxes(dict(zip(quantities, tables, strict=True)), ax, differences)
+        panels = dict(zip(quantities, tables, strict=True))
+        if kind == "box":
+            return scores.draw_boxes(panels, ax, differences)
+        samples = {
+            quantity: {" − ".join(name) if differences else name: table[name] for name in table}
+            for quantity, table in panels.items()
+        }
+        return draw_densities(samples, ax, "Choose one with metric=.")
     titles = [f"{quantity}\nmean, {100 * level:g}% interval" for quantity in quantities]
     intervals = [
         resamples.diff(m, level).droplevel("metric").rename(columns={"difference": "value"})
@@ -57,6 +68,38 @@ def plot_resamples(
         for m in metrics
     ]
     return scores.draw_intervals(dict(zip(titles, intervals, strict=True)), ax, differences)
+
+
+def densityplot(
+    models: Compared | Resamples,
+    metric: str | None = None,
+    *,
+    ax: "Axes | None" = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+) -> "Figure":
+    """The distribution of resampled scores, a curve for each model, as caret's `densityplot`.
+
+    Parameters
+    ----------
+    models : Train, CaretList, CaretStack, Resamples, or a dict or list of models
+    metric : str, optional
+        By default a single model shows the one that it was tuned for, and others a panel for each.
+    ax : matplotlib Axes, optional
+    main, xlab, ylab : str, optional
+        The title and the labels of the axes.
+
+    Examples
+    --------
+    >>> model = pe.train("Species ~ .", data=pe.datasets.load_iris(), method="lda", rng=1)
+    >>> pe.densityplot(model).axes[0].get_xlabel()
+    'Accuracy'
+    """
+    if isinstance(models, Train) and metric is None:
+        metric = models.metric
+    found = models if isinstance(models, Resamples) else comparison.resamples(models)
+    return canvas.titled(found.plot("density", metric, ax=ax), ax, main, xlab, ylab)
 
 
 def plot_correlations(

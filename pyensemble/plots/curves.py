@@ -1,7 +1,7 @@
 """How well predictions rank the outcomes, and whether they mean what they say."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,10 @@ import pandas as pd
 from pyensemble.analysis.comparison import Compared
 from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
-from pyensemble.core.arrays import FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, listing
-from pyensemble.metrics.curves import roc_points
-from pyensemble.model.interface import Model
+from pyensemble.metrics.curves import precision_recall_points, roc_points
+from pyensemble.model.interface import Model, Predicted
 from pyensemble.plots import canvas
 from pyensemble.plots.outcomes import comparable_models, predictions
 
@@ -64,18 +64,41 @@ def plot_roc(
     >>> len(pe.plot_roc(models).axes)
     3
     """
-    models = comparable_models(model)
-    levels = next(iter(models.values())).levels
-    if levels is None:
-        raise ArgumentError(
-            "ROC curves are for classes, and this is a regression. Try pe.plot_calibration."
-        )
-    events, made = _events(levels, positive), predictions(models, newdata, y)
-    curves = {
-        title: {name: _roc_table(*predicted.of(level), level) for name, predicted in made.items()}
-        for title, level in zip(_titles(events, newdata), events, strict=True)
-    }
-    return canvas.titled(draw_roc(curves, _lone_stack(models), ax), ax, main, xlab, ylab)
+    curves, bold = _ranking_curves(roc_points, "ROC", model, newdata, y, positive)
+    return canvas.titled(draw_roc(curves, bold, ax), ax, main, xlab, ylab)
+
+
+def plot_precision_recall(
+    model: Compared,
+    newdata: TableLike | None = None,
+    y: VectorLike | None = None,
+    *,
+    positive: Hashable = None,
+    ax: "Axes | None" = None,
+    main: str | None = None,
+    xlab: str | None = None,
+    ylab: str | None = None,
+) -> "Figure":
+    """Precision against recall, each curve with its area as `pr_summary` computes it.
+
+    The parameters are those of `plot_roc`. The dotted line is the class's share of the rows, which
+    guessing would reach.
+
+    Examples
+    --------
+    >>> sonar = pe.datasets.load_sonar()
+    >>> model = pe.train("Class ~ V11 + V36", data=sonar[::2], method="lda", rng=1)
+    >>> pe.plot_precision_recall(model, sonar[1::2]).axes[0].get_xlabel()
+    'Recall'
+    """
+    points = precision_recall_points
+    curves, bold = _ranking_curves(points, "precision-recall", model, newdata, y, positive)
+    drawn = _draw_with_areas(curves, "recall", "precision", bold, ax, "lower left")
+    for axes, (title, tables) in zip(drawn, curves.items(), strict=True):
+        axes.axhline(next(iter(tables.values()))["precision"].iloc[-1], **canvas.GUIDE)
+        axes.set(xlim=_UNIT, ylim=_UNIT)
+        canvas.label(axes, "Recall", "Precision", title)
+    return canvas.titled(canvas.finished(*drawn), ax, main, xlab, ylab)
 
 
 def plot_calibration(
@@ -144,13 +167,37 @@ def _lone_stack(models: dict[str, Model]) -> list[str]:
     return stacks if len(stacks) == 1 else []
 
 
-def _roc_table(scores: FloatArray, is_event: FloatArray, level: Hashable) -> pd.DataFrame:
-    if np.ptp(is_event) == 0:
-        raise DataError(
-            f"{'All' if is_event[0] else 'None'} of the rows are of class {level!r}, so it has no "
-            "ROC curve. Pass rows of every class, or choose another with positive=."
+def _ranking_curves(
+    points: Callable[[FloatArray, BoolArray], NamedTuple],
+    kind: str,
+    model: Compared,
+    newdata: TableLike | None,
+    y: VectorLike | None,
+    positive: Hashable,
+) -> tuple[Curves, list[str]]:
+    """Each model's `points` for each event class, and the models to draw in black."""
+    models = comparable_models(model)
+    levels = next(iter(models.values())).levels
+    if levels is None:
+        raise ArgumentError(
+            f"{kind} curves are for classes, and this is a regression. Try pe.plot_calibration."
         )
-    return pd.DataFrame(roc_points(scores, is_event == 1)._asdict())
+
+    def table(predicted: Predicted, level: Hashable) -> pd.DataFrame:
+        scores, is_event = predicted.of(level)
+        if np.ptp(is_event) == 0:
+            raise DataError(
+                f"{'All' if is_event[0] else 'None'} of the rows are of class {level!r}, so it has "
+                f"no {kind} curve. Pass rows of every class, or choose another with positive=."
+            )
+        return pd.DataFrame(points(scores, is_event == 1)._asdict())
+
+    events, made = _events(levels, positive), predictions(models, newdata, y)
+    curves = {
+        title: {name: table(predicted, level) for name, predicted in made.items()}
+        for title, level in zip(_titles(events, newdata), events, strict=True)
+    }
+    return curves, _lone_stack(models)
 
 
 def _bin_numbers(predicted: pd.Series, bins: int) -> pd.Series:
@@ -179,26 +226,39 @@ def _binned(
 
 def draw_roc(curves: Curves, bold: Collection[str] = (), ax: "Axes | None" = None) -> "Figure":
     """Tables of `specificity` and `sensitivity`; the legend gives the area under each."""
+    flipped = {
+        title: {name: t.assign(alarms=1 - t["specificity"]) for name, t in tables.items()}
+        for title, tables in curves.items()
+    }
+    drawn = _draw_with_areas(flipped, "alarms", "sensitivity", bold, ax, "lower right")
+    for axes, title in zip(drawn, curves, strict=True):
+        _diagonal(axes, _UNIT)
+        canvas.label(axes, "1 − specificity", "Sensitivity", title)
+    return canvas.finished(*drawn)
+
+
+def _draw_with_areas(
+    curves: Curves, across: str, up: str, bold: Collection[str], ax: "Axes | None", corner: str
+) -> list["Axes"]:
+    """The column `up` against `across`, with the areas in a legend in that `corner`."""
     names = list(next(iter(curves.values())))
     short = canvas.short_names(names, 24)
-    inside = "lower right" if len(names) <= _MOST_INSIDE else ""
+    inside = corner if len(names) <= _MOST_INSIDE else ""
     beside = 0 if inside else canvas.legend_width([f"{name} (0.000)" for name in short])
     if len(curves) == 1:
         drawn = [canvas.panel(ax, 4.8 + beside, 4.6)]
     else:
         drawn = canvas.panels(ax, len(curves), (3.9 + beside, 3.8), _REMEDY)
-    for axes, (title, tables) in zip(drawn, curves.items(), strict=True):
+    for axes, tables in zip(drawn, curves.values(), strict=True):
         lines, labels = [], []
         for k, (name, table) in enumerate(tables.items()):
-            x, y = 1 - table["specificity"].to_numpy(), table["sensitivity"].to_numpy()
+            x, y = table[across].to_numpy(), table[up].to_numpy()
             # Markers are staggered, because good models' curves lie on top of each other.
             every = (0.2 * (k + 0.5) / len(names), 0.2)
             lines += axes.plot(x, y, markevery=every, **canvas.series_style(k, name in bold))
             labels.append(f"{short[k]} ({np.trapezoid(y, x):.3f})")
-        _diagonal(axes, _UNIT)
-        canvas.label(axes, "1 − specificity", "Sensitivity", title)
         canvas.add_legend(axes, lines, labels, "Model (AUC)", inside)
-    return canvas.finished(*drawn)
+    return drawn
 
 
 def draw_calibration(
