@@ -1,8 +1,10 @@
 from . import datasets, learners
 from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
 from .analysis.importance import permutation_importance, var_imp
+from .analysis.linear_combos import LinearCombos, find_linear_combos
 from .analysis.nested_cv import cv_super_learner
 from .analysis.penalty_choice import CVGlmnet, cv_glmnet
+from .analysis.performance import ResampledConfusion, confusion_matrix, get_train_perf
 from .analysis.roc import Roc, auc, coords, roc
 from .core.config import config_context, get_config, set_config
 from .core.departures import DepartureWarning
@@ -21,6 +23,7 @@ from .data.formula.matrices import DummyVars, dummy_vars, model_matrix
 from .data.names import make_names
 from .data.outcome import factor
 from .data.preprocessing.standalone import PreProcess, find_correlation, near_zero_var, pre_process
+from .data.simulation import two_class_sim
 from .ensemble.greedy import greedy_mse, greedy_mse_caret
 from .ensemble.lists import CaretList, as_caret_list, caret_list
 from .ensemble.stack import CaretStack
@@ -30,9 +33,21 @@ from .methods.grids import expand_grid
 from .methods.record import Method, Parity, Prediction
 from .methods.registry import available_methods, register_method
 from .methods.spec import ModelSpec, caret_model_spec, tune_check
-from .metrics.confusion import ConfusionMatrix, confusion_matrix
+from .metrics.confusion import ConfusionMatrix
 from .metrics.delong import DeLongTest, auc_ci, delong_test
-from .metrics.ranking import col_auc, roc_curve
+from .metrics.measures import (
+    f_meas,
+    mae,
+    neg_pred_value,
+    pos_pred_value,
+    precision,
+    r2,
+    recall,
+    rmse,
+    sensitivity,
+    specificity,
+)
+from .metrics.ranking import col_auc, pr_curve, roc_curve
 from .metrics.spread import wtd_sd
 from .metrics.summaries import (
     default_summary,
@@ -42,11 +57,13 @@ from .metrics.summaries import (
     pr_summary,
     two_class_summary,
 )
+from .model.direct_fit import DirectFit
 from .model.train import Train
-from .plots.comparisons import plot_correlations
+from .plots.comparisons import densityplot, plot_correlations
 from .plots.contributions import plot_importance, plot_weights
-from .plots.curves import plot_calibration, plot_roc
+from .plots.curves import plot_calibration, plot_precision_recall, plot_roc
 from .plots.diagnostics import autoplot
+from .plots.predictors import feature_plot
 from .plots.subsets import plot_subset_gains
 from .resampling.balance import down_sample, up_sample
 from .resampling.control import TrainControl, default_control, default_metric, train_control
@@ -71,6 +88,7 @@ from .subsets import (
 from .subsets.five_by_two import paired_5x2cv
 from .subsets.method import mapped
 from .subsets.wine_experiment import mapped_wine_experiment
+from .tuning.direct import fit
 from .tuning.driver import train
 
 __version__: str
@@ -85,9 +103,11 @@ __all__ = [
     "DataError",
     "DeLongTest",
     "DepartureWarning",
+    "DirectFit",
     "DummyVars",
     "FitError",
     "InitialSplit",
+    "LinearCombos",
     "MappedClassifier",
     "MappedRegressor",
     "Method",
@@ -100,6 +120,7 @@ __all__ = [
     "PyensembleError",
     "PyensembleWarning",
     "RandomStream",
+    "ResampledConfusion",
     "Resamples",
     "Roc",
     "StorageError",
@@ -134,19 +155,26 @@ __all__ = [
     "default_metric",
     "default_summary",
     "delong_test",
+    "densityplot",
     "down_sample",
     "dummy_vars",
     "expand_grid",
     "extract_metric",
+    "f_meas",
     "factor",
+    "feature_plot",
     "find_correlation",
+    "find_linear_combos",
+    "fit",
     "get_config",
+    "get_train_perf",
     "greedy_mse",
     "greedy_mse_caret",
     "group_k_fold",
     "initial_split",
     "learners",
     "load",
+    "mae",
     "make_names",
     "mapped",
     "mapped_wine_experiment",
@@ -155,21 +183,29 @@ __all__ = [
     "model_matrix",
     "multi_class_summary",
     "near_zero_var",
+    "neg_pred_value",
     "paired_5x2cv",
     "permutation_importance",
     "plot_calibration",
     "plot_correlations",
     "plot_importance",
+    "plot_precision_recall",
     "plot_roc",
     "plot_subset_gains",
     "plot_weights",
+    "pos_pred_value",
     "post_resample",
+    "pr_curve",
     "pr_summary",
     "pre_process",
+    "precision",
     "prediction_cor",
+    "r2",
     "read_csv",
+    "recall",
     "register_method",
     "resamples",
+    "rmse",
     "rnorm",
     "roc",
     "roc_curve",
@@ -177,13 +213,16 @@ __all__ = [
     "sample",
     "sample_split",
     "save",
+    "sensitivity",
     "set_config",
     "set_seed",
+    "specificity",
     "testing",
     "train",
     "train_control",
     "training",
     "tune_check",
+    "two_class_sim",
     "two_class_summary",
     "up_sample",
     "var_imp",

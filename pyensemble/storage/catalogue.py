@@ -132,6 +132,7 @@ CLASSES = {
     "auc.classifier": "learners.combiners.searched:AUCClassifier",
     "cv_glmnet": "analysis.penalty_choice:CVGlmnet",
     "elastic_net.curve": "learners.elastic_net.validation:Curve",
+    "direct_fit": "model.direct_fit:DirectFit",
 }
 
 FUNCTIONS = {
