@@ -133,6 +133,7 @@ CLASSES = {
     "cv_glmnet": "analysis.penalty_choice:CVGlmnet",
     "elastic_net.curve": "learners.elastic_net.validation:Curve",
     "direct_fit": "model.direct_fit:DirectFit",
+    "formula.whole_block": "data.formula.model_frame:WholeBlock",
 }
 
 FUNCTIONS = {
