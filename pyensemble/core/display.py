@@ -5,7 +5,7 @@ import re
 import shutil
 import textwrap
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,27 @@ class Displayed:
         return f'<div class="pyensemble"><p><b>{html_text(title)}</b></p>{body}</div>'
 
 
+class Verbatim(str):
+    """A block that is laid out already, and is neither wrapped nor cut."""
+
+    __slots__ = ()
+
+
+class Report(Displayed):
+    """Blocks to be shown. The figures in them are also its attributes, as in an R summary."""
+
+    def __init__(self, blocks: Sequence[Block], **figures: object) -> None:
+        self.blocks = list(blocks)
+        vars(self).update(figures)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def _blocks(self) -> Sequence[Block]:
+        return self.blocks
+
+
 class Table(pd.DataFrame):
     """A DataFrame whose names stay text in a notebook. Operations on it give plain DataFrames."""
 
@@ -53,6 +74,8 @@ class Table(pd.DataFrame):
 
 
 def _as_text(block: Block) -> str:
+    if isinstance(block, Verbatim):
+        return block
     if isinstance(block, str):
         return "\n".join(_wrapped(line) for line in block.split("\n"))
     # As in R, a table wider than the terminal continues below.
@@ -68,6 +91,8 @@ def _wrapped(line: str) -> str:
 
 
 def _as_html(block: Block) -> str:
+    if isinstance(block, Verbatim):
+        return f"<pre>{html_text(block)}</pre>"
     if isinstance(block, str):
         return f"<p>{html_text(block)}</p>"
     return _without_maths(_table(block).to_html(escape=True, border=0, **_layout(block)))

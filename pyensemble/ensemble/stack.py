@@ -13,6 +13,7 @@ import pandas as pd
 from pyensemble.core.aliases import PredictionType, TableLike
 from pyensemble.core.arguments import choice, flag, fraction
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.departures import describe_departures
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.outcome import Outcome
@@ -25,7 +26,7 @@ from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
 from pyensemble.model.shuffling import shuffled_importance
 from pyensemble.model.tables import with_plain_names
-from pyensemble.model.train import Train, describe_sampling
+from pyensemble.model.train import Train, describe_modelled_class, describe_sampling, tuning_table
 from pyensemble.rng import RandomStream, Seed, as_stream
 
 if TYPE_CHECKING:
@@ -77,6 +78,11 @@ class CaretStack(Displayed, Model):
         return self.ens_model.results
 
     @property
+    def departures(self) -> tuple[str, ...]:
+        """The departures from R that changed the members or the meta-learner."""
+        return tuple(dict.fromkeys([*self.models.departures, *self.ens_model.departures]))
+
+    @property
     def weights(self) -> pd.Series | pd.DataFrame | None:
         """A combiner's weight for each member (greedy: by column and class); otherwise None."""
         weights = getattr(self.ens_model.final_model, "weights_", None)
@@ -99,6 +105,7 @@ class CaretStack(Displayed, Model):
         level: float = 0.95,
         excluded_class_id: Hashable = 0,
         return_class_only: bool = False,
+        aggregate_resamples: bool = True,
         rng: Seed = None,
     ) -> pd.Series: ...
     @overload
@@ -111,6 +118,7 @@ class CaretStack(Displayed, Model):
         level: float = 0.95,
         excluded_class_id: Hashable = 0,
         return_class_only: Literal[False] = False,
+        aggregate_resamples: bool = True,
         rng: Seed = None,
     ) -> pd.DataFrame: ...
     @overload
@@ -123,6 +131,7 @@ class CaretStack(Displayed, Model):
         level: float = 0.95,
         excluded_class_id: Hashable = 0,
         return_class_only: Literal[False] = False,
+        aggregate_resamples: bool = True,
         rng: Seed = None,
     ) -> pd.DataFrame: ...
     @overload
@@ -135,6 +144,7 @@ class CaretStack(Displayed, Model):
         level: float = 0.95,
         excluded_class_id: Hashable = 0,
         return_class_only: Literal[True],
+        aggregate_resamples: bool = True,
         rng: Seed = None,
     ) -> pd.Series: ...
     @overload
@@ -147,6 +157,7 @@ class CaretStack(Displayed, Model):
         level: float = 0.95,
         excluded_class_id: Hashable = 0,
         return_class_only: bool = False,
+        aggregate_resamples: bool = True,
         rng: Seed = None,
     ) -> pd.Series | pd.DataFrame: ...
     def predict(
@@ -158,6 +169,7 @@ class CaretStack(Displayed, Model):
         level: float = 0.95,
         excluded_class_id: Hashable = 0,
         return_class_only: bool = False,
+        aggregate_resamples: bool = True,
         rng: Seed = None,
     ) -> pd.Series | pd.DataFrame:
         """Predict new rows; without `newdata`, give the meta-learner's held-out predictions.
@@ -176,16 +188,19 @@ class CaretStack(Displayed, Model):
             A class to leave out of the probabilities, counted from 1; 0 keeps all.
         return_class_only : bool
             The same as `type="raw"`.
+        aggregate_resamples : bool
+            Without `newdata`, False gives a row for each time that a row was held out.
         rng : RandomStream or int, optional
         """
         labels, stream = self._wants_labels(type, return_class_only), as_stream(rng)
         if flag("se", se) and labels:
             raise ArgumentError("se=True gives a band around numbers, not around class labels.")
+        aggregate = flag("aggregate_resamples", aggregate_resamples)
         if se and newdata is not None:
             z = self.meta_features(newdata, stream)
             index, values = z.index, self.ens_model.predict_matrix(NewRows(z), stream)
         else:
-            index, values = self._matrix(newdata, stream)
+            index, values = self._matrix(newdata, stream, aggregate)
         if labels:
             codes = np.where(np.isnan(values).any(axis=1), -1, np.argmax(values, axis=1))
             return Outcome(codes, self.levels).as_series(index, self.ens_model.dataset.outcome_name)
@@ -195,7 +210,7 @@ class CaretStack(Displayed, Model):
             z = self.meta_features(None, stream) if newdata is None else z
             importance = self.member_importance(newdata, stream)
             band = NormalDist().inv_cdf(fraction("level", level)) * self._spread(z, importance)
-            rows = self._held_out()[0] if newdata is None else slice(None)
+            rows = self._held_out(aggregate)[0] if newdata is None else slice(None)
             return _banded(values[:, kept], band[rows, None], index, names)
         if self.levels:
             return with_plain_names(labelled_frame(values[:, kept], index, names))
@@ -229,17 +244,31 @@ class CaretStack(Displayed, Model):
         importance = self.member_importance(None, as_stream(rng)) if self._has_z else None
         return Summary(self._title(), self._facts(), self.scores(), importance, _OPTIMISM)
 
+    def coef(self, **options: object) -> pd.Series | pd.DataFrame:
+        """The meta-learner's coefficients, or a combiner's weights."""
+        weights = self.weights
+        return self.ens_model.coef(**options) if weights is None or options else weights
+
     def scores(self, metric: str | None = None) -> pd.DataFrame:
         """The resampled score of the ensemble, then of each member."""
         models = [("ensemble", self.ens_model), *self.models.items()]
         own = self.ens_model.metric if self.ens_model.scores.metrics else None
         return score_table(models, metric or own)
 
-    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+    def plot(
+        self,
+        metric: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
+    ) -> "Figure":
         """The ensemble's and the members' mean scores, give or take their standard deviations."""
+        from pyensemble.plots.canvas import titled
         from pyensemble.plots.scores import draw_scores
 
-        return draw_scores(self.scores(metric), ax)
+        return titled(draw_scores(self.scores(metric), ax), ax, main, xlab, ylab)
 
     def meta_features(self, newdata: TableLike | None = None, rng: Seed = None) -> pd.DataFrame:
         """What the meta-learner sees: Z and any original features; by default its training rows."""
@@ -297,20 +326,26 @@ class CaretStack(Displayed, Model):
             self.on_new_data or self.original_features
         )
 
-    def _matrix(self, newdata: Any, stream: RandomStream) -> tuple[pd.Index, FloatArray]:
+    def _matrix(
+        self, newdata: Any, stream: RandomStream, aggregate: bool = True
+    ) -> tuple[pd.Index, FloatArray]:
         if newdata is not None:
             return predict_in_chunks(newdata, lambda rows: self.predict_matrix(rows, stream))
-        rows, values = self._held_out()
+        rows, values = self._held_out(aggregate)
         return self.ens_model.dataset.index[rows], values
 
-    def _held_out(self) -> tuple[Any, FloatArray]:
+    def _held_out(self, aggregate: bool = True) -> tuple[Any, FloatArray]:
         meta = self.ens_model
         if not meta.held_out:
             raise ArgumentError(
                 "The meta-learner was not resampled, so it has no held-out predictions. Stack "
                 'again with a control other than "none".'
             )
-        return meta.held_out[meta.best].by_row()
+        held = meta.held_out[meta.best]
+        if aggregate:
+            return held.by_row()
+        order = np.lexsort((held.fold, held.rows))
+        return held.rows[order], held.matrix[order]
 
     def _spread(self, z: pd.DataFrame, importance: pd.Series) -> FloatArray:
         """Each row's standard deviation over the members, weighted by their importance."""
@@ -341,11 +376,16 @@ class CaretStack(Displayed, Model):
         tune = "".join(f", {name} = {value}" for name, value in meta.best_tune.items())
         line = f"Meta-learner: {len(meta.dataset)} {source}, {meta.folds.describe()}{tune}"
         sampling = [f"Meta-learner's {text.lower()}" for text in describe_sampling({"": meta})]
-        return "\n".join([self.models.describe(), line, *sampling])
+        own = describe_departures(n for n in meta.departures if n not in self.models.departures)
+        notes = [*describe_modelled_class(meta), *sampling, *own]
+        return "\n".join([self.models.describe(), line, *notes])
 
     def _blocks(self) -> Sequence[Block]:
         weights = [] if self.weights is None else ["Weights:", self.weights]
-        return [self._title(), self._facts(), self.scores(), *weights, _OPTIMISM]
+        meta = self.ens_model
+        is_tuned = len(meta.grid) > 1 and meta.folds.folds
+        tuning = ["Meta-learner's tuning:", tuning_table(meta)] if is_tuned else []
+        return [self._title(), self._facts(), self.scores(), *tuning, *weights, _OPTIMISM]
 
 
 def with_columns(z: pd.DataFrame, source: pd.DataFrame, names: Sequence[Hashable]) -> pd.DataFrame:

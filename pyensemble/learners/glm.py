@@ -19,10 +19,10 @@ from pyensemble.learners.fisher_scoring import Scored, fisher_scoring
 from pyensemble.learners.least_squares import Solution, least_squares, warn_of_dropped
 from pyensemble.rng import RandomStream
 
-_LM_TOLERANCE = 1e-7
+LM_TOLERANCE = 1e-7
 
 
-class _LinearModel(Weighted):
+class LinearModel(Weighted):
     """Coefficients with their standard errors."""
 
     size_limits = "overall"
@@ -72,7 +72,7 @@ class _LinearModel(Weighted):
         return x @ self.coef_ + self.intercept_
 
 
-class LMRegressor(Regressor, _LinearModel):
+class LMRegressor(Regressor, LinearModel):
     """Least squares, as R's `lm`.
 
     A column that is constant, or a combination of earlier ones, is dropped with a warning.
@@ -101,8 +101,8 @@ class LMRegressor(Regressor, _LinearModel):
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         intercept = flag("intercept", self.intercept)
-        x, y, weights = _model_rows(design, intercept)
-        solution = least_squares(x, y, np.sqrt(weights), _LM_TOLERANCE)
+        x, y, weights = model_rows(design, intercept)
+        solution = least_squares(x, y, np.sqrt(weights), LM_TOLERANCE)
         squares = float(weights @ (y - x @ solution.coefficients) ** 2)
         total = float(weights @ (y - intercept * np.average(y, weights=weights)) ** 2)
         self._keep(solution, squares, len(y), intercept)
@@ -113,7 +113,7 @@ class LMRegressor(Regressor, _LinearModel):
         return self._linear(x)
 
 
-class _GLM(_LinearModel):
+class _GLM(LinearModel):
     family: str
     link: str | None
     maxit: int
@@ -138,13 +138,13 @@ class _GLM(_LinearModel):
     def _fit(self, design: Design, rng: RandomStream) -> None:
         family, maxit, epsilon = self.checked_settings(design)
         self.family_, self.link_ = family
-        x, y, weights = _model_rows(design, intercept=True)
+        x, y, weights = model_rows(design, intercept=True)
         with np.errstate(all="ignore"):
             scored = fisher_scoring(x, y, weights, family, maxit, epsilon)
             self._keep(scored.solution, scored.pearson, len(y), intercept=True)
             overall = np.full(len(y), np.average(y, weights=weights))
             self.null_deviance_ = float(family.distribution().deviance(y, overall, weights))
-            self.aic_ = _aic(family, y, weights, scored) + 2 * self.rank_
+            self.aic_ = aic_before_coefficients(family, y, weights, scored) + 2 * self.rank_
         self.deviance_, self.df_null_ = scored.deviance, len(y) - 1
         self.n_iter_, self.converged_ = scored.iterations, scored.converged
         _warn_of_trouble(family, y, scored)
@@ -255,7 +255,7 @@ class GLMClassifier(Classifier, _GLM):
         return tags
 
 
-def _model_rows(design: Design, intercept: bool) -> tuple[FloatArray, FloatArray, FloatArray]:
+def model_rows(design: Design, intercept: bool) -> tuple[FloatArray, FloatArray, FloatArray]:
     """The model matrix, outcome and weights of the rows that count."""
     x, y, weights = weighted_rows(design)
     matrix = np.ones((len(y), x.shape[1] + intercept), order="F")
@@ -263,7 +263,9 @@ def _model_rows(design: Design, intercept: bool) -> tuple[FloatArray, FloatArray
     return matrix, y.astype(np.float64), weights
 
 
-def _aic(family: Family, y: FloatArray, weights: FloatArray, scored: Scored) -> float:
+def aic_before_coefficients(
+    family: Family, y: FloatArray, weights: FloatArray, scored: Scored
+) -> float:
     """R's AIC, before the charge for the coefficients."""
     likelihood: Any = family.distribution().loglike
     if family.name == "binomial":

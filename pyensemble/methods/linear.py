@@ -32,7 +32,7 @@ def _fit_glm(design: Design, candidate: Candidate, context: Context) -> Any:
     return _glm(design, context.arguments).fit_design(design, context.rng)
 
 
-def _predict_glm(
+def predict_glm(
     model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
 ) -> list[Prediction]:
     if isinstance(model, GLMRegressor):
@@ -43,7 +43,7 @@ def _predict_glm(
     return [Prediction(np.where(np.isnan(second), -1, second >= 0.5), probabilities)]
 
 
-def _absolute_statistics(model: Any, candidate: Candidate, design: Design) -> FloatArray:
+def absolute_statistics(model: Any, candidate: Candidate, design: Design) -> FloatArray:
     """Each coefficient's distance from zero in standard errors; 0 for a dropped column."""
     with np.errstate(all="ignore"):
         statistics = np.abs(model.coef_ / model.coef_se_)
@@ -68,12 +68,12 @@ METHODS = [
         name="glm",
         label="Generalised linear model",
         fit=_fit_glm,
-        predict=_predict_glm,
+        predict=predict_glm,
         tasks=("regression", "binary"),
         random_grid=single_candidate,
         arguments=frozenset({"family", "link", "maxit", "epsilon"}),
         check=_check_glm,
-        importance=_absolute_statistics,
+        importance=absolute_statistics,
         takes_weights=True,
         runs_in="threads",
         parity=Parity(
@@ -91,7 +91,7 @@ METHODS = [
         parameters=("intercept",),
         grid=_lm_grid,
         random_grid=_lm_grid,
-        importance=_absolute_statistics,
+        importance=absolute_statistics,
         takes_weights=True,
         runs_in="threads",
         parity=Parity("identical"),

@@ -18,10 +18,14 @@ def _grid(design: Design, length: int, context: Context) -> list[Candidate]:
     return zipped(k=range(5, 5 + 2 * length, 2))
 
 
-def _random_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+def random_neighbour_counts(design: Design, length: int, rng: RandomStream) -> IntArray:
+    """caret's random draw of `length` values of k, repeats included."""
     options = np.arange(1, max(1, len(design.y) // 3) + 1, design.n_classes or 1)
-    drawn = options[context.rng.positions(options.size, length, replace=True)]
-    return zipped(k=dict.fromkeys(drawn))
+    return options[rng.positions(options.size, length, replace=True)]
+
+
+def _random_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    return zipped(k=dict.fromkeys(random_neighbour_counts(design, length, context.rng)))
 
 
 def _fit(design: Design, candidate: Candidate, context: Context) -> Any:

@@ -70,13 +70,14 @@ class Parity:
     Attributes
     ----------
     grade : "identical" (within 1e-9), "numerical" (within `tolerance`), "statistical" (within R's
-        own spread between seeds), or "none" for a method that has no counterpart in R.
+        own spread between seeds), "described" (follows R's published description, but was not
+        measured against R), or "none" for a method that has no counterpart in R.
     tolerance : the largest gap in a probability or prediction.
     same_draws : whether the random stream ends where R's does, so that later models match too.
     note : conditions and exceptions, in a sentence or two.
     """
 
-    grade: Literal["identical", "numerical", "statistical", "none"] = "none"
+    grade: Literal["identical", "numerical", "statistical", "described", "none"] = "none"
     tolerance: float = 1e-9
     same_draws: bool = True
     note: str = ""
@@ -145,6 +146,10 @@ class DirectCall:
     renamed : R's arguments, in snake_case, that have another name here: {"cost": "C"}.
     fit, predict, check : replace the method's, where the draws or the rules differ.
     whole_factors : whether a formula's factors reach the learner whole, not as dummies.
+    drops_unused_levels : whether a factor loses the levels that no training row has.
+    drops_empty_rows : whether, under "pass", it drops the rows that lack every predictor.
+    without_newdata : `(model, wanted, context)` returns a `Prediction` for the training rows, if
+        R's `predict` without new rows gives something else than with them, such as out-of-bag ones.
     na_action : what the function does with incomplete rows by default. Under "pass", rows without
         an outcome are still dropped.
     types : for R's values of `predict(type=)`, either "raw" or "prob", or a function
@@ -163,6 +168,9 @@ class DirectCall:
     predict: Predict | None = None
     check: Check | None = None
     whole_factors: bool = False
+    drops_unused_levels: bool = False
+    drops_empty_rows: bool = False
+    without_newdata: Callable[[Any, Wanted, Context], Prediction] | None = None
     na_action: Literal["omit", "fail", "pass"] = "omit"
     types: Mapping[str, Literal["raw", "prob"] | Callable[..., Any]] = field(default_factory=dict)
 
@@ -201,6 +209,7 @@ class Method:
         arrive last in the design, marked `carried`, untouched by formula and preprocessing.
     made_from : for a method built at run time, its factory's name and arguments, for saved files.
     direct : R's own function, which `fit` follows; or several, where packages share a method.
+    out_of_bag : `out_of_bag(model, design, context)` returns the scores that "oob" tunes by.
     """
 
     name: str
@@ -228,6 +237,16 @@ class Method:
     parity: Parity = field(default_factory=Parity)
     made_from: tuple[str, Mapping[Hashable, Any]] | None = None
     direct: DirectCall | tuple[DirectCall, ...] = field(default_factory=DirectCall)
+    out_of_bag: Callable[[Any, Design, Context], Mapping[str, float]] | None = None
+
+    @property
+    def direct_calls(self) -> tuple[DirectCall, ...]:
+        return self.direct if isinstance(self.direct, tuple) else (self.direct,)
+
+    def direct_call(self, function: str) -> DirectCall:
+        """R's function of this name; by the method's own name, the one that caret wraps."""
+        calls = self.direct_calls
+        return next((call for call in calls if function in call.names), calls[0])
 
     def __repr__(self) -> str:
         return f"<Method {self.name!r}: {self.label}>"

@@ -97,10 +97,16 @@ class DirectFit(Train):
         return super().predict(newdata, rng=stream)
 
     def plot(  # type: ignore[override]  # There is no tuning profile, and so no metric.
-        self, kind: ModelFigure | None = None, *, ax: "Axes | None" = None
+        self,
+        kind: ModelFigure | None = None,
+        *,
+        ax: "Axes | None" = None,
+        main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
     ) -> "Figure":
         """R's `plot` of the model; see `plot_model`."""
-        return self.plot_model(kind, ax=ax)
+        return self.plot_model(kind, ax=ax, main=main, xlab=xlab, ylab=ylab)
 
     @property
     def cp_table(self) -> pd.DataFrame:

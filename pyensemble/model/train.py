@@ -10,9 +10,11 @@ import pandas as pd
 from pyensemble.core.aliases import PredictionType, TableLike
 from pyensemble.core.arguments import choice
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.core.display import Block, Displayed
+from pyensemble.core.departures import describe_departures
+from pyensemble.core.display import Block, Displayed, Report
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.dataset import Dataset
+from pyensemble.data.design import Design
 from pyensemble.data.features import Features
 from pyensemble.data.outcome import Outcome
 from pyensemble.methods.estimators import Wrapped
@@ -28,6 +30,7 @@ from pyensemble.model.fit import Fit
 from pyensemble.model.held_out import HeldOutPredictions
 from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
+from pyensemble.model.reading import called_with
 from pyensemble.model.results import Scores, grid_columns, results_table, table_order
 from pyensemble.model.tables import with_plain_names
 from pyensemble.resampling.control import TrainControl
@@ -37,6 +40,9 @@ from pyensemble.rng import RandomStream, Seed, as_stream
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from statsmodels.base.model import LikelihoodModelResults
+
+ModelFigure = Literal["tree", "cp", "error", "path", "influence", "residuals"]
 
 _RULE_WORDS = {"oneSE": "within one standard error of the ", "tolerance": "within 1.5% of the "}
 
@@ -58,6 +64,10 @@ class Train(Displayed, Model):
         The seed of each fit, a row per resample; `final_seed` is the final model's.
     is_meta_learner : bool
         Whether this is a stack's `ens_model`, whose predictors are other models' predictions.
+    departures : tuple of str
+        The departures from R that changed this fit; docs/porting.md describes each.
+    bounds : tuple or None
+        The limits that the control's `prediction_bounds` sets on predictions.
     """
 
     model_info: Method
@@ -77,6 +87,8 @@ class Train(Displayed, Model):
     fit: Fit
     steps: Sequence[str] = ()
     is_meta_learner: bool = False
+    departures: tuple[str, ...] = ()
+    bounds: tuple[float, float] | None = None
 
     @property
     def method(self) -> str:
@@ -170,19 +182,105 @@ class Train(Displayed, Model):
             return self.predict_rows(rows, wanted, stream)[wants_probabilities]
 
         index, values = predict_in_chunks(self._table(newdata), predict)
-        if wants_probabilities:
-            return with_plain_names(labelled_frame(values, index, self.levels or ()))
-        return Outcome(values, self.levels).as_series(index, self.dataset.outcome_name)
+        return self._labelled(values, index, wants_probabilities)
 
-    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+    def coef(self, **options: object) -> pd.Series | pd.DataFrame:
+        """The final model's coefficients, as R's `coef`: "(Intercept)" first, NaN if dropped.
+
+        They apply to the predictors after formula and preprocessing. `options` are the R
+        function's own, such as `s` for glmnet.
+        """
+        found = called_with(self._offered("coefficients", "coefficients"), "coef", options)
+        return found if isinstance(found, pd.Series) else with_plain_names(found)
+
+    def printout(self) -> Report:
+        """The final model as R prints it, such as a tree's rules."""
+        model = self.final_model
+        own = model.printout() if hasattr(model, "printout") else [repr(model)]
+        return Report([self._title(), *own])
+
+    def summary(self, **options: object) -> Report | pd.DataFrame:
+        """R's `summary` of the final model, whose figures are also its attributes."""
+        model = self.final_model
+        made: Report | pd.DataFrame
+        if hasattr(model, "summary_of"):
+            made = called_with(model.summary_of, "summary", options, self.training_design())
+        elif hasattr(model, "summary"):
+            made = called_with(model.summary, "summary", options)
+        else:
+            made = called_with(self.printout, "summary", options)
+            return made
+        if isinstance(made, Report):
+            made.blocks.insert(0, self._title())
+        return with_plain_names(made) if isinstance(made, pd.DataFrame) else made
+
+    def as_statsmodels(self) -> "LikelihoodModelResults":
+        """For lm and glm, statsmodels' results with R's numbers and names.
+
+        Intervals, residuals, influence measures and tests come from there.
+        """
+        convert = self._offered("as_statsmodels", "statsmodels form, as lm and glm have")
+        design = self.training_design()
+        if design is None:
+            raise ArgumentError(
+                "statsmodels needs the rows of the final fit, and this model did not keep them. "
+                "Train it with return_data=True and without sampling."
+            )
+        return convert(design, self.dataset.index, self.dataset.outcome_name)
+
+    def plot_model(
+        self,
+        kind: ModelFigure | None = None,
+        *,
+        ax: "Axes | None" = None,
+        main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
+    ) -> "Figure":
+        """R's `plot` of the final model.
+
+        Parameters
+        ----------
+        kind : {"tree", "cp", "error", "path", "influence", "residuals"}, optional
+            By default the first that the model has: rpart's tree or its cross-validated errors, a
+            forest's error curve, glmnet's path, gbm's influence, or a linear model's residuals.
+        ax : matplotlib Axes, optional
+        main, xlab, ylab : str, optional
+            The title and the axes' labels.
+        """
+        from pyensemble.plots.canvas import titled
+        from pyensemble.plots.final_models import draw_final_model
+
+        return titled(draw_final_model(self, kind, ax), ax, main, xlab, ylab)
+
+    def training_design(self) -> Design | None:
+        """The rows as the final learner saw them; None if they were not kept, or were sampled."""
+        data, frame, adapter = self.dataset, self.dataset.frame(), self.fit.adapter
+        if frame is None or self.control.sampling or adapter.present is not None:
+            return None
+        x = adapter.transform(self.features.matrix(self.features.schema.encode(frame)))
+        columns = adapter.learner_columns(self.features.columns)
+        return Design(x, columns, *data.outcome, data.weights)
+
+    def plot(
+        self,
+        metric: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
+    ) -> "Figure":
         """The tuning profile: each candidate's resampled score, and a ring around the selected."""
+        from pyensemble.plots.canvas import titled
         from pyensemble.plots.profiles import draw_profiles
 
         if not self.folds.folds:
             raise ArgumentError('A model trained under "none" has no scores to plot. Use "cv".')
         metric = choice("metric", self.metric if metric is None else metric, self.scores.metrics)
         results, best = self.results, table_order(self.grid).index(self.best)
-        return draw_profiles(results[list(self.best_tune)], results[metric], best, ax)
+        figure = draw_profiles(results[list(self.best_tune)], results[metric], best, ax)
+        return titled(figure, ax, main, xlab, ylab)
 
     def predict_rows(self, rows: NewRows, wanted: Wanted, stream: RandomStream) -> Prediction:
         """The array-level prediction behind `predict`, lists and stacks."""
@@ -196,7 +294,10 @@ class Train(Displayed, Model):
         if rows.unnamed:
             self.dataset.schema.check_unnamed(rows.frame.shape[1], "newdata")
         x = self.feature_matrix(rows)
-        return self.fit.predict(self.model_info, x, [self.best_tune], wanted, context)[0]
+        made = self.fit.predict(self._predictor, x, [self.best_tune], wanted, context)[0]
+        if self.bounds is None or made.values is None:
+            return made
+        return Prediction(made.values.clip(*self.bounds))
 
     def feature_matrix(self, rows: NewRows) -> FloatArray:
         """The rows after the formula. A column that only names subsets may have new levels."""
@@ -216,6 +317,22 @@ class Train(Displayed, Model):
         matrix = self.predict_rows(rows, Wanted(not is_class, is_class), stream)[is_class]
         assert matrix is not None
         return matrix if is_class else matrix[:, None]
+
+    @property
+    def _predictor(self) -> Method:
+        return self.model_info
+
+    def _offered(self, name: str, what: str, error: type[Exception] = ArgumentError) -> Any:
+        """An attribute that only some learners have."""
+        found = getattr(self.final_model, name, None)
+        if found is None:
+            raise error(f"This {self.method} model has no {what}. See its summary(), or var_imp.")
+        return found
+
+    def _labelled(self, values: Any, index: pd.Index, by_class: bool) -> pd.Series | pd.DataFrame:
+        if by_class:
+            return with_plain_names(labelled_frame(values, index, self.levels or ()))
+        return Outcome(values, self.levels).as_series(index, self.dataset.outcome_name)
 
     def _table(self, newdata: Any) -> Any:
         table = self.dataset.frame() if newdata is None else newdata
@@ -243,17 +360,25 @@ class Train(Displayed, Model):
         stacked = pd.concat(parts.values(), ignore_index=True)
         return pd.concat([stacked, grid.iloc[rows].reset_index(drop=True)], axis=1)
 
+    def _title(self) -> str:
+        return f"{self.model_info.label} ({self.method})"
+
+    def _sizes(self) -> str:
+        outcome = describe_outcome(self.levels)
+        return f"{len(self.dataset)} rows, {self.features.n_predictors} predictors, {outcome}"
+
     def _blocks(self) -> Sequence[Block]:
         facts = [
-            f"{len(self.dataset)} rows, {self.features.n_predictors} predictors, "
-            + describe_outcome(self.levels),
+            self._sizes(),
+            *describe_modelled_class(self),
             *([f"Pre-processing: {', '.join(self.steps)}"] if self.steps else []),
             f"Resampling: {self.folds.describe()}",
             *describe_sampling({self.method: self}),
+            *describe_departures(self.departures),
         ]
-        blocks: list[Block] = [f"{self.model_info.label} ({self.method})", "\n".join(facts)]
+        blocks: list[Block] = [self._title(), "\n".join(facts)]
         if self.folds.folds:
-            blocks.append(self.results[[*self.best_tune, *self.scores.metrics]])
+            blocks.append(tuning_table(self))
         return [*blocks, self._choice()] if self.best_tune else blocks
 
     def _choice(self) -> str:
@@ -263,6 +388,17 @@ class Train(Displayed, Model):
             return f"Final model: {tune}"
         best = f"{'highest' if self.maximize else 'lowest'} {self.metric}"
         return f"Final model: {tune} ({_RULE_WORDS.get(rule, '')}{best})"
+
+
+def tuning_table(model: Train) -> pd.DataFrame:
+    """Each candidate's mean scores, as they are printed."""
+    return model.results[[*model.best_tune, *model.scores.metrics]]
+
+
+def describe_modelled_class(model: Train) -> list[str]:
+    """A line for a model whose coefficients are about another class than the event."""
+    note = getattr(model.final_model, "modelled_class_note", None)
+    return [note()] if note else []
 
 
 def describe_candidate(candidate: Candidate) -> str:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from pyensemble.core.aliases import NaAction, TableLike, VectorLike
 from pyensemble.core.arguments import choice
@@ -37,6 +36,7 @@ from pyensemble.resampling.folds import Folds
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.tuning.fitting import fit_candidate
 from pyensemble.tuning.job import Job, check_job, make_jobs
+from pyensemble.tuning.workers.worker import single_threaded
 
 _RPART_METHODS = ("class", "anova")
 _TWO_VALUES = "is numeric with only two values"
@@ -100,7 +100,7 @@ def fit(
         candidate, job = _with_candidate(job, spec.method, call)
         check_job(job)
         context = Context(stream, job.procedure.arguments, final=True)
-        with threadpool_limits(1):
+        with single_threaded():
             fitted = fit_candidate(job.procedure, job.design, candidate, context)
     return DirectFit(
         model_info=spec.method,
@@ -199,7 +199,7 @@ def _subset_positions(subset: Any, table: Table) -> IntArray:
     if values.dtype.kind not in "iu" or not ((values >= 0) & (values < n_rows)).all():
         raise ArgumentError(
             f"subset must be True or False for each row, or positions from 0 to {n_rows - 1}. "
-            "To leave rows out, as R's negative positions do, use pe.drop_rows or a mask."
+            "To leave rows out, as R's negative positions do, use a mask."
         )
     return values.ravel().astype(np.int64)
 
@@ -217,7 +217,7 @@ def _complete_rows(
     frame, formula = table.frame, table.formula
     gaps = (frame[formula.mentioned] if formula else frame).isna()
     if action == "pass":
-        gaps = gaps[[]] if call.keeps_empty_rows else _where_all_are_missing(gaps, formula)
+        gaps = gaps.all(axis=1).to_frame("every predictor") if call.drops_empty_rows else gaps[[]]
     others = {table.y.name or "y": table.y} | ({} if weights is None else {"weights": weights})
     names = [*gaps.columns, *others]
     missing = np.column_stack([gaps.to_numpy(bool), *(v.isna() for v in others.values())])
@@ -235,10 +235,6 @@ def _complete_rows(
     return complete
 
 
-def _where_all_are_missing(gaps: pd.DataFrame, formula: Formula | None) -> pd.DataFrame:
-    return gaps.all(axis=1).to_frame("every predictor")
-
-
 def _direct_job(
     spec: ModelSpec,
     function: str,
@@ -249,7 +245,7 @@ def _direct_job(
 ) -> Job:
     frame, formula = table.frame, table.formula
     if call.drops_unused_levels:
-        frame = frame.apply(_without_unused_levels)
+        frame = _without_unused_levels(frame)
     if formula:
         spec = caret_model_spec(spec, columns=formula.predictors)
     with collected_warnings() as messages:
@@ -265,9 +261,12 @@ def _direct_job(
     return _through_formula(job, formula, call) if formula else job
 
 
-def _without_unused_levels(values: pd.Series) -> pd.Series:
-    is_factor = isinstance(values.dtype, pd.CategoricalDtype)
-    return values.cat.remove_unused_categories() if is_factor else values
+def _without_unused_levels(frame: pd.DataFrame) -> pd.DataFrame:
+    trimmed = frame.copy(deep=False)
+    for j, (_, values) in enumerate(frame.items()):
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            trimmed.isetitem(j, values.cat.remove_unused_categories().array)
+    return trimmed
 
 
 def _through_formula(job: Job, formula: Formula, call: DirectCall) -> Job:

@@ -15,7 +15,7 @@ from pyensemble.data.factors import from_codes
 from pyensemble.data.formula.algebra import Expansion
 from pyensemble.data.formula.evaluation import Variable, columns_read
 from pyensemble.data.formula.syntax import Node, deparse, parse
-from pyensemble.data.formula.terms import Terms, fit_terms
+from pyensemble.data.formula.terms import Terms, fit_frame, fit_terms
 from pyensemble.data.formula.values import Value
 from pyensemble.data.schema import Schema, refuse_duplicate_names
 
@@ -33,6 +33,8 @@ class Formula:
     variables : the columns and expressions that the terms are made of.
     terms : positions in `variables`, in R's order.
     intercept : False after `- 1` or `+ 0`, which changes how the first factor is coded.
+    mentioned : the `predictors`, and the columns that the formula names only to subtract them.
+    whole_factors : whether each factor stays one column, as in R's model frame.
     """
 
     text: str
@@ -42,6 +44,8 @@ class Formula:
     variables: tuple[Node, ...]
     terms: tuple[tuple[int, ...], ...]
     intercept: bool
+    mentioned: list[Hashable]
+    whole_factors: bool = False
 
     @property
     def has_response(self) -> bool:
@@ -67,6 +71,8 @@ class Formula:
     def fit(self, x: FloatArray, columns: tuple[Column, ...], *, contrasts: bool = True) -> Terms:
         """Learn the terms from encoded rows, whose `columns` include the `predictors`."""
         variables = _bound(self.variables, columns)
+        if self.whole_factors:
+            return fit_frame([variables[v] for (v,) in self.terms], x)
         terms = fit_terms(variables, self.terms, x, intercept=self.intercept, contrasts=contrasts)
         _warn_of_underflow(terms, x, columns)
         return terms
@@ -86,6 +92,7 @@ def parse_formula(text: str, names: Sequence[Hashable]) -> Formula:
     _warn_of_bare_numbers(expansion.bare_numbers & counts.keys())
     renumbered = {v: new for new, v in enumerate(sorted({v for term in terms for v in term}))}
     used = {name for v in renumbered for name in reads[v]}
+    mentioned = used | ({name for own in reads for name in own} - outcome)
     repeated = [name for name in counts if counts[name] > 1 and (name in used or name in outcome)]
     if repeated:
         raise DataError(
@@ -99,6 +106,7 @@ def parse_formula(text: str, names: Sequence[Hashable]) -> Formula:
         variables=tuple(nodes[v] for v in renumbered),
         terms=tuple(tuple(renumbered[v] for v in term) for term in terms),
         intercept=expansion.intercept,
+        mentioned=[name for name in names if str(name) in mentioned],
     )
 
 
