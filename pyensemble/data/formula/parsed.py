@@ -14,8 +14,9 @@ from pyensemble.data.design import Column
 from pyensemble.data.factors import from_codes
 from pyensemble.data.formula.algebra import Expansion
 from pyensemble.data.formula.evaluation import Variable, columns_read
+from pyensemble.data.formula.model_frame import fit_frame
 from pyensemble.data.formula.syntax import Node, deparse, parse
-from pyensemble.data.formula.terms import Terms, fit_frame, fit_terms
+from pyensemble.data.formula.terms import Terms, fit_terms
 from pyensemble.data.formula.values import Value
 from pyensemble.data.schema import Schema, refuse_duplicate_names
 

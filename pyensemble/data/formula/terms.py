@@ -24,18 +24,16 @@ class TermBlock(NamedTuple):
     """A variable's columns. A factor with `all_levels` has an indicator for every level.
 
     `contrasts` are an ordered factor's, a row per level, to the last bit as in training.
-    A `whole` factor stays one column, of its levels' positions.
     """
 
     variable: Variable
     all_levels: bool
     contrasts: FloatArray | None = None
-    whole: bool = False
 
     def values(self, x: FloatArray) -> FloatArray:
         value = self.variable.evaluate(x)
         factor = _as_factor(value, self.variable)
-        if factor is None or self.whole:
+        if factor is None:
             return value.data if value.kind == "matrix" else value.data[:, None]
         if not self.all_levels:
             return contrast_values(value.data, replace(factor, contrasts=self.contrasts))
@@ -119,20 +117,6 @@ def fit_terms(
     return Terms(
         tuple(columns), tuple(layout.blocks), tuple(np.array(p, dtype=np.int64) for p in picks)
     )
-
-
-def fit_frame(variables: Sequence[Variable], x: FloatArray) -> Terms:
-    """Lay out R's model frame, which trees are grown on: a factor is one column."""
-    columns: list[Column] = []
-    for variable in variables:
-        value, name = variable.evaluate(x), deparse(variable.node)
-        if value.is_labels:
-            columns.append(Column(name, value.levels, value.kind == "ordered"))
-        else:
-            suffixes = value.levels if value.kind == "matrix" else ("",)
-            columns += [Column(name + suffix) for suffix in suffixes]
-    blocks = tuple(Block(variable, all_levels=False, whole=True) for variable in variables)
-    return Terms(tuple(columns), blocks, (x.shape[1] + np.arange(len(columns)),))
 
 
 def _codings(
