@@ -19,7 +19,10 @@ from pyensemble.methods.record import CLASS_TASKS, Candidate, Context, Method, P
 
 _NOTE = (
     "Provided that every class has two values of each predictor. With fewer, R fails or ignores "
-    "the predictor for that class alone; here a warning says what is done instead."
+    "the predictor for that class alone; here a warning says what is done instead. Missing "
+    "predictors, on which R's nb fails, are passed over. Far from a class's values its kernel "
+    "density is rounding noise, and an exact zero counts as 0.001, so such a row's probabilities "
+    "can differ."
 )
 
 

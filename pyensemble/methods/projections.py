@@ -146,7 +146,8 @@ METHODS = [
             "identical",
             note="As in R, the softmax leaves some probability to a class without training rows. "
             "Components beyond the predictors' rank, which R fits to rounding error, are left out "
-            "with a warning.",
+            "with a warning. Unscaled columns whose spreads differ by thousands can widen the gap "
+            "to about 1e-8.",
         ),
     ),
 ]

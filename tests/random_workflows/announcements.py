@@ -114,7 +114,7 @@ ANNOUNCEMENTS = (
     Announcement(
         "nb passes over missing values",
         _R_REFUSES + _NUMBERS,
-        listed="`nb`, missing predictors",
+        listed="Missing predictors, on which R's nb fails",
         r_says="missing values",
         methods=("nb",),
         when=_has_gaps,
@@ -283,7 +283,7 @@ ANNOUNCEMENTS = (
         "pls loses digits on columns of unlike spread",
         _NUMBERS,
         listed="Unscaled columns whose spreads differ by thousands",
-        largest_gap=1e-6,
+        largest_gap=1e-7,
         methods=("pls",),
         when=lambda w: _has("large", w),
     ),
