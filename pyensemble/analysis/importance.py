@@ -171,9 +171,12 @@ def _importance_table(model: Train, scale: bool) -> tuple[pd.DataFrame, str]:
         design = _given_design(model)
         measure = f"Model-free filter: each predictor's own {'AUC' if design.classes else 'R²'}"
         values = _class_filter(design) if design.classes else _regression_filter(design)
-    values = np.reshape(values, (len(values), -1)).astype(np.float64)
-    names = pd.Index([column.name for column in design.columns][: len(values)], tupleize_cols=False)
-    if scale:
+    values = np.reshape(values, (len(values), -1))
+    # A method masks the predictors that R leaves out of its table.
+    listed = np.flatnonzero(~np.ma.getmaskarray(values).all(axis=1))
+    values = np.asarray(values, dtype=np.float64)[listed]
+    names = pd.Index([design.columns[j].name for j in listed], tupleize_cols=False)
+    if scale and listed.size:
         values -= np.nanmin(values)
         values *= 100 / (np.nanmax(values) or 1)
     columns = ["Overall"] if values.shape[1] == 1 else design.classes or ()
