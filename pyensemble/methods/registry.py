@@ -24,6 +24,7 @@ _MODULES = {
     "bayes": ("nb", "naive_bayes"),
     "kernels": ("svmRadial", "svmLinear", "svmPoly"),
     "networks": ("nnet", "avNNet", "pcaNNet", "multinom"),
+    "splines": ("earth", "gcvEarth"),
     "combiners": (
         *("greedy", "mean", "majority_vote", "soft_vote"),
         *("nnls", "nnloglik", "convex", "auc", "discrete"),

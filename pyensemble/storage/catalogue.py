@@ -134,6 +134,10 @@ CLASSES = {
     "elastic_net.curve": "learners.elastic_net.validation:Curve",
     "direct_fit": "model.direct_fit:DirectFit",
     "formula.whole_block": "data.formula.model_frame:WholeBlock",
+    "earth.classifier": "learners.mars.estimators:EarthClassifier",
+    "earth.regressor": "learners.mars.estimators:EarthRegressor",
+    "earth.hinges": "learners.mars.terms:Hinges",
+    "earth.subsets": "learners.mars.pruning:Subsets",
 }
 
 FUNCTIONS = {
