@@ -8,7 +8,10 @@ import pytest
 
 import pyensemble
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's cache folder")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's cache folder"),
+]
 
 MODULE = """
 import gc

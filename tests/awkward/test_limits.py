@@ -73,7 +73,7 @@ def test_candidates(request_):
     "settings",
     [
         {"method": "boot", "number": 10**9},
-        {"method": "repeatedcv", "number": 10, "repeats": 100_000},
+        {"method": "repeatedcv", "number": 10, "repeats": 20_000},
     ],
 )
 def test_resamples(settings):

@@ -103,6 +103,7 @@ def test_shortened_names_stay_distinct():
     assert twins == ["a b [1]", "a b [2]"]
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_each_figure_once(monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     setup = "import pandas as pd\nfrom pyensemble.plots.contributions import draw_bars\n"

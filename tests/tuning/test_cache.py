@@ -171,6 +171,7 @@ def test_warnings_come_back_with_cached_fits(cache):
             run(["lm"], cache, data=data)
 
 
+@pytest.mark.slow
 def test_a_new_python_process_finds_the_entries(cache):
     script = (
         "import sys, pyensemble as pe, sklearn.linear_model as lm\n"

@@ -44,6 +44,7 @@ def run(methods, number=8, **arguments):
     return models.predict().join(models.predict(data).add_suffix("_final")).assign(u=pe.runif(1)[0])
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_identical_numbers_and_gets_the_data_once(client, tmp_path, capsys):
     methods = ["rf", "gbm", "lm", counted_method(tmp_path / "fits", seconds=0.1)]
     local = run(methods, ntree=10, n_jobs=1)
@@ -57,6 +58,7 @@ def test_a_cluster_gives_identical_numbers_and_gets_the_data_once(client, tmp_pa
     assert "counted (4/4)" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_mid_run_loses_nothing(client, tmp_path):
     log, killed = tmp_path / "fits", []
 
@@ -74,6 +76,7 @@ def test_a_worker_killed_in_mid_run_loses_nothing(client, tmp_path):
     assert_frame_equal(remote, run([counted_method(tmp_path / "local")]), check_exact=True)
 
 
+@pytest.mark.slow
 def test_a_failure_on_the_cluster_names_model_and_resample(client):
     def fit(design, candidate, context):
         raise ValueError("no luck")

@@ -23,6 +23,7 @@ def z_and_next_draw(methods, **arguments):
     return models.predict().assign(u=pe.runif(1)[0])
 
 
+@pytest.mark.slow
 def test_processes_take_over_slow_fits_and_change_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "_WORTH_STARTING_SECONDS", 0)
     methods = [counted_method(tmp_path / "fits")]
@@ -112,6 +113,7 @@ def next_line(process):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize("kind", ["rf", "gbm", "processes"])
+@pytest.mark.slow
 def test_ctrl_c_leaves_nothing_running(kind, tmp_path):
     log = tmp_path / "fits"
     command = [sys.executable, "-c", ENDLESS.format(kind=kind, log=str(log))]
