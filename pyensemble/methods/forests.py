@@ -16,6 +16,7 @@ from pyensemble.learners.forest import (
     RangerClassifier,
     RangerRegressor,
 )
+from pyensemble.learners.forest.ranger import draw_seed
 from pyensemble.learners.forest.ranger_settings import split_rules
 from pyensemble.learners.forest.settings import default_mtry
 from pyensemble.methods.grids import crossed, zipped
@@ -26,10 +27,7 @@ from pyensemble.methods.record import (
     Parity,
     Prediction,
     Wanted,
-    predict_learner,
 )
-from pyensemble.rng import as_stream
-from pyensemble.rng.stream import LARGEST_INTEGER
 
 RandomForest = RandomForestClassifier | RandomForestRegressor
 Ranger = RangerClassifier | RangerRegressor
@@ -39,7 +37,7 @@ _FEWEST_COLUMNS_SPACED_GEOMETRICALLY = 500
 _PAR_RF_SEEDS = 10_000
 # These only decide what R's fitted object holds or prints; none changes a number.
 _IDLE_FLAGS = ("keep_inbag", "norm_votes", "proximity")
-_NOT_PASSED_ON = (*_IDLE_FLAGS, "num_threads", "seed", "strata")
+_NOT_PASSED_ON = (*_IDLE_FLAGS, "num_threads", "strata")
 
 
 def _mtry_values(design: Design, length: int) -> list[int]:
@@ -149,13 +147,11 @@ def _ranger_grid(design: Design, length: int, context: Context) -> list[Candidat
 def _random_ranger_grid(design: Design, length: int, context: Context) -> list[Candidate]:
     rng, rules = context.rng, np.array(list(split_rules(design)))
     sizes = rng.positions(min(20, len(design.y)), length, replace=True) + 1
-    drawn = zipped(
+    return zipped(
         mtry=rng.positions(len(design.columns), length, replace=True) + 1,
         splitrule=rules[rng.positions(len(rules), length, replace=True)],
         min_node_size=sizes,
     )
-    # Tables list text in order of appearance, and R lists these rules alphabetically.
-    return sorted(drawn, key=lambda candidate: candidate["splitrule"])
 
 
 def _ranger(design: Design, arguments: Mapping[str, Any], class_probs: bool) -> Ranger:
@@ -167,21 +163,25 @@ def _ranger(design: Design, arguments: Mapping[str, Any], class_probs: bool) -> 
 def _check_ranger(design: Design, arguments: Mapping[str, Any]) -> None:
     flag("keep_inbag", arguments.get("keep_inbag", False))
     whole_number("num_threads", arguments.get("num_threads", 0), 0)
-    whole_number("seed", arguments.get("seed", 1), 1, LARGEST_INTEGER)
     # The grid chooses the rule, and this one rules out no other argument.
     _ranger(design, {**arguments, "splitrule": "extratrees"}, False).check(design)
 
 
 def _fit_ranger(design: Design, candidate: Candidate, context: Context) -> Ranger:
     forest = _ranger(design, {**context.arguments, **candidate}, context.class_probs)
-    return forest.fit_design(design, as_stream(context.arguments.get("seed", context.rng)))
+    forest.oob_error &= context.final  # Nobody reads a resample's.
+    return forest.fit_design(design, context.rng)
 
 
 def _predict_ranger(
     model: Ranger, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
 ) -> list[Prediction]:
-    context.rng.runif(sum(wanted))  # Each of R's calls draws a seed.
-    return predict_learner(model, x, candidates, wanted, context)
+    seeds = [draw_seed(context.rng) for is_wanted in wanted if is_wanted]
+    if isinstance(model, RangerRegressor):
+        return [Prediction(model.values(x))]
+    probabilities = model.probabilities(x)
+    labels = model.elect(x, probabilities, seeds[0]) if wanted.values else None
+    return [Prediction(labels, probabilities)]
 
 
 def _ranger_importance(model: Ranger, candidate: Candidate, design: Design) -> FloatArray:
@@ -230,7 +230,7 @@ METHODS: list[Method] = [
         arguments=frozenset(
             {"num_trees", "min_bucket", "max_depth", "replace", "sample_fraction", "class_weights"}
             | {"num_random_splits", "alpha", "minprop", "respect_unordered_factors", "importance"}
-            | {"scale_permutation_importance", "seed", "num_threads", "keep_inbag"}
+            | {"scale_permutation_importance", "seed", "num_threads", "keep_inbag", "oob_error"}
         ),
         check=_check_ranger,
         importance=_ranger_importance,
@@ -238,9 +238,9 @@ METHODS: list[Method] = [
         takes_weights=True,
         runs_in="threads",
         parity=Parity(
-            "statistical",
-            note="The same rules with other random trees. Missing values, and the hellinger, beta "
-            "and poisson rules, are refused.",
+            "identical",
+            note="Equal to R's on Linux, whose trees differ from R's on macOS. Missing values, and "
+            "the hellinger, beta and poisson rules, are refused.",
         ),
     ),
 ]

@@ -47,17 +47,6 @@ def test_ranger_has_importances_on_request_only():
         pe.var_imp(replay_train(call)[0])
 
 
-@pytest.mark.parametrize("name", ["ranger_pima", "ranger_iris", "ranger_servo"])
-def test_ranger_draws_as_r_does_while_predicting(r_case, name):
-    record = r_case("train_forests")[name]
-    model, test = replay_train(record["call"])
-    pe.runif(1)
-    model.predict(test)
-    if record["probabilities"] is not None:
-        model.predict(test, type="prob")
-    assert pe.runif(1)[0] == record["draw_after_predicting"]
-
-
 @pytest.mark.parametrize("name", ["rf_sonar", "par_servo", "ranger_pima"])
 def test_two_workers_give_one_workers_numbers(name):
     call = load_case("train_forests")[name]["call"]

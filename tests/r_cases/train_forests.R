@@ -20,5 +20,10 @@ list(
   ranger_pima = train_run("pima", "ranger", num.trees = 10, weighted = TRUE, num.threads = 1),
   ranger_iris = train_run("iris", "ranger", num.trees = 10, control = c(labels_only, search = "random"), tuneLength = 5),
   ranger_cars = train_run("cars", "ranger", num.trees = 10, control = random_search, tuneLength = 8),
-  ranger_servo = train_run("servo", "ranger", num.trees = 10, importance = "permutation")
+  ranger_servo = train_run("servo", "ranger", num.trees = 10, importance = "permutation"),
+  ranger_sonar = train_run("sonar", "ranger", num.trees = 10, tuneLength = 2, seed = 2),
+  ranger_tied_votes = train_run("glass", "ranger", num.trees = 4, control = labels_only),
+  ranger_binary_factors = train_run("mixed_binary", "ranger", num.trees = 6, control = labels_only),
+  ranger_class_factors = train_run("mixed_multiclass", "ranger", num.trees = 10, tuneLength = 2),
+  ranger_dummies = train_run("mixed_regression", "ranger", num.trees = 10, formula = "y ~ . - size")
 )

@@ -8,8 +8,6 @@ from pyensemble.learners.forest.trees import Trees, Walk, find_leaves, new_walk
 from pyensemble.learners.in_place import in_place_kernel
 from pyensemble.rng.twister import State, uniform
 
-_NO_SHARES = np.empty((0, 0))
-
 
 class Permutations:
     """Gathers, tree by tree, each column's rise in error: per class and overall, or squared."""
@@ -22,20 +20,15 @@ class Permutations:
         self._squares = np.zeros_like(self._sums)
         self._n_trees = 0
 
-    def add(
-        self, tree: Trees, hits: Positions, state: State, shares: FloatArray = _NO_SHARES
-    ) -> None:
-        """Shuffle each column that a single tree uses among the rows that it never hit.
-
-        If leaves name rows of `shares`, the error is the share that the true class lacks, squared.
-        """
+    def add(self, tree: Trees, hits: Positions, state: State) -> None:
+        """Shuffle each column that a single tree uses among the rows that it never hit."""
         self._n_trees += 1
         rows = np.flatnonzero(hits == 0).astype(np.uint32)
         size = tree.starts[1]
         used = np.unique(tree.column[:size][tree.child[:size] > 0])
         errors = np.zeros((len(used) + 1, self._n_classes + 1))
         room = self._saved, self._walk, errors
-        _measure(tree, shares, self._x, self._y, rows, used, self._repeats, *room, state)
+        _measure(tree, self._x, self._y, rows, used, self._repeats, *room, state)
         counts = np.full(self._n_classes + 1, len(rows))
         if self._n_classes:
             counts[:-1] = np.bincount(self._y[rows].astype(int), minlength=self._n_classes)
@@ -55,7 +48,6 @@ class Permutations:
 @in_place_kernel
 def _measure(
     tree: Trees,
-    shares: FloatArray,
     x: FloatArray,
     y: FloatArray,
     rows: Positions,
@@ -67,7 +59,7 @@ def _measure(
     state: State,
 ) -> None:
     """Fill a row of `errors` for each used column, and a last one with nothing shuffled."""
-    _add_errors(tree, shares, x, y, rows, walk, errors[used.size])
+    _add_errors(tree, x, y, rows, walk, errors[used.size])
     for j in range(used.size):
         values = x[:, used[j]]
         for i in range(rows.size):
@@ -76,7 +68,7 @@ def _measure(
             for remaining in range(rows.size, 0, -1):
                 last, other = rows[remaining - 1], rows[int(remaining * uniform(state))]
                 values[last], values[other] = values[other], values[last]
-            _add_errors(tree, shares, x, y, rows, walk, errors[j])
+            _add_errors(tree, x, y, rows, walk, errors[j])
         for i in range(rows.size):
             values[rows[i]] = saved[i]
 
@@ -84,7 +76,6 @@ def _measure(
 @inlined_step
 def _add_errors(
     tree: Trees,
-    shares: FloatArray,
     x: FloatArray,
     y: FloatArray,
     rows: Positions,
@@ -94,8 +85,6 @@ def _add_errors(
     find_leaves(tree, tree.starts[0], x, rows, walk)
     for i in range(rows.size):
         miss = tree.value[walk.nodes[i]] - y[rows[i]]
-        if len(shares):
-            miss = 1 - shares[int(tree.value[walk.nodes[i]]), int(y[rows[i]])]
         if errors.size == 1:
             errors[0] += miss * miss
         else:

@@ -7,41 +7,20 @@ import numpy as np
 
 from pyensemble.core.arguments import choice, flag, fraction, number, whole_number
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.core.errors import ArgumentError, DataError
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.design import Design
-from pyensemble.learners.forest.native import Positions
+from pyensemble.learners.forest.ranger_draws import Sampling
 from pyensemble.learners.forest.ranger_splits import BEST_CUT, MAXSTAT, RANDOM_CUT, Rule
 from pyensemble.learners.forest.ranger_trees import MEANS, SHARES, VOTES, Limits
 from pyensemble.learners.forest.settings import checked_mtry, split_levels
-from pyensemble.rng import RandomStream
+from pyensemble.rng.stream import LARGEST_INTEGER
 
 _CLASS_RULES = {"gini": BEST_CUT, "extratrees": RANDOM_CUT}
 _REGRESSION_RULES = {"variance": BEST_CUT, "extratrees": RANDOM_CUT, "maxstat": MAXSTAT}
 _USUAL_NODE_SIZES = {MEANS: 5, VOTES: 1, SHARES: 10}
-
-
-class Sampling(NamedTuple):
-    """How many of the rows a tree gets, and their relative chances if these differ."""
-
-    n_rows: int
-    size: int
-    replace: bool
-    weights: FloatArray | None
-
-    def draw(self, n_trees: int, rng: RandomStream) -> Positions:
-        """The rows of each tree."""
-        if not self.replace:
-            # Those first to arrive after exponential waits are a weighted sample.
-            waits = -np.log(rng.runif(n_trees * self.n_rows)).reshape(n_trees, -1)
-            with np.errstate(divide="ignore"):
-                waits /= 1.0 if self.weights is None else self.weights
-            rows = np.argpartition(waits, self.size - 1)[:, : self.size]
-        elif self.weights is None:
-            rows = rng.runif(n_trees * self.size, 0, self.n_rows).astype(np.int64)
-        else:
-            ends = self.weights.cumsum()
-            rows = np.searchsorted(ends, rng.runif(n_trees * self.size, 0, ends[-1]))
-        return np.ascontiguousarray(rows.reshape(n_trees, -1), dtype=np.uint32)
+# Past these, a single tree would take hours, in R too.
+_MOST_LEVELS_SEARCHED = 20
+_RAREST_DRAW = 1e-8
 
 
 class Settings(NamedTuple):
@@ -61,6 +40,9 @@ def split_rules(design: Design) -> Mapping[str, int]:
 def checked_settings(given: Mapping[str, Any], design: Design) -> Settings:
     choice("importance", given["importance"], ("none", "impurity", "permutation"))
     flag("scale_permutation_importance", given["scale_permutation_importance"])
+    flag("oob_error", given["oob_error"])
+    if given["seed"] is not None:
+        whole_number("seed", given["seed"], 1, LARGEST_INTEGER)
     rule = _rule(given, design)
     factors = _factor_treatment(given["respect_unordered_factors"], rule)
     return Settings(
@@ -68,7 +50,7 @@ def checked_settings(given: Mapping[str, Any], design: Design) -> Settings:
         rule,
         _limits(given, design),
         _sampling(given, design),
-        n_levels=split_levels(design) if factors == "partition" else 0 * design.n_levels,
+        n_levels=_partitioned(design, rule) if factors == "partition" else 0 * design.n_levels,
         orders_levels=factors == "order",
     )
 
@@ -102,15 +84,26 @@ def _sampling(given: Mapping[str, Any], design: Design) -> Sampling:
         size = n if replace else max(1, int(0.632 * n))
     elif not (size := int(number("sample_fraction", share, 0, 1) * n)):
         raise ArgumentError(f"sample_fraction={share:g} of {n} rows leaves none. Raise it.")
-    weights = design.weights
-    if weights is not None and (usable := np.count_nonzero(weights)) < (1 if replace else size):
+    return Sampling(size, replace, _cumulative_chances(design.weights, size, replace))
+
+
+def _cumulative_chances(weights: FloatArray | None, size: int, replace: bool) -> FloatArray:
+    if weights is None:
+        return np.empty(0)
+    if (usable := np.count_nonzero(weights)) < (1 if replace else size):
         raise DataError(
             f"Each tree needs {size} rows, but only {usable} have a positive weight. Lower "
             "sample_fraction, or give more rows a weight."
         )
-    if weights is not None and weights.min() == weights.max():
-        weights = None
-    return Sampling(n, size, replace, weights)
+    if weights.min() == weights.max():
+        return np.empty(0)
+    chances = weights / weights.cumsum()[-1]
+    if not replace and np.sort(chances)[::-1][size - 1 :].sum() < _RAREST_DRAW:
+        raise DataError(
+            f"Each tree needs {size} different rows, but the weights are so uneven that the last "
+            "would hardly ever be drawn. Lower sample_fraction, or use replace=True."
+        )
+    return np.append(chances.cumsum()[:-1], 1.0)
 
 
 def _factor_treatment(given: Any, rule: Rule) -> str:
@@ -119,9 +112,20 @@ def _factor_treatment(given: Any, rule: Rule) -> str:
     if isinstance(given, bool):
         return "order" if given else "ignore"
     treatment = choice("respect_unordered_factors", given, ("ignore", "order", "partition"))
-    if treatment == "partition" and rule.kind != RANDOM_CUT:
+    if treatment == "partition" and rule.kind == MAXSTAT:
         raise ArgumentError(
-            'respect_unordered_factors="partition" is available with splitrule="extratrees" only. '
-            'Use "order", or method="rf", which searches subsets of levels.'
+            'splitrule="maxstat" cannot split factors by subsets of levels. Use '
+            'respect_unordered_factors="order".'
         )
     return treatment
+
+
+def _partitioned(design: Design, rule: Rule) -> IntArray:
+    n_levels = split_levels(design)
+    large = [design.columns[j].name for j in np.flatnonzero(n_levels > _MOST_LEVELS_SEARCHED)]
+    if large and rule.kind == BEST_CUT:
+        raise DataError(
+            f'respect_unordered_factors="partition" tries every subset of a factor\'s levels, up '
+            f"to {_MOST_LEVELS_SEARCHED} levels, but {listing(large)} has more. Use \"order\"."
+        )
+    return n_levels

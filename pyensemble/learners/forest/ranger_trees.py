@@ -1,4 +1,8 @@
-"""Growing ranger's trees."""
+"""Growing ranger's trees, breadth first.
+
+To match R, every node draws its candidate columns, even a leaf, and a split leaves the members in
+the order that R's swaps do.
+"""
 
 from typing import NamedTuple
 
@@ -6,10 +10,17 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.native import Positions, inlined_step, positions
-from pyensemble.learners.forest.ranger_splits import Rule, Search, choose_split
+from pyensemble.learners.forest.ranger_draws import (
+    Bags,
+    Generator,
+    draw_below,
+    draw_share,
+    peek_below,
+    skip_words,
+)
+from pyensemble.learners.forest.ranger_splits import MAXSTAT, Rule, Search, choose_split
 from pyensemble.learners.forest.trees import Trees, goes_right
 from pyensemble.learners.in_place import in_place_kernel
-from pyensemble.rng.twister import State, uniform
 
 MEANS, VOTES, SHARES = 0, 1, 2
 
@@ -27,74 +38,74 @@ class Growth(NamedTuple):
 
     Attributes
     ----------
-    y, labels, amounts : per row, the outcome, and what a hit adds to which of a node's totals.
-    spans : node i holds the distinct rows `members[spans[i, 0]:spans[i, 1]]`, `spans[i, 2]` deep.
-    label_scales : the amount of each label, to turn totals back into counts.
+    y : per row, the outcome, or its class's position in `classes`.
+    classes : the classes in order of first appearance; empty for regression.
+    spans : node i holds the rows `members[spans[i, 0]:spans[i, 1]]`, and is `spans[i, 2]` deep.
+    marked : a node's members doubled, plus 1 for those that go right.
+    gains : per column, the impurity that its splits have removed in all trees so far.
     """
 
     y: FloatArray
-    labels: Positions
-    amounts: FloatArray
-    label_scales: FloatArray
-    hits: Positions
+    classes: IntArray
     members: Positions
-    spare: Positions
+    marked: Positions
     spans: IntArray
     gains: FloatArray
 
 
-def new_growth(y: FloatArray, class_weights: FloatArray | None, n_columns: int) -> Growth:
+def new_growth(y: FloatArray, classes: IntArray, n_columns: int) -> Growth:
     n = len(y)
-    if class_weights is None:
-        labels, amounts, scales = positions(n), y - y.mean(), np.ones(1)
-    else:
-        labels, scales = y.astype(np.uint32), np.sqrt(class_weights)
-        amounts = scales[labels]
-    room = positions(n), positions(n), positions(n), np.zeros((2 * n, 3), dtype=np.int64)
-    return Growth(y, labels, amounts, scales, *room, np.zeros(n_columns))
+    room = positions(n), positions(n + 1), np.zeros((2 * n, 3), dtype=np.int64)
+    return Growth(y, classes, *room, np.zeros(n_columns))
 
 
 @in_place_kernel
 def grow_ranger_trees(
     trees: Trees,
-    drawn: Positions,
+    bags: Bags,
     growth: Growth,
     search: Search,
     rule: Rule,
     limits: Limits,
     shares: FloatArray,
     n_shares: int,
-    state: State,
 ) -> int:
-    """Grow a tree on each row of `drawn`, and return how many rows of `shares` are then in use.
+    """Grow a tree on each bag, and return how many rows of `shares` are then in use.
 
     A classifier's leaf names a row of `shares`, which begins with a row for each pure class.
     """
-    for tree in range(len(drawn)):
+    for tree in range(len(bags.drawn)):
         root, node, n_nodes = trees.starts[tree], 0, 1
-        _plant_root(growth, drawn[tree])
+        generator, hits = bags.generators[tree], bags.hits[tree]
+        _plant_root(growth, bags.drawn[tree], hits)
         while node < n_nodes:
             start, end, depth = growth.spans[node, 0], growth.spans[node, 1], growth.spans[node, 2]
             at, members = root + node, growth.members[start:end]
-            size, pure = _describe(growth, search, members)
+            size, pure = _describe(growth, search, members, hits)
+            may_grow = size > limits.min_node_size and depth < limits.max_depth
+            splits = may_grow and not pure and (rule.kind == MAXSTAT or size >= 2 * rule.min_bucket)
+            _draw_candidates(search.candidates, rule.mtry, generator, splits)
             column, split, gain = -1, 0.0, 0.0
-            if not pure and size > limits.min_node_size and depth < limits.max_depth:
-                column, split, gain = choose_split(search, rule, members, size, state)
+            if splits:
+                column, split, gain = choose_split(search, rule, members, size, generator)
             node += 1
             if column < 0:
                 trees.child[at] = trees.column[at] = 0
-                if pure or limits.leaves == MEANS:
-                    trees.value[at] = _mean(growth, members, size)
+                first = growth.y[members[0]]
+                if limits.leaves == MEANS:
+                    trees.value[at] = first if pure and may_grow else search.totals[0] / size
+                elif pure:
+                    trees.value[at] = growth.classes[int(first)]
                 elif limits.leaves == VOTES:
-                    trees.value[at] = _vote(search, growth.label_scales, state)
+                    trees.value[at] = growth.classes[_vote(search, generator)]
                 else:
-                    for k in range(search.totals.size):
-                        shares[n_shares, k] = search.totals[k] / growth.label_scales[k] / size
+                    for k in range(growth.classes.size):
+                        shares[n_shares, growth.classes[k]] = search.totals[k] / size
                     trees.value[at], n_shares = n_shares, n_shares + 1
                 continue
             trees.child[at], trees.column[at], trees.value[at] = n_nodes, column, split
             growth.gains[column] += gain
-            middle = start + _divide(search, members, column, split, growth.spare)
+            middle = start + _divide(search, members, column, split, growth.marked)
             growth.spans[n_nodes, 0], growth.spans[n_nodes, 1] = start, middle
             growth.spans[n_nodes + 1, 0], growth.spans[n_nodes + 1, 1] = middle, end
             growth.spans[n_nodes, 2] = growth.spans[n_nodes + 1, 2] = depth + 1
@@ -104,63 +115,102 @@ def grow_ranger_trees(
 
 
 @inlined_step
-def _plant_root(growth: Growth, drawn: Positions) -> None:
-    for row in range(growth.hits.size):
-        growth.hits[row] = 0
-    for i in range(drawn.size):
-        growth.hits[drawn[i]] += 1
+def _plant_root(growth: Growth, drawn: Positions, hits: Positions) -> None:
+    """A regression lists its rows as they were drawn, and a classifier each of them once."""
     size = 0
-    for row in range(growth.hits.size):
-        growth.members[np.uint64(size)] = row
-        size += growth.hits[row] != 0
+    if growth.classes.size:
+        for row in range(hits.size):
+            growth.members[np.uint64(size)] = row
+            size += hits[row] != 0
+    else:
+        size = drawn.size
+        for i in range(size):
+            growth.members[i] = drawn[i]
     growth.spans[0, 1] = size
 
 
 @inlined_step
-def _describe(growth: Growth, search: Search, members: Positions) -> tuple[float, bool]:
+def _describe(
+    growth: Growth, search: Search, members: Positions, hits: Positions
+) -> tuple[float, bool]:
     """Hand a node's members to the search; returns their hits, and whether outcomes are equal."""
-    for k in range(search.totals.size):
-        search.totals[k] = 0.0
-    size, pure = 0.0, True
+    size, total, pure, n_classes = 0.0, 0.0, True, growth.classes.size
+    first = growth.y[members[0]]
     for i in range(members.size):
-        row = members[i]
-        search.labels[i], search.hits[i] = growth.labels[row], growth.hits[row]
-        search.amounts[i] = growth.amounts[row] * growth.hits[row]
-        search.totals[growth.labels[row]] += search.amounts[i]
-        size += growth.hits[row]
-        pure &= growth.y[row] == growth.y[members[0]]
+        outcome, count = growth.y[members[i]], float(hits[members[i]]) if n_classes else 1.0
+        search.hits[i], search.amounts[i] = count, count * outcome
+        size, total = size + count, total + count * outcome
+        pure &= outcome == first
+    if n_classes < 2:
+        search.totals[0] = total
+    elif n_classes == 2:
+        search.totals[0], search.totals[1] = size - total, total
+    elif not pure:
+        for k in range(n_classes):
+            search.totals[k] = 0.0
+        for i in range(members.size):
+            search.labels[i] = growth.y[members[i]]
+            search.totals[search.labels[i]] += search.hits[i]
     return size, pure
 
 
 @inlined_step
-def _mean(growth: Growth, members: Positions, size: float) -> float:
-    """Measured from the first member, so that a pure leaf's value is exact."""
-    first, total = float(growth.y[members[0]]), 0.0
-    for i in range(members.size):
-        total += (growth.y[members[i]] - first) * growth.hits[members[i]]
-    return first + total / size
+def _draw_candidates(columns: Positions, mtry: int, generator: Generator, needed: bool) -> None:
+    """Put `mtry` random columns first, or only spend the draws if they are not needed."""
+    if mtry < columns.size // 10:
+        n_drawn = 0
+        while n_drawn < mtry:
+            column, is_new = draw_below(generator, columns.size), True
+            for i in range(n_drawn):
+                is_new &= columns[i] != column
+            columns[n_drawn] = column
+            n_drawn += is_new
+    elif needed:
+        for i in range(columns.size):
+            columns[i] = i
+        for i in range(mtry):
+            drawn = int(i + draw_share(generator) * (columns.size - i))
+            other = np.uint64(min(drawn, columns.size - 1))  # The sum can round up.
+            columns[i], columns[other] = columns[other], columns[i]
+    else:
+        skip_words(generator, mtry)
 
 
 @inlined_step
-def _vote(search: Search, label_scales: FloatArray, state: State) -> int:
+def _vote(search: Search, generator: Generator) -> int:
     """The class with the largest weighted count, drawn evenly among equals."""
-    winner, best, n_tied = 0, 0.0, 0
-    for k in range(label_scales.size):
-        weighted = search.totals[k] * label_scales[k]
-        if weighted >= best:
-            n_tied = n_tied + 1 if weighted == best else 1
-            if uniform(state) * n_tied < 1:
-                winner, best = k, weighted
+    largest, n_tied = 0.0, 0
+    for k in range(search.totals.size):
+        weighted = 0.0
+        for _ in range(int(search.totals[k])):  # A product would round differently from R's sum.
+            weighted += search.class_weights[k]
+        search.side[k] = weighted
+        if weighted >= largest:
+            largest, n_tied = weighted, n_tied + 1 if weighted == largest else 1
+    to_pass, winner = peek_below(generator, n_tied) if n_tied > 1 else 0, -1
+    while to_pass >= 0:
+        winner += 1
+        to_pass -= search.side[winner] == largest
     return winner
 
 
 @inlined_step
-def _divide(search: Search, members: Positions, column: int, split: float, spare: Positions) -> int:
-    """Put the left child's members first, and return their number."""
-    n_left = 0
+def _divide(
+    search: Search, members: Positions, column: int, split: float, marked: Positions
+) -> int:
+    """Put the left child's members first, and return their number.
+
+    One that goes right takes the last free position, whose member is examined next.
+    """
+    entries, n_levels = search.columns[column], search.n_levels[column]
     for i in range(members.size):
-        row = members[np.uint64(n_left)] = spare[np.uint64(i - n_left)] = members[i]
-        n_left += not goes_right(search.x[row, column], split, search.n_levels[column])
-    for i in range(members.size - n_left):
-        members[np.uint64(n_left + i)] = spare[i]
+        marked[i] = 2 * members[i] + goes_right(entries[members[i]], split, n_levels)
+    n_left, last, current = 0, members.size - 1, np.int64(marked[0])
+    for _ in range(members.size):
+        # Arithmetic in place of a branch, which would be mispredicted half of the time.
+        right = current & 1
+        members[np.uint64(n_left + right * (last - n_left))] = current >> 1
+        following, final = np.int64(marked[np.uint64(n_left + 1)]), marked[np.uint64(last)]
+        current = following ^ ((following ^ final) & -right)
+        n_left, last = n_left + 1 - right, last - right
     return n_left

@@ -1,37 +1,48 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pyensemble as pe
+from pyensemble.data.schema import Schema
 from pyensemble.learners.forest import RangerClassifier, RangerRegressor, trees
-from tests.support.r_values import case_split, in_level_order, load_case, predictors
+from pyensemble.learners.forest.ranger import draw_seed
+from pyensemble.rng import RandomStream
+from tests.support.r_values import case_split, in_level_order, predictors, run_names
 from tests.support.train_runs import snake
 
 
-def distance(values, theirs):
-    return np.sqrt(np.mean((np.ravel(values, order="F") - theirs["mean"]) ** 2))
-
-
-@pytest.mark.parametrize("name", load_case("forests")["ranger"])
-def test_results_lie_within_the_spread_of_rs_seeds(r_case, name):
-    run = r_case("forests")["ranger"][name]
+@pytest.mark.identical
+@pytest.mark.parametrize("name", run_names("ranger"))
+def test_forests_equal_rs_bit_for_bit(r_case, name):
+    run = r_case("ranger")[name]
     rows, test = case_split(run["data"])
+    rows = rows[rows.shop != "c"] if run["without_level"] else rows
     kind = RangerClassifier if rows.y.dtype == "category" else RangerRegressor
     arguments = {snake(key): value for key, value in run["arguments"].items()}
     weights = np.resize([0, 1, 8], len(rows)) if run["weighted"] else None
-    # With many trees our own noise fades, and what remains is any difference in the rules.
-    forest = kind(1500, **arguments, random_state=1).fit(predictors(rows), rows.y, weights)
-    predict = in_level_order if kind is RangerClassifier else kind.predict
-    ours = {
-        "predictions": predict(forest, predictors(test)),
-        "importance": forest.variable_importance_,
-    }
-    for what, values in ours.items():
-        if run[what] is None:
-            assert values is None
-        else:
-            assert distance(values, run[what]) < np.median(run[what]["spread"]), what
+    rng = RandomStream(1)
+    forest = kind(**arguments, random_state=rng).fit(predictors(rows), rows.y, weights)
+    assert_array_equal(np.diff(forest.trees_.starts), run["n_nodes"])
+
+    seed, expected, out_of_bag = draw_seed(rng), run["predicted"], forest.oob_prediction_
+    if kind is RangerRegressor:
+        predicted = forest.predict(predictors(test))
+    elif forest.probability:
+        predicted = in_level_order(forest, predictors(test))
+        out_of_bag = forest.oob_votes_[:, np.searchsorted(forest.classes_, forest.levels_)]
+    else:
+        x = Schema(forest.columns_).encode(predictors(test), "x")
+        predicted = forest.levels_[forest.elect(x, forest.probabilities(x), seed)]
+        out_of_bag = pd.Categorical.from_codes(out_of_bag, forest.classes_)
+        out_of_bag = out_of_bag.reorder_categories(forest.levels_).codes
+        run = run | {"out_of_bag": pd.Categorical(run["out_of_bag"]).codes}
+    assert_array_equal(predicted, expected)
+    assert rng.runif(1)[0] == run["next_draw"]
+    assert_array_equal(out_of_bag[:40], run["out_of_bag"])
+    assert forest.oob_error_ == run["error"]
+    assert_array_equal(forest.variable_importance_, run["importance"])
 
 
 def test_trees_depend_on_neither_batches_nor_importance(monkeypatch):
@@ -57,6 +68,14 @@ def test_neighbouring_doubles_are_parted(low):
 def test_too_few_weighted_rows_are_refused():
     with pytest.raises(pe.DataError, match="needs 6 rows, but only 2 have a positive weight"):
         RangerRegressor(replace=False).fit(np.eye(10), np.arange(10), [1, 1] + [0] * 8)
+
+
+def test_what_would_never_finish_is_refused():
+    with pytest.raises(pe.DataError, match="hardly ever be drawn"):
+        RangerRegressor(replace=False).fit(np.eye(10), np.arange(10), [1, 1] + [1e-30] * 8)
+    x = pd.DataFrame({"shop": pd.Categorical([*range(21)] * 3)})
+    with pytest.raises(pe.DataError, match="up to 20 levels, but 'shop' has more"):
+        RangerRegressor(respect_unordered_factors="partition").fit(x, np.arange(63))
 
 
 @pytest.mark.slow
