@@ -1,4 +1,4 @@
-"""caret's svmRadial, svmLinear and svmPoly."""
+"""caret's svmRadial, svmRadialSigma, svmRadialCost, svmLinear and svmPoly."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -28,14 +28,13 @@ _CLASS_ARGUMENTS = frozenset({"class_weights", "misorder_pairs", "prob_model"})
 _REGRESSION_ARGUMENTS = frozenset({"epsilon"})
 _ARGUMENTS = _CLASS_ARGUMENTS | _REGRESSION_ARGUMENTS | {"scaled", "tol", "shrinking", "cache"}
 _HIGHEST_DEGREE = 3
+_MOST_SIGMAS = 6
 
 _PARITY = Parity(
-    "numerical",
-    5e-3,
-    note="Probabilities were measured within about 1e-3 of R's, and regression within 1e-9 of the "
-    "outcome's standard deviation. With four or more classes kernlab miscombines the pairs, so "
-    "probabilities and the labels drawn from them differ unless misorder_pairs=True. "
-    "Linear regression on large unscaled columns can differ by more, and warns.",
+    "identical",
+    note="With four or more classes kernlab miscombines the pairs, so probabilities and the labels "
+    "drawn from them differ unless misorder_pairs=True. With class_weights, kernlab inverts the "
+    "probabilities of two classes that are not in alphabetical order; we do not.",
 )
 
 
@@ -86,6 +85,15 @@ def _radial_grid(design: Design, length: int, context: Context) -> list[Candidat
     return crossed(sigma=sum(_sigma_range(design, context.rng)) / 2, C=_costs(length))
 
 
+def _sigma_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    sigmas = np.linspace(*_sigma_range(design, context.rng), min(length, _MOST_SIGMAS))
+    return crossed(sigma=sigmas.tolist(), C=_costs(length))
+
+
+def _cost_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    return zipped(C=_costs(length))
+
+
 def _radial_search(design: Design, length: int, context: Context) -> list[Candidate]:
     low, high = np.log(_sigma_range(design, context.rng))
     margin = 0.75 * (high - low)
@@ -97,7 +105,7 @@ def _linear_grid(design: Design, length: int, context: Context) -> list[Candidat
     return [{"C": 1.0}]
 
 
-def _linear_search(design: Design, length: int, context: Context) -> list[Candidate]:
+def _cost_search(design: Design, length: int, context: Context) -> list[Candidate]:
     return zipped(C=_random_costs(length, context.rng))
 
 
@@ -144,12 +152,30 @@ METHODS = [
         simplest_first=("C", "-sigma"),
     ),
     _svm(
+        "svmRadialSigma",
+        "radial",
+        "rbfdot",
+        parameters=("sigma", "C"),
+        grid=_sigma_grid,
+        random_grid=_radial_search,
+        simplest_first=("C", "-sigma"),
+    ),
+    _svm(
+        "svmRadialCost",
+        "radial",
+        "rbfdot",
+        parameters=("C",),
+        grid=_cost_grid,
+        random_grid=_cost_search,
+        simplest_first=("C",),
+    ),
+    _svm(
         "svmLinear",
         "linear",
         "vanilladot",
         parameters=("C",),
         grid=_linear_grid,
-        random_grid=_linear_search,
+        random_grid=_cost_search,
         simplest_first=("C",),
     ),
     _svm(

@@ -5,14 +5,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from pyensemble.core.errors import ArgumentError, DataError, collected_warnings
-from pyensemble.learners.svm import SVMClassifier, SVMRegressor
+from pyensemble.core.errors import ArgumentError, DataError, FitError, collected_warnings
+from pyensemble.learners.svm import SVMClassifier, SVMRegressor, solver
 from pyensemble.learners.svm.calibration import couple
-from pyensemble.methods.registry import get_method
 from pyensemble.rng import RandomStream
 from tests.support.r_values import case_split, in_level_order, predictors, run_names
-
-STATED_TOLERANCE = get_method("svmRadial").parity.tolerance
 
 
 def replay(record, **changes):
@@ -48,13 +45,30 @@ def assert_matches(record, tolerance):
 
 @pytest.mark.parametrize("name", run_names("svm"))
 def test_fits_match_kernlab(r_case, name):
-    assert_matches(r_case("svm")[name], STATED_TOLERANCE)
+    assert_matches(r_case("svm")[name], 5e-3)
 
 
 @pytest.mark.identical
-@pytest.mark.parametrize("name", ["radial", "linear", "polynomial", "regression"])
+@pytest.mark.parametrize("name", run_names("svm"))
 def test_the_solver_takes_kernlabs_path(r_case, name):
     assert_matches(r_case("svm")[name], 1e-9)
+
+
+@pytest.mark.parametrize("name", ["costly", "regression", "six_classes"])
+def test_a_small_cache_changes_no_bit(r_case, monkeypatch, name):
+    record = r_case("svm")[name]
+    usual = replay(record)[0]
+    # Problems this small end within one call, before the store could be narrowed to active rows.
+    monkeypatch.setattr(solver, "_WORK_PER_CALL", 20_000)
+    small = replay(record, cache=0.005)[0]
+    assert_array_equal(small.dual_coef_, usual.dual_coef_)
+    assert_array_equal(small.intercept_, usual.intercept_)
+
+
+def test_a_kernel_that_overflows_is_refused():
+    x = np.arange(9.0)[:, None] * 1e8
+    with pytest.raises(FitError, match="lower degree"):
+        SVMRegressor(kernel="polydot", degree=3, scaled=False).fit(x, np.arange(9.0))
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 4, 7])

@@ -36,6 +36,8 @@ list(
   weighted_votes = svm_fit("iris", sigma = 0.2, class_weights = list(setosa = 1, versicolor = 9, virginica = 0.3)),
   regression = svm_fit("boston", C = 4),
   linear_regression = svm_fit("cars", kernel = "vanilladot", epsilon = 0.3),
+  unscaled_regression = svm_fit("cars", kernel = "vanilladot", scaled = FALSE),
+  costly = svm_fit("pima", kernel = "vanilladot", C = 300, prob_model = TRUE),
   partly_scaled = svm_fit("cars", sigma = 0.05, scaled = rep(c(TRUE, FALSE), c(6, 4))),
   regression_with_constant = svm_fit("cars", constant = TRUE)
 )

@@ -1,4 +1,4 @@
-"""Support vector machines as R's kernlab fits them, on scikit-learn's solver."""
+"""Support vector machines as R's kernlab fits them."""
 
 from pyensemble.learners.svm.estimators import SVMClassifier, SVMRegressor
 

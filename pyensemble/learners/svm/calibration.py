@@ -7,40 +7,40 @@ second method of Wu, Lin and Weng (2004).
 import numpy as np
 from scipy.special import expit
 
-from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.learners.svm.solver import Solver
 from pyensemble.rng import RandomStream
 
 _FOLDS = 3
 _MOST_NEWTON_STEPS = 100
 _GRADIENT_TOLERANCE = 1e-5
-_RIDGE = 1e-3
 _SHORTEST_STEP = 1e-10
 _SUFFICIENT_DECREASE = 1e-4
 
 
 def held_out_decisions(
-    solver: Solver, x: FloatArray, is_second: BoolArray, class_costs: FloatArray, rng: RandomStream
+    solver: Solver, rows: IntArray, is_second: BoolArray, class_costs: FloatArray, rng: RandomStream
 ) -> FloatArray:
     """Each row's decision from a machine that has not seen it, on kernlab's three folds."""
     # Each class is shuffled, the first class first, and the rows are then dealt out in turn.
     classes = (np.flatnonzero(~is_second), np.flatnonzero(is_second))
-    shuffled = np.concatenate([rows[rng.positions(len(rows))] for rows in classes])
+    shuffled = np.concatenate([side[rng.positions(len(side))] for side in classes])
     folds = [shuffled[start::_FOLDS] for start in range(_FOLDS)]
-    decisions = np.empty(len(x))
+    decisions, x = np.empty(len(rows)), solver.x
+    solver = solver._replace(shrinking=True)  # kernlab does not pass the setting on.
     for held, fold in enumerate(folds):
         rest = np.concatenate(folds[:held] + folds[held + 1 :])
         sides = is_second[rest]
         if sides.all() or not sides.any():
             decisions[fold] = 1.0 if sides[0] else -1.0
             continue
-        support, coefficients, intercept = solver.separate(x[rest], sides, class_costs)
-        sums = solver.kernel.weighted_sums(x[fold], x[rest[support]], coefficients[:, None])
+        support, coefficients, intercept = solver.separate(rows[rest], sides, class_costs)
+        sums = solver.kernel.weighted_sums(x[rows[fold]], x[support], coefficients[:, None])
         decisions[fold] = sums[:, 0] + intercept
     return decisions
 
 
-def fit_sigmoid(decisions: FloatArray, is_second: BoolArray) -> FloatArray:
+def fit_sigmoid(decisions: FloatArray, is_second: BoolArray, ridge: float = 1e-3) -> FloatArray:
     """A and B such that the second class has probability 1 / (1 + exp(A * decision + B))."""
     n_second = int(is_second.sum())
     n_first = len(is_second) - n_second
@@ -52,7 +52,7 @@ def fit_sigmoid(decisions: FloatArray, is_second: BoolArray) -> FloatArray:
         gradient = (targets - fitted) @ terms
         if np.abs(gradient).max() < _GRADIENT_TOLERANCE:
             break
-        hessian = (terms.T * (fitted * (1 - fitted))) @ terms + _RIDGE * np.eye(2)
+        hessian = (terms.T * (fitted * (1 - fitted))) @ terms + ridge * np.eye(2)
         direction = -np.linalg.solve(hessian, gradient)
         improved = _backtrack(terms, targets, line, direction, gradient @ direction)
         if improved is None:

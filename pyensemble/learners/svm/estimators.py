@@ -1,6 +1,7 @@
 """The support vector classifier and regressor."""
 
 import itertools
+import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,9 +18,9 @@ from pyensemble.data.design import Design
 from pyensemble.data.preprocessing import filters
 from pyensemble.learners.base import Classifier, Labels, Learner, Regressor, most_probable_or_refuse
 from pyensemble.learners.svm.calibration import couple, fit_sigmoid, held_out_decisions
-from pyensemble.learners.svm.kernels import SOLVER_NAMES, Kernel, sigma_range
-from pyensemble.learners.svm.scaling import columns_to_scale, standardising
-from pyensemble.learners.svm.solver import Machine, Solver
+from pyensemble.learners.svm.kernels import KERNEL_NAMES, Kernel, sigma_range
+from pyensemble.learners.svm.scaling import Scaling, columns_to_scale, standardising
+from pyensemble.learners.svm.solver import Machine, ScaledRows, Solver
 from pyensemble.rng import RandomStream, Seed
 
 _BLOCK_CELLS = 2**20
@@ -45,17 +46,11 @@ class _SVM(Learner):
 
     def check_settings(self, design: Design) -> None:
         """Refuse settings that cannot work on this design."""
-        self._solver(Kernel(choice("kernel", self.kernel, SOLVER_NAMES)))
+        choice("kernel", self.kernel, KERNEL_NAMES)
+        for name in ("C", "tol", "cache"):
+            positive(name, getattr(self, name))
+        flag("shrinking", self.shrinking)
         columns_to_scale(self.scaled, len(design.columns))
-
-    def _solver(self, kernel: Kernel) -> Solver:
-        return Solver(
-            kernel,
-            positive("C", self.C),
-            positive("tol", self.tol),
-            flag("shrinking", self.shrinking),
-            positive("cache", self.cache),
-        )
 
     def _columns_to_scale(self, design: Design) -> BoolArray:
         chosen = columns_to_scale(self.scaled, len(design.columns))
@@ -69,17 +64,22 @@ class _SVM(Learner):
         )
         return np.zeros_like(chosen)
 
-    def _prepare(
-        self, design: Design, chosen: BoolArray, rng: RandomStream
-    ) -> tuple[FloatArray, Solver]:
-        """Settle the scaling and the kernel; return the scaled rows and their solver."""
-        self.x_scaling_ = standardising(design.x, chosen)
-        x = self.x_scaling_.apply(design.x)
-        self.kernel_ = self._kernel(x, rng)
-        return x, self._solver(self.kernel_)
+    def _prepare(self, design: Design, chosen: BoolArray, rng: RandomStream) -> Solver:
+        """Settle the scaling and the kernel, and return the solver for the scaled rows."""
+
+        def scale() -> tuple[Scaling, ScaledRows]:
+            scaling = standardising(design.x, chosen)
+            return scaling, ScaledRows(scaling.apply(design.x))
+
+        # Fits write to the kernel's store, so threads must not share one.
+        key = "svm rows", chosen.tobytes(), threading.get_ident()
+        self.x_scaling_, rows = design.shared(key, scale)
+        self.kernel_ = self._kernel(rows.x, rng)
+        settings = float(self.C), float(self.tol), bool(self.shrinking)
+        return Solver(rows.x, self.kernel_, rows.gram(self.kernel_, self.cache), *settings)
 
     def _kernel(self, x: FloatArray, rng: RandomStream) -> Kernel:
-        name = choice("kernel", self.kernel, SOLVER_NAMES)
+        name = choice("kernel", self.kernel, KERNEL_NAMES)
         if name == "vanilladot":
             return Kernel(name)
         if name == "polydot":
@@ -150,12 +150,10 @@ class SVMRegressor(_SVM, Regressor):
             raise DataError("A support vector machine needs at least 2 rows, but got 1 sample.")
         self.check_settings(design)
         chosen = self._columns_to_scale(design)
-        x, solver = self._prepare(design, chosen, rng)
-        if self.kernel == "vanilladot" and not chosen.any():
-            _warn_of_coarse_products(x, solver)
+        solver = self._prepare(design, chosen, rng)
         y = design.y[:, None]
         self.y_scaling_ = standardising(y, chosen.any() & ~filters.constant(y))
-        self._keep(x, [solver.regress(x, self.y_scaling_.apply(design.y), self.epsilon)])
+        self._keep(solver.x, [solver.regress(self.y_scaling_.apply(design.y), self.epsilon)])
 
     def values(self, x: FloatArray) -> FloatArray:
         return self._by_block(x, self.y_scaling_.undo)[:, 0]
@@ -220,17 +218,16 @@ class SVMClassifier(_SVM, Classifier):
         self.check_settings(design)
         if design.n_classes < 2:
             raise DataError("A support vector classifier needs rows of at least two classes.")
-        x, solver = self._prepare(design, self._columns_to_scale(design), rng)
+        solver = self._prepare(design, self._columns_to_scale(design), rng)
         class_costs = _class_costs(self.class_weights, design.classes or ())
         machines, sigmoids = [], []
         for first, second in itertools.combinations(range(design.n_classes), 2):
             rows = np.flatnonzero((design.y == first) | (design.y == second))
-            pair = x[rows], design.y[rows] == second, class_costs[[first, second]]
-            machine = solver.separate(*pair)
-            machines.append(machine._replace(support=rows[machine.support]))
+            pair = rows, design.y[rows] == second, class_costs[[first, second]]
+            machines.append(solver.separate(*pair))
             if self.prob_model:
                 sigmoids.append(fit_sigmoid(held_out_decisions(solver, *pair, rng), pair[1]))
-        self._keep(x, machines)
+        self._keep(solver.x, machines)
         self.sigmoids_ = np.array(sigmoids) if self.prob_model else None
 
     def probabilities(self, x: FloatArray) -> FloatArray:
@@ -270,17 +267,6 @@ class SVMClassifier(_SVM, Classifier):
     def predict_proba(self, X: TableLike) -> FloatArray:
         """Predict class probabilities, in the order of `classes_`. Needs `prob_model=True`."""
         return super().predict_proba(X)
-
-
-def _warn_of_coarse_products(x: FloatArray, solver: Solver) -> None:
-    """Both solvers round the rows' products to single precision, and each strays in its own way."""
-    rounding = np.finfo(np.float32).eps * np.square(x).sum(axis=1).max()
-    if rounding * solver.cost > solver.tol:
-        warn(
-            "On unscaled columns of this size, rounding steers the linear support vector "
-            "regression, so its predictions can differ from R's. Scale the predictors, for "
-            "example with pre_process=['zv', 'center', 'scale']."
-        )
 
 
 def _class_costs(class_weights: Any, classes: Sequence[Hashable]) -> FloatArray:

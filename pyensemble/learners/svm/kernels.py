@@ -7,10 +7,11 @@ import numpy as np
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import DataError
 from pyensemble.data.preprocessing import filters
+from pyensemble.learners.svm.gram import whole_power
 from pyensemble.learners.svm.scaling import standardising
 from pyensemble.rng import RandomStream
 
-SOLVER_NAMES = {"rbfdot": "rbf", "vanilladot": "linear", "polydot": "poly"}
+KERNEL_NAMES = ("rbfdot", "vanilladot", "polydot")
 _BLOCK_CELLS = 2**18
 
 
@@ -36,12 +37,7 @@ class Kernel(NamedTuple):
     def _matrix(self, x: FloatArray, vectors: FloatArray) -> FloatArray:
         products = x @ vectors.T
         if self.name == "polydot":
-            base = self.gamma * products + self.offset
-            # Repeated products are many times faster than NumPy's general power.
-            powers = base.copy()
-            for _ in range(self.degree - 1):
-                powers *= base
-            return powers
+            return whole_power(self.gamma * products + self.offset, self.degree)
         products *= 2.0
         products -= _squared_lengths(x)[:, None]
         products -= _squared_lengths(vectors)

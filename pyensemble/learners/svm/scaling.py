@@ -6,7 +6,7 @@ import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.errors import ArgumentError
-from pyensemble.core.sums import extended_mean, extended_sum
+from pyensemble.core.sums import r_sum
 
 
 class Scaling(NamedTuple):
@@ -26,9 +26,9 @@ def standardising(x: FloatArray, chosen: BoolArray) -> Scaling:
     """The scaling that gives the chosen columns mean 0 and sample standard deviation 1."""
     if not chosen.any():
         return Scaling(np.zeros(x.shape[1]), np.ones(x.shape[1]))
-    # R sums in extended precision, and the solver's path can turn on the last bit.
-    centre = extended_mean(x)
-    squares = extended_sum(np.square(x - centre))
+    # R sums in order and in extended precision, and the solver's path can turn on the last bit.
+    centre = (x.cumsum(axis=0, dtype=np.longdouble)[-1] / len(x)).astype(np.float64)
+    squares = r_sum(np.square(x - centre).T)
     spread = np.sqrt(squares / (len(x) - 1))
     return Scaling(np.where(chosen, centre, 0.0), np.where(chosen, spread, 1.0))
 
