@@ -6,7 +6,7 @@ classes and fold, and its size changes no result.
 """
 
 import math
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.forest.native import inlined_step
 from pyensemble.learners.in_place import in_place_step
-
-Base = TypeVar("Base", float, FloatArray)
 
 
 class Form(NamedTuple):
@@ -61,15 +59,15 @@ def new_gram(form: Form, x: FloatArray, n_cells: int) -> Gram:
     return Gram(form, x.T.copy(), squares, diagonal, *store, np.zeros(1, np.int64), np.zeros(n))
 
 
-def whole_power(base: Base, degree: int) -> Base:
-    """By repeated squaring, the lowest bit first: R's rounding, and quicker than NumPy's power."""
-    while not degree & 1:
-        base, degree = base * base, degree >> 1
-    power = base
-    while degree := degree >> 1:
+def whole_power(base: Any, degree: int) -> Any:
+    """A number's or an array's power by repeated squaring, the lowest bit first, as in R."""
+    power = base if degree & 1 else 1.0
+    higher_bits = degree >> 1
+    while higher_bits:
         base = base * base
-        if degree & 1:
+        if higher_bits & 1:
             power = power * base
+        higher_bits >>= 1
     return power
 
 

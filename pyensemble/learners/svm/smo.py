@@ -136,16 +136,16 @@ def _step(variables: Variables, whole: Gram, gram: Gram, top: float) -> bool:
 
 
 @inlined_step
-def _kernel_row(gram: Gram, row: int) -> NDArray[np.float32]:
+def _slot(gram: Gram, row: int) -> int:
+    """Where a row of the kernel matrix is stored, until the next one is asked for."""
     if gram.slots[row] < 0:
         compute_row(gram, np.int64(row))
-    values: NDArray[np.float32] = gram.store[gram.slots[row]]
-    return values
+    return int(gram.slots[row])
 
 
 @inlined_step
 def _gather(gram: Gram, rows: NDArray[np.uint32], i: int, n_active: int, into: FloatArray) -> None:
-    values = _kernel_row(gram, rows[i])
+    values = gram.store[_slot(gram, rows[i])]
     for k in range(n_active):
         into[k] = values[rows[k]]
 
@@ -214,7 +214,7 @@ def _set_multiplier(variables: Variables, whole: Gram, k: int, multiplier: float
     numbers[RISE_BAR, k] = -np.inf if (is_full if sign > 0 else is_empty) else 0.0
     numbers[FALL_BAR, k] = np.inf if (is_empty if sign > 0 else is_full) else 0.0
     if was_full != is_full:
-        values = _kernel_row(whole, variables.rows[ROW, k])
+        values = whole.store[_slot(whole, variables.rows[ROW, k])]
         weight = sign * cost if is_full else -sign * cost
         for row in range(totals.size):
             totals[row] -= weight * values[row]
@@ -253,7 +253,7 @@ def _restore(variables: Variables, whole: Gram) -> None:
         scores[k] = variables.bound_totals[rows[k]] + numbers[FIRST_SCORE, n_active + k]
     for free in range(n_active if scores.size else 0):
         if numbers[RISE_BAR, free] == 0 and numbers[FALL_BAR, free] == 0:
-            values = _kernel_row(whole, variables.rows[ROW, free])
+            values = whole.store[_slot(whole, variables.rows[ROW, free])]
             weight = numbers[SIGN, free] * numbers[MULTIPLIER, free]
             for k in range(scores.size):
                 scores[k] -= weight * values[rows[k]]
