@@ -10,12 +10,14 @@ import pandas as pd
 
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import choice, fraction
+from pyensemble.core.config import get_config
 from pyensemble.core.display import Block, Displayed, Table
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
+from pyensemble.data.names import unique_names
 from pyensemble.ensemble.lists import ModelsLike, as_caret_list
 from pyensemble.ensemble.matching import require_same_rows
 from pyensemble.ensemble.score_table import score_table
-from pyensemble.methods.spec import named_entries, unique_names
+from pyensemble.methods.spec import named_entries
 from pyensemble.model.interface import Fitted, Model
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train
@@ -27,7 +29,29 @@ if TYPE_CHECKING:
 
 Compared: TypeAlias = Fitted | Mapping[str, Fitted] | Sequence[Fitted | tuple[str, Fitted]]
 Correlation: TypeAlias = Literal["pearson", "spearman", "kendall"]
-ResamplesPlot: TypeAlias = Literal["dot", "box", "scatter", "splom"]
+ResamplesPlot: TypeAlias = Literal["dot", "box", "density", "scatter", "splom"]
+
+
+_R_HEADINGS = {
+    "Min": "Min.",
+    "1st Qu": "1st Qu.",
+    "3rd Qu": "3rd Qu.",
+    "Max": "Max.",
+    "NAs": "NA's",
+}
+
+
+class ResamplesSummary(Table):
+    """The quartiles, mean and number missing, by metric and model."""
+
+    @property
+    def statistics(self) -> dict[str, pd.DataFrame]:
+        """R's `summary(resamples)$statistics`: a table per metric, under R's headings."""
+        table = self.rename(columns=_R_HEADINGS)
+        return {
+            str(metric): Table(rows.droplevel("metric").rename_axis(None))
+            for metric, rows in table.groupby(level="metric", sort=False)
+        }
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,10 +64,13 @@ class Resamples(Displayed):
         For each metric, a frame with a row per resample and a column per model.
     unpaired : tuple of str
         Stacks whose own resamples differ from the others', and so cannot be paired with them.
+    by_position : tuple of str
+        Models whose resamples differ from the first one's, and are matched by number as in R.
     """
 
     scores: Mapping[str, pd.DataFrame]
     unpaired: tuple[str, ...] = ()
+    by_position: tuple[str, ...] = ()
 
     @property
     def metrics(self) -> list[str]:
@@ -62,10 +89,10 @@ class Resamples(Displayed):
     def __getitem__(self, metric: str | None) -> pd.DataFrame:
         return self.scores[choice("metric", metric or self.metrics[0], self.metrics)]
 
-    def summary(self) -> pd.DataFrame:
-        """The quartiles, mean and number missing of each metric and model."""
+    def summary(self) -> ResamplesSummary:
+        """The quartiles, mean and number missing of each metric and model; also as `statistics`."""
         tables = {metric: self._statistics(metric) for metric in self.metrics}
-        return Table(pd.concat(tables, names=["metric", "model"]))
+        return ResamplesSummary(pd.concat(tables, names=["metric", "model"]))
 
     def diff(self, metric: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """Paired t tests of every pair of models, as caret's `diff`.
@@ -96,13 +123,17 @@ class Resamples(Displayed):
         differences: bool = False,
         level: float = 0.95,
         ax: "Axes | None" = None,
+        main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
     ) -> "Figure":
-        """Plot the scores, as R's `dotplot`, `bwplot`, `xyplot` and `splom`.
+        """Plot the scores, as R's `dotplot`, `bwplot`, `densityplot`, `xyplot` and `splom`.
 
         Parameters
         ----------
-        kind : {"dot", "box", "scatter", "splom"}
-            Means with t intervals, boxes, the first two models against each other, or all pairs.
+        kind : {"dot", "box", "density", "scatter", "splom"}
+            Means with t intervals, boxes, densities, the first two models against each other, or
+            all pairs.
         metric : str, optional
             By default "dot" and "box" have a panel per metric, and the others show the first.
         models : list of str, optional
@@ -112,10 +143,14 @@ class Resamples(Displayed):
             difference against the mean.
         level : float
         ax : matplotlib Axes, optional
+        main, xlab, ylab : str, optional
+            The title and the axes' labels.
         """
+        from pyensemble.plots.canvas import titled
         from pyensemble.plots.comparisons import plot_resamples
 
-        return plot_resamples(self, kind, metric, models, differences, level, ax)
+        figure = plot_resamples(self, kind, metric, models, differences, level, ax)
+        return titled(figure, ax, main, xlab, ylab)
 
     def paired(self, metric: str | None = None) -> pd.DataFrame:
         """The scores of one metric, provided that they can be paired by resample."""
@@ -140,12 +175,15 @@ class Resamples(Displayed):
         blocks: list[Block] = [f"Resampled scores of {', '.join(self.models)}"]
         for metric in self.metrics:
             blocks += [metric, self._statistics(metric).rename_axis(None)]
-        note = f"{listing(self.unpaired)} used other resamples, so is not paired with the rest."
-        return [*blocks, note] if self.unpaired else blocks
+        others = (*self.unpaired, *self.by_position)
+        note = f"{listing(others)} used other resamples, so is not paired with the rest."
+        return [*blocks, note] if others else blocks
 
 
 def resamples(models: Compared) -> Resamples:
-    """Collect the resampled scores of models that share their resamples, as caret's `resamples`.
+    """Collect the resampled scores of models, as caret's `resamples`.
+
+    Models with equally many resamples, but different ones, are taken as in R, with a warning.
 
     Parameters
     ----------
@@ -165,22 +203,27 @@ def resamples(models: Compared) -> Resamples:
     for name, model in fitted.items():
         if model.folds.pooled or not model.folds.folds:
             raise DataError(
-                f'Model {name!r} has no score per resample under "LOOCV" or "none". Use "cv" or '
-                '"boot", or compare with extract_metric.'
+                f'Model {name!r} has no score per resample under "LOOCV", "oob" or "none". Use '
+                '"cv" or "boot", or compare with extract_metric.'
             )
     single = {name: fitted[name] for name, model in entries.items() if not model.members()}
     if single:
         require_same_rows(single, "Their scores cannot be compared.")
     plain = {name: model for name, model in single.items() if not model.is_meta_learner}
-    if plain:
-        _require_same_resamples(plain)
-    first = next(iter((plain or fitted).values()))
-    unpaired = tuple(name for name, model in fitted.items() if not _is_paired(model, first))
+    first_name, first = next(iter((plain or fitted).items()))
+    others = [name for name, model in fitted.items() if not _is_paired(model, first)]
+    # R treats a meta-learner like any other model.
+    matched = fitted if get_config()["as_r"] else plain
+    alike = {name for name, model in matched.items() if len(model.folds) == len(first.folds)}
+    by_position = tuple(name for name in others if name in alike)
+    unpaired = tuple(name for name in others if name not in alike)
+    _check_pairing(first_name, by_position, [name for name in unpaired if name in plain])
     tables = {name: model.resampled_scores() for name, model in fitted.items()}
     labels = first.resampled_scores().index
     tables = {k: t if k in unpaired else t.set_axis(labels) for k, t in tables.items()}
     scores = {m: pd.DataFrame({k: t[m] for k, t in tables.items()}) for m in _metrics(tables)}
-    return Resamples({m: with_plain_names(table) for m, table in scores.items()}, unpaired)
+    plain_scores = {metric: with_plain_names(table) for metric, table in scores.items()}
+    return Resamples(plain_scores, unpaired, by_position)
 
 
 def model_cor(
@@ -272,14 +315,18 @@ def named_models(models: Compared) -> dict[str, Model]:
     return dict(zip(names, (model for _, model in entries), strict=True))
 
 
-def _require_same_resamples(models: Mapping[str, Train]) -> None:
-    first_name, first = next(iter(models.items()))
-    others = [name for name, model in models.items() if not model.folds.same_as(first.folds)]
-    if others:
+def _check_pairing(first: str, by_position: Sequence[str], uneven: Sequence[str]) -> None:
+    advice = "Give them one index, or call set_seed with the same seed before each train."
+    if uneven:
         raise DataError(
-            f"The resamples (folds) of {listing(others)} differ from those of {first_name!r}, so "
-            "their scores cannot be paired. Fit them in one caret_list, give them one index, or "
-            "call set_seed with the same seed before each train."
+            f"The resamples (folds) of {listing(uneven)} differ from those of {first!r}, even in "
+            f"number, so their scores cannot be paired. {advice}"
+        )
+    if by_position:
+        warn(
+            f"The resamples (folds) of {listing(by_position)} differ from those of {first!r}, so "
+            "their scores are unpaired. As in R they are matched by number, which leaves summaries "
+            f"sound, but correlations and paired tests meaningless. {advice}"
         )
 
 

@@ -1,10 +1,25 @@
 """Every way in which pyensemble knowingly differs from R, one record each.
 
-The switch, the warnings, `r_compat.validate` and the table in docs/porting.md all read this.
+The switch, the warnings, `r_compat.validate` and the tables in docs/porting.md all read this. A
+departure of one method needs no code of its own: tuning/as_r.py acts on its record.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+
+class Circumstances(NamedTuple):
+    """What decides whether a departure concerns a model. `grid` is the user's own, if any."""
+
+    n_classes: int
+    class_probs: bool
+    weighted: bool
+    sampling: str | None
+    steps: Sequence[str]
+    grid: Sequence[Mapping[str, Any]]
+    arguments: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -16,8 +31,12 @@ class Departure:
     name : what `model.departures` lists. Saved files hold it, so it never changes.
     situation, in_r, here : when it arises, what R does, and what pyensemble does by default.
     as_r : what the switch does instead; empty if it changes nothing.
-    methods : the methods that it concerns, if not all.
-    r_arguments : arguments of those methods that give R's numbers. The switch makes them defaults.
+    methods, when : the methods and circumstances that it concerns, if not all.
+    sign : words of the learner's own warning, which show that it is at work in a fit.
+    certain : whether it is at work in every model that it concerns.
+    r_arguments : the method's arguments that give R's numbers. The switch makes them defaults.
+    r_ignores : the method's arguments, or "weights", that the switch keeps from the fit.
+    r_fails : whether R's fit fails where the `sign` shows. Under the switch a resample's does too.
     """
 
     name: str
@@ -26,7 +45,12 @@ class Departure:
     here: str
     as_r: str = ""
     methods: tuple[str, ...] = ()
+    when: Callable[[Circumstances], bool] = lambda _: True
+    sign: str = ""
+    certain: bool = False
     r_arguments: Mapping[str, object] = field(default_factory=dict)
+    r_ignores: tuple[str, ...] = ()
+    r_fails: bool = False
 
     @property
     def told(self) -> str:
@@ -34,14 +58,349 @@ class Departure:
         return f"{self.situation}: {self.here[0].lower()}{self.here[1:]}.".replace("`", "")
 
 
-_ROWS = (
-    Departure(
+_followed = partial(Departure, as_r="As R")
+_followed_warily = partial(Departure, as_r="As R, with a warning")
+_failing = partial(Departure, as_r="That resample fails, with a warning", r_fails=True)
+
+_OF_LISTS_AND_STACKS = (
+    _followed_warily(
         "shared_folds",
         "A list whose control has no `index`",
         "Each model draws its own folds",
         "All models share the first one's folds",
-        as_r="As R, with a warning",
+    ),
+    _followed_warily(
+        "moved_index",
+        "An `index` for the whole table, when Z or `na_action` leaves rows out",
+        "The positions count the rows that remain, so they name other rows",
+        "The positions follow their rows",
+    ),
+    _followed_warily(
+        "inherited_weights",
+        "A stack of members with case weights",
+        "The meta-learner is unweighted",
+        "The meta-learner inherits the weights, unless `weights=False`",
+    ),
+    _followed_warily(
+        "inherited_folds",
+        "A stack of members with groups or time order",
+        "The meta-learner's folds ignore them",
+        "The meta-learner's folds keep them",
+    ),
+    _followed_warily(
+        "greedy_classes",
+        "The greedy combiner in `caret_stack`",
+        "Loses the excluded class, and predicts badly",
+        "Keeps every class",
+    ),
+    _followed_warily(
+        "combiner_weights",
+        "Case weights for the `greedy` or `nnls` combiner",
+        "Ignored",
+        "They count",
+        methods=("greedy", "nnls"),
+        when=lambda model: model.weighted,
+        certain=True,
+        r_ignores=("weights",),
+    ),
+    _followed(
+        "normalized_nnls",
+        '`method="nnls"` for a numeric outcome',
+        "caret's coefficients need not sum to 1",
+        "The weights sum to 1, as in SuperLearner, unless `normalize=False`",
+        methods=("nnls",),
+        when=lambda model: not model.n_classes,
+        certain=True,
+        r_arguments={"normalize": False},
+    ),
+    Departure(
+        "rows_joined",
+        "Members that held out different rows",
+        "Z joins their predictions by position, or fails",
+        "Z has the rows that all held out, joined by row",
+    ),
+    Departure(
+        "other_rows",
+        "Members of other rows, another row order or another outcome",
+        "Joined by position",
+        "Refused",
+    ),
+    Departure(
+        "copies_together",
+        "A stack with `aggregate_resamples=False`",
+        "Not in caretEnsemble 4.0.1",
+        "A row's repeats share a fold",
+    ),
+    Departure(
+        "list_without_resampling",
+        '`method="none"` in a list',
+        "Can fail while the list is built",
+        "The list works, but has no Z. Stack with `new_x` and `new_y`",
+    ),
+    Departure(
+        "shared_argument",
+        "A learner's argument given to `caret_list`",
+        "Goes to every member, and some fail on it",
+        "Goes to the members that accept it",
+    ),
+    Departure(
+        "original_features", "`original_features`", "Only with new rows", "On the training rows too"
+    ),
+    Departure(
+        "list_names", "Names in a list's tables", "Some use the method's name", "The list's names"
     ),
 )
 
-DEPARTURES: Mapping[str, Departure] = {row.name: row for row in _ROWS}
+_OF_TUNING = (
+    _followed_warily(
+        "computed_metric",
+        "A `metric` that the summary lacks",
+        "Tunes by the summary's first score",
+        "The metric is computed and tuned by; an unknown one is refused",
+    ),
+    _followed_warily(
+        "own_metric", "A metric of your own", "Assumed to be maximised", "Needs `maximize=`"
+    ),
+    _followed_warily(
+        "failed_candidates",
+        "A candidate fails in some resamples",
+        "It is scored on the others, and can win",
+        "It is passed over; if none is left, the error names model, resample and cause",
+    ),
+    _followed_warily(
+        "ignored_weights",
+        "Weights for a method without them",
+        "The fit ignores them; even `treebag`'s trees do",
+        "An error; `weights=False` in that member's spec leaves them out",
+    ),
+    Departure(
+        "stray_arguments",
+        "An abbreviated or unknown argument",
+        "Completed if unique; otherwise most learners ignore it",
+        "An error",
+        as_r="Completed where R completes it, or else ignored with a warning",
+    ),
+    _followed_warily(
+        "scheme_case",
+        'A scheme in other letter case, such as `"CV"` or `"loocv"`',
+        "`number` defaults to 25, and each left-out row is scored alone",
+        "It means the same as in its usual spelling",
+    ),
+    Departure(
+        "sampled_weights",
+        "Case weights with `sampling`",
+        "The weights do not follow the sampled rows, so most fits fail",
+        "The weights follow their rows",
+        when=lambda model: model.weighted and model.sampling is not None,
+        certain=True,
+    ),
+    _failing(
+        "absent_class",
+        "A training fold lacks a class",
+        "The fit fails for `rf`, `qda`, `glmnet` and naive Bayes",
+        "That class gets probability 0, with a warning; `pls` and `avNNet` leave it some, as in R",
+        methods=("rf", "parRF", "qda", "glmnet", "nb", "naive_bayes"),
+        sign="has no training rows of class",
+    ),
+    Departure(
+        "out_of_bag_extras",
+        '`"oob"` with `save_predictions`, with `"oneSE"`, or for `treebag` without `keep_x`',
+        "Error",
+        "Tuned; there are no held-out predictions",
+    ),
+)
+
+_OF_METHODS = (
+    _followed_warily(
+        "loose_tree_limits",
+        "`minsplit` and the like, passed loose to `rpart` or `rpart2`",
+        "They are ignored unless they are in `control`",
+        "They apply",
+        methods=("rpart", "rpart2"),
+        sign="R's train ignores rpart's limits",
+        r_ignores=("minsplit", "minbucket", "maxdepth", "cp", "maxcompete", "maxsurrogate"),
+    ),
+    _followed_warily(
+        "svm_pairs",
+        "SVM probabilities with four or more classes",
+        "kernlab combines the pairs of classes in the wrong order",
+        "The pairs are combined correctly, unless `misorder_pairs=True`",
+        methods=("svmRadial", "svmLinear", "svmPoly", "svmRadialSigma", "svmRadialCost"),
+        when=lambda model: model.n_classes >= 4 and model.class_probs,
+        certain=True,
+        r_arguments={"misorder_pairs": True},
+    ),
+    _followed_warily(
+        "poisson_submodels",
+        '`glmnet` with `family="poisson"` and several lambdas',
+        "Only each alpha's largest lambda is scored as counts, the rest by their logarithms, so "
+        "the largest wins",
+        "Every lambda is scored as counts",
+        methods=("glmnet",),
+        when=lambda model: model.arguments.get("family") == "poisson",
+        r_arguments={"log_submodels": True},
+    ),
+    _failing(
+        "constant_within_classes",
+        "Constant or collinear columns in `lda` and `qda`",
+        "The fit fails",
+        "They are dropped, with a warning",
+        methods=("lda", "qda"),
+        sign="a combination of earlier columns within",
+    ),
+    Departure(
+        "lost_components",
+        '`pcaNNet` after `"pca"`',
+        "The network has no inputs",
+        "The network gets its components",
+        methods=("pcaNNet",),
+        sign="named like its own components",
+    ),
+    Departure(
+        "forest_strata",
+        "A forest's `strata`",
+        "A resample gets the strata of other rows",
+        "Each resample is stratified by its own classes",
+        methods=("rf", "parRF"),
+        sign="stratified by its own classes",
+    ),
+    Departure(
+        "bagged_weights",
+        "`avNNet` with `bag=True` and weights",
+        "The weights do not follow the bagged rows",
+        "The weights follow their rows",
+        methods=("avNNet",),
+        when=lambda model: model.weighted and any(row["bag"] for row in model.grid),
+        certain=True,
+    ),
+    Departure(
+        "single_value_density",
+        "Naive Bayes, when a class has fewer than two values of a predictor",
+        "Fails, or ignores the predictor for that class alone",
+        "A single value is a constant, and a predictor without any is left out",
+        methods=("nb", "naive_bayes"),
+        sign="Some class has fewer than two values",
+    ),
+    Departure("nb_missing", "`nb`, missing predictors", "The fit fails", "They are passed over"),
+    Departure("nb_formula", "`nb` after a formula with interactions or calls", "Error", "Fitted"),
+    Departure("nb_factors", "A list with `nb`, and new rows with factors", "Error", "Predicted"),
+    Departure("glmnet_one_column", "`glmnet` with a single predictor", "Error", "Fitted"),
+    Departure(
+        "one_column", "`pcaNNet` or a multiclass `gbm` with a single predictor", "Error", "Fitted"
+    ),
+    Departure("gbm_logical", "`gbm` with a True/False column in x/y", "Error", "Fitted"),
+    Departure(
+        "pls_one_column",
+        "`pls` with a single predictor",
+        "The default grid can fail",
+        "Fitted with one component",
+    ),
+    Departure(
+        "pls_factors", "`pls` for classes, with factors in x/y", "Error", "Expanded to dummies"
+    ),
+    Departure(
+        "treebag_empty_row",
+        "`treebag`, a new row without any predictor",
+        "The row is dropped, and later rows get their neighbours' votes",
+        "Every row gets its own prediction",
+    ),
+    Departure(
+        "extreme_sizes",
+        "A tree method, and an outcome whose sums cannot be squared (beyond 1e154, or a range "
+        "under 1e-154), or rpart's weights outside 1e-90 to 1e90",
+        "Returns a model that has learned nothing",
+        "Refused",
+    ),
+    Departure(
+        "xgboost_3",
+        "`xgbTree`",
+        "caret 7.0-1 fails on xgboost 3",
+        "It runs, with caret's grid and xgboost's numbers",
+    ),
+)
+
+_OF_DATA = (
+    _failing(
+        "constant_component",
+        'A constant column under `"pca"`',
+        "The fit fails",
+        "It gets no weight, with a warning",
+        when=lambda model: "pca" in model.steps,
+        sign="'scale' cannot rescale the constant",
+    ),
+    Departure(
+        "predict_by_name",
+        "`predict`",
+        "Can match columns by position and drop incomplete rows; a stack refuses `type=`",
+        "Matches by name, returns a row for every row, and accepts `type=`",
+    ),
+    _followed(
+        "empty_rows",
+        "A file with rows of nothing but separators, or with empty columns that have no name",
+        "`read.csv` keeps them, as missing values",
+        "`read_csv` leaves them out",
+    ),
+    Departure("class_labels", "Class labels", "Must be valid names", "Can be anything"),
+    Departure("empty_level", "An outcome level without rows", "Error", "Dropped with a warning"),
+    Departure(
+        "missing_under_formula",
+        "Missing predictors under a formula",
+        "Error by default",
+        "Left to the method or to `pre_process`, as for x/y",
+    ),
+    Departure(
+        "omitted_by_column",
+        '`na_action="omit"` with a term such as `is.na(a)`',
+        "Drops a row only if a term is missing",
+        "Drops it if any column in use is missing",
+    ),
+    Departure(
+        "factors_to_dummies",
+        "Factors in x/y, for a method that takes only numbers",
+        "Often fails",
+        "Expanded to dummies",
+    ),
+    Departure("dates", "A date column", "Used as a day count", "An error shows the conversion"),
+    Departure(
+        "label_order",
+        "Text labels",
+        "Sorted by the machine's locale",
+        'Always sorted as in an English locale: "no", "Yes"',
+    ),
+    Departure(
+        "learned_terms",
+        "`mean(x)`, `cut(x, 3)` and the like in a formula",
+        "Computed afresh from new rows",
+        "Learned from the training rows",
+    ),
+    Departure(
+        "yeo_johnson_matrix",
+        '`"YeoJohnson"` on a plain matrix',
+        "Does nothing",
+        "Transforms arrays as it does frames. After a formula it does nothing, as in R, but warns",
+    ),
+    Departure("corr_one_column", '`"corr"` with a single numeric column', "Error", "Keeps it"),
+    Departure(
+        "imputed_empty_row",
+        '`"knnImpute"`, a row without any number',
+        "Error",
+        "Gets the means of the complete rows",
+    ),
+    Departure(
+        "filter_classes",
+        "`var_imp`'s filter, with four or more classes",
+        "Some classes get the AUCs of other pairs of classes",
+        "Each class gets its best AUC against another class",
+    ),
+    Departure(
+        "filter_formula",
+        "`var_imp`'s filter under a formula",
+        "Scores every column that the formula names, against the untransformed outcome, "
+        "incomplete rows included",
+        "Scores the columns, outcome and rows that the model was fitted to",
+    ),
+)
+
+DEPARTURES: Mapping[str, Departure] = {
+    row.name: row for row in (*_OF_LISTS_AND_STACKS, *_OF_TUNING, *_OF_METHODS, *_OF_DATA)
+}

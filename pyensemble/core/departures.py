@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from pyensemble.core.departure_table import DEPARTURES
-from pyensemble.core.errors import PyensembleWarning, warn
+from pyensemble.core.errors import PyensembleWarning, _collected, warn
 
 
 class DepartureWarning(PyensembleWarning):
@@ -43,8 +43,9 @@ def pass_on(found: Iterable[Departed]) -> None:
     if open_block is not None:
         open_block.extend(found)
     elif loud := [one for one in found if not one.quiet]:
-        # `warnings.warn` takes a warning in place of a message, and then uses its class.
-        warn(DepartureWarning(_announcement(loud)))  # type: ignore[arg-type]
+        text = _announcement(loud)
+        # `warnings.warn` takes a warning in place of its text, but collected messages are text.
+        warn(DepartureWarning(text) if _collected.get() is None else text)  # type: ignore[arg-type]
 
 
 @contextmanager
@@ -64,6 +65,16 @@ def announced() -> Iterator[list[Departed]]:
     with recorded() as found:
         yield found
     pass_on(found)
+
+
+@contextmanager
+def unannounced() -> Iterator[None]:
+    """For work that R has no counterpart of: only the warnings about data and fits are given."""
+    with recorded() as found:
+        yield
+    for one in dict.fromkeys(found):
+        if DEPARTURES[one.name].sign or one.name == "failed_candidates":
+            warn(one.detail)
 
 
 def departure_names(found: Iterable[Departed]) -> tuple[str, ...]:

@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.abbreviations import completing
 from pyensemble.core.aliases import NaAction, TableLike, VectorLike
 from pyensemble.core.arguments import flag
+from pyensemble.core.config import get_config
+from pyensemble.core.departures import describe_departures
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, FitError, did_you_mean, listing, warn
+from pyensemble.data.names import unique_names
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, new_z
-from pyensemble.methods.spec import MethodsLike, ModelSpec, named_entries, tune_check, unique_names
+from pyensemble.methods.spec import MethodsLike, ModelSpec, named_entries, tune_check
 from pyensemble.model.interface import Fitted
 from pyensemble.model.new_rows import labelled_frame, predict_in_chunks
 from pyensemble.model.tables import with_plain_names
@@ -138,11 +142,21 @@ class CaretList(Displayed, Fitted, Mapping[str, Train]):
         title = f"List of {len(self)} model{'s' * (len(self) > 1)}"
         return Summary(title, self.describe(), score_table(list(self.items()), metric), note=failed)
 
-    def plot(self, metric: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+    def plot(
+        self,
+        metric: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        main: str | None = None,
+        xlab: str | None = None,
+        ylab: str | None = None,
+    ) -> "Figure":
         """Each model's mean resampled score, give or take its standard deviation."""
+        from pyensemble.plots.canvas import titled
         from pyensemble.plots.scores import draw_scores
 
-        return draw_scores(score_table(list(self.items()), metric), ax)
+        figure = draw_scores(score_table(list(self.items()), metric), ax)
+        return titled(figure, ax, main, xlab, ylab)
 
     def describe(self) -> str:
         """The training data and the resamples, in two or three lines."""
@@ -153,7 +167,7 @@ class CaretList(Displayed, Fitted, Mapping[str, Train]):
         lines += describe_sampling(self)
         if 0 < (coverage := self.coverage) < 1:
             lines.append(f"Coverage: Z has the {round(coverage * n)} of {n} rows ever held out")
-        return "\n".join(lines)
+        return "\n".join([*lines, *describe_departures(self.departures)])
 
     def _blocks(self) -> Sequence[Block]:
         return self.summary()._blocks()
@@ -176,6 +190,7 @@ ModelsLike: TypeAlias = (
 """Fitted models and lists of them, which a dict or (name, model) pairs may name."""
 
 
+@completing("data")
 def caret_list(
     x: str | TableLike,
     y: VectorLike | TableLike | None = None,
@@ -186,6 +201,7 @@ def caret_list(
     tune_list: MethodsLike | None = None,
     metric: str | None = None,
     continue_on_fail: bool = False,
+    aggregate_resamples: bool = True,
     weights: VectorLike | None = None,
     na_action: NaAction = "pass",
     n_jobs: int | None = None,
@@ -212,6 +228,9 @@ def caret_list(
         summary lacks that, its first score.
     continue_on_fail : bool
         Leave out a model that fails, with a warning and an entry in `failures`.
+    aggregate_resamples : bool
+        In R, False keeps each held-out prediction, for `predict` and `caret_stack` to use under
+        their own `aggregate_resamples=False`. Here they are kept either way.
     **train_args
         Further arguments of `train`. A learner's own argument goes to the members that have it.
 
@@ -224,6 +243,7 @@ def caret_list(
     (150, 2)
     """
     specs = member_specs(tune_list, method_list)
+    flag("aggregate_resamples", aggregate_resamples)
     stream, carry_on = as_stream(rng), flag("continue_on_fail", continue_on_fail)
     jobs = make_jobs(
         specs,
@@ -236,6 +256,7 @@ def caret_list(
         control=tr_control,
         shared={"metric": metric, **train_args},
         for_stacking=True,
+        as_r=get_config()["as_r"],
     )
     fitted, failures = train_models(jobs, stream, n_jobs, progress, cache_dir, carry_on)
     if not fitted:

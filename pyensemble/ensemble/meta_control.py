@@ -5,46 +5,101 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 from sklearn.model_selection import TimeSeriesSplit
 
 from pyensemble.core.arrays import IntArray
-from pyensemble.core.errors import DataError
+from pyensemble.core.departures import depart
+from pyensemble.core.errors import DataError, warn
 from pyensemble.data.outcome import Outcome
 from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl, default_control
 from pyensemble.resampling.folds import as_index, draw_folds, largest_position, moved_onto
 from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream
+from pyensemble.tuning.job import counting_as_r
 
 _FEWEST_ROWS_PER_SLICE = 10
 _MOST_KINDS_COUNTED = 20
 
 
 def meta_control(
-    given: TrainControl | None, models: Mapping[str, Train], origins: IntArray, stream: RandomStream
+    given: TrainControl | None,
+    models: Mapping[str, Train],
+    origins: IntArray,
+    stream: RandomStream,
+    as_r: bool,
 ) -> TrainControl:
     """The control for a Z whose row i predicts training row `origins[i]`."""
     data = next(iter(models.values())).dataset
     rows, copy_of = np.unique(origins, return_inverse=True)
     outcome = Outcome(data.outcome.values[rows], data.outcome.classes)
+    y = outcome.as_series(data.index[rows])
+    control = (_as_in_r if as_r else _inheriting)(given, models, rows, y, stream)
+    if len(rows) == len(origins) or not control.resampling.holds_out:
+        return control
+    depart("copies_together", quiet=True)
+    groups = None if control.groups is None else np.asarray(control.groups)
+    return _keeping_copies_together(control, groups, outcome, copy_of, stream)
+
+
+def _inheriting(
+    given: TrainControl | None,
+    models: Mapping[str, Train],
+    rows: IntArray,
+    y: pd.Series,
+    stream: RandomStream,
+) -> TrainControl:
+    n = len(next(iter(models.values())).dataset)
     groups, gap = _groups(given, models, rows), time_gap(models)
-    if given is not None and largest_position(given) >= len(data):
-        given = _without_omitted_rows(given, models, len(data))
     if given is None:
+        if groups is not None or gap is not None:
+            depart("inherited_folds")
         method: Literal["cv"] | TimeSeriesSplit = (
             "cv" if gap is None else _forward_splitter(5, len(rows), gap)
         )
-        given = default_control(
-            outcome.as_series(data.index[rows]), method, groups=groups, rng=stream
+        return replace(default_control(y, method, groups=groups, rng=stream), groups=groups)
+    control = _without_omitted_rows(given, models, n) if largest_position(given) >= n else given
+    if control.index is not None and _counts_training_rows(control, models, len(rows)):
+        if len(rows) < n or control is not given:
+            depart("moved_index")
+        control = moved_onto(control, rows, n)
+    elif gap is not None and _ignores_time(control, len(rows)):
+        depart("inherited_folds")
+        control = replace(control, method=_forward_splitter(control.number, len(rows), gap))
+    elif groups is not None and given.groups is None and _draws_by_group(given):
+        depart("inherited_folds")
+    return replace(control, groups=groups)
+
+
+def _as_in_r(
+    given: TrainControl | None,
+    models: Mapping[str, Train],
+    rows: IntArray,
+    y: pd.Series,
+    stream: RandomStream,
+) -> TrainControl:
+    """The control as it is given, whose positions count the rows of Z."""
+    inherited = _groups(None, models, rows)
+    is_blind = given is None or (given.groups is None and _draws_by_group(given))
+    if inherited is not None and is_blind:
+        warn(
+            "As in R, the meta-learner's folds ignore the members' groups, so its scores are "
+            "optimistic. Give it a control with groups=."
         )
-    elif given.index is not None and _counts_training_rows(given, models, len(rows)):
-        given = moved_onto(given, rows, len(data))
-    elif gap is not None and _ignores_time(given, len(rows)):
-        given = replace(given, method=_forward_splitter(given.number, len(rows), gap))
-    control = replace(given, groups=groups)
-    if len(rows) == len(origins) or not control.resampling.holds_out:
-        return control
-    return _keeping_copies_together(control, groups, outcome, copy_of, stream)
+    if given is None:
+        return default_control(y, rng=stream)
+    groups = None if given.groups is None else _groups(given, models, rows)
+    n = len(next(iter(models.values())).dataset)
+    if given.index is not None and largest_position(given) >= len(rows):
+        # The members may have had more rows too, before the incomplete ones were dropped.
+        n_given = max(n, largest_position(given) + 1)
+        given = counting_as_r(given, len(rows), n_given, "rows of Z")
+    return replace(given, groups=groups)
+
+
+def _draws_by_group(control: TrainControl) -> bool:
+    return control.index is None and control.resampling.ignores_order
 
 
 def time_gap(models: Mapping[str, Train]) -> int | None:

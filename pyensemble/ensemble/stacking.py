@@ -1,15 +1,19 @@
 """Fitting a meta-learner to the members' predictions: `caretStack` and `caretEnsemble`."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.abbreviations import completing
 from pyensemble.core.aliases import NaAction, TableLike, VectorLike
 from pyensemble.core.arguments import flag
 from pyensemble.core.arrays import IntArray
+from pyensemble.core.config import get_config
+from pyensemble.core.departures import announced, depart, departure_names
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.outcome import per_row
 from pyensemble.data.schema import as_frame
@@ -31,6 +35,7 @@ from pyensemble.tuning.options import (
     check_spec,
     deferring,
     overridden,
+    read_as_r,
 )
 
 
@@ -43,6 +48,7 @@ class _MetaRows(NamedTuple):
     control: TrainControl | None
 
 
+@completing("all_models", "new_x", "new_y", "method", "metric", "tr_control", "excluded_class_id")
 def caret_stack(
     all_models: ModelsLike,
     new_x: TableLike | None = None,
@@ -76,15 +82,17 @@ def caret_stack(
     metric : str, optional
         As for `caret_list`.
     tr_control : TrainControl, optional
-        By default 5-fold cross-validation. The members' groups and time order carry over.
+        By default 5-fold cross-validation. The members' groups and time order carry over, except
+        under `as_r`.
     excluded_class_id : int or label
-        The class left out of Z, counted from 1; 0 keeps all. Combiners always keep all.
+        The class left out of Z, counted from 1; 0 keeps all. Combiners keep all, but for
+        "greedy" under `as_r`.
     original_features : list, optional
         Columns of the data that the meta-learner sees beside Z.
     aggregate_resamples : bool
         If False, each held-out prediction is a row of its own; a row's repeats share a fold.
     weights : array-like or False, optional
-        Case weights. By default the members' own; False for none.
+        Case weights. By default the members' own, or none under `as_r`; False for none.
     na_action, n_jobs, progress, rng, cache_dir, **train_args
         As for `train`.
 
@@ -97,30 +105,36 @@ def caret_stack(
     (150,)
     """
     models, stream = as_caret_list(all_models), as_stream(rng)
-    spec = overridden(method, train_args, metric=metric)
+    spec, as_r = overridden(method, train_args, metric=metric), get_config()["as_r"]
+    name = spec.method.name
+    spec = read_as_r({name: spec}, {})[name] if as_r else spec
     spec = deferring(spec, tr_control=tr_control, weights=weights)
-    excluded = 0 if spec.method.combines_members else excluded_class_id
-    z_names = lay_out(models, excluded).names
-    spec, extra = _with_inputs(spec, models, z_names, original_features)
-    control = check_control(tr_control)
-    if new_x is None and new_y is None:
-        aggregate = flag("aggregate_resamples", aggregate_resamples)
-        rows = _training_rows(models, excluded, extra, weights, control, aggregate, stream)
-    else:
-        rows = _new_rows(models, excluded, extra, new_x, new_y, stream)
-        rows = rows._replace(weights=weights, control=control)
-    (job,) = make_jobs(
-        {spec.method.name: spec},
-        rows.z,
-        rows.y,
-        stream,
-        weights=rows.weights,
-        na_action=na_action,
-        control=rows.control,
-        for_stacking=True,
-    )
-    fitted, _ = train_models([job], stream, n_jobs, progress, cache_dir)
-    meta = fitted[job.name]
+    with announced() as found:
+        excluded = _excluded_class(spec, models, excluded_class_id, as_r)
+        spec, extra = _with_inputs(spec, models, lay_out(models, excluded).names, original_features)
+        control = check_control(tr_control)
+        if new_x is None and new_y is None:
+            aggregate = flag("aggregate_resamples", aggregate_resamples)
+            weights = _inherited_weights(models, spec, as_r) if weights is None else weights
+            rows = _training_rows(
+                models, excluded, extra, weights, control, aggregate, stream, as_r
+            )
+        else:
+            rows = _new_rows(models, excluded, extra, new_x, new_y, stream)
+            rows = rows._replace(weights=weights, control=control)
+        jobs = make_jobs(
+            {name: spec},
+            rows.z,
+            rows.y,
+            stream,
+            weights=rows.weights,
+            na_action=na_action,
+            control=rows.control,
+            for_stacking=True,
+            as_r=as_r,
+        )
+        fitted, _ = train_models(jobs, stream, n_jobs, progress, cache_dir)
+    meta = replace(fitted[name], departures=departure_names(found))
     if new_x is None:
         _warn_if_time_is_ignored(models, meta)
     return CaretStack(models, meta, excluded, tuple(extra), on_new_data=new_x is not None)
@@ -132,7 +146,7 @@ def caret_ensemble(
     """A greedily weighted average of the members, as caretEnsemble's `caretEnsemble`.
 
     `stack_args` go to `caret_stack`. The combiner needs every class, so `excluded_class_id`
-    can only be 0.
+    is taken as 0, except under `as_r`.
 
     Examples
     --------
@@ -144,10 +158,26 @@ def caret_ensemble(
     """
     if "method" in stack_args:
         raise ArgumentError("caret_ensemble has no choice of method. Use caret_stack for that.")
-    if excluded_class_id != 0:
-        warn("The greedy combiner needs every class, so excluded_class_id is taken as 0.")
     arguments: dict[str, Any] = {"tune_length": 1, **stack_args}
-    return caret_stack(all_models, method=ENSEMBLE_METHOD, **arguments)
+    return caret_stack(
+        all_models, method=ENSEMBLE_METHOD, excluded_class_id=excluded_class_id, **arguments
+    )
+
+
+def _excluded_class(spec: ModelSpec, models: CaretList, asked: Hashable, as_r: bool) -> Hashable:
+    if not spec.method.combines_members:
+        return asked
+    has_classes = any(model.levels is not None for model in models.values())
+    if spec.method.name != ENSEMBLE_METHOD or asked == 0 or not has_classes:
+        return 0
+    need = "The greedy combiner needs every class"
+    if as_r:
+        warn(
+            f"{need}, but as in R one is left out, so it predicts badly. Pass excluded_class_id=0."
+        )
+        return asked
+    depart("greedy_classes", f"{need}, so excluded_class_id is taken as 0.")
+    return 0
 
 
 def _with_inputs(
@@ -181,6 +211,7 @@ def _training_rows(
     control: TrainControl | None,
     aggregate: bool,
     stream: RandomStream,
+    as_r: bool,
 ) -> _MetaRows:
     layout, data = lay_out(models, excluded), models[0].dataset
     origins, values = held_out_z(models, layout, aggregate)
@@ -188,9 +219,8 @@ def _training_rows(
     if extra:
         z = with_columns(z, _training_columns(models, extra, z.columns).iloc[origins], extra)
     weights = _weights(models, weights, origins)
-    return _MetaRows(
-        z, data.observed().iloc[origins], weights, meta_control(control, models, origins, stream)
-    )
+    control = meta_control(control, models, origins, stream, as_r)
+    return _MetaRows(z, data.observed().iloc[origins], weights, control)
 
 
 def _training_columns(
@@ -211,11 +241,21 @@ def _training_columns(
     return pd.DataFrame(columns)
 
 
+def _inherited_weights(models: CaretList, spec: ModelSpec, as_r: bool) -> Any:
+    """The members' case weights, or False if the meta-learner gets none of theirs."""
+    own = (model.dataset.weights for model in models.values())
+    weights = next((weights for weights in own if weights is not None), None)
+    if weights is None or spec.arguments.get("weights") is not None:
+        return False
+    if as_r:
+        warn("As in R, the meta-learner ignores the members' case weights. Pass it weights= too.")
+        return False
+    depart("inherited_weights")
+    return weights
+
+
 def _weights(models: CaretList, given: Any, origins: IntArray) -> Any:
     data = models[0].dataset
-    if given is None:
-        own = (model.dataset.weights for model in models.values())
-        given = next((weights for weights in own if weights is not None), False)
     if given is False:
         return None
     if np.size(given) == len(origins) != len(data):

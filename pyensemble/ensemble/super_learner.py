@@ -19,6 +19,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.config import config_context
+from pyensemble.core.departures import unannounced
 from pyensemble.core.errors import ArgumentError, DataError, PyensembleError, listing
 from pyensemble.data.factors import codes_of
 from pyensemble.data.outcome import per_row, read_outcome
@@ -132,16 +134,18 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
         table, outcome = self._training_data(X, y)
         stream = as_stream(self.random_state)
         shared: dict[str, Any] = {"n_jobs": self.n_jobs, "progress": self.progress, "rng": stream}
-        models = caret_list(
-            table,
-            outcome,
-            tr_control=self._control(table, outcome, groups, stream),
-            metric=self.metric,
-            tune_list=self.learners,
-            weights=sample_weight if hasattr(sample_weight, "iloc") else _array(sample_weight),
-            **shared,
-        )
-        self.stack_ = caret_stack(models, method=self.meta, **shared)
+        # caret has no such estimator, so there are no numbers of R's to follow or to depart from.
+        with config_context(as_r=False), unannounced():
+            models = caret_list(
+                table,
+                outcome,
+                tr_control=self._control(table, outcome, groups, stream),
+                metric=self.metric,
+                tune_list=self.learners,
+                weights=sample_weight if hasattr(sample_weight, "iloc") else _array(sample_weight),
+                **shared,
+            )
+            self.stack_ = caret_stack(models, method=self.meta, **shared)
         self._seed = self.stack_.ens_model.final_seed or 0
         self.z_ = models.predict(excluded_class_id=self._excluded())
         self.weights_ = self.stack_.weights

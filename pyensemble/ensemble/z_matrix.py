@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.departures import depart
 from pyensemble.core.errors import ArgumentError, DataError, listing
+from pyensemble.data.names import unique_names
 from pyensemble.ensemble.matching import require_same_rows
-from pyensemble.methods.spec import unique_names
 from pyensemble.model.new_rows import NewRows
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
@@ -110,6 +111,9 @@ def _require_held_out(name: str, model: Train) -> None:
 def _averaged(models: Mapping[str, Train]) -> list[tuple[IntArray, FloatArray]]:
     parts = [model.held_out[model.best].by_row() for model in models.values()]
     common = reduce(np.intersect1d, (rows for rows, _ in parts))
+    # R joins predictions by position if there are equally many, and otherwise stops.
+    if len({len(rows) for rows, _ in parts}) == 1 and 0 < len(common) < len(parts[0][0]):
+        depart("rows_joined")
     return [(common, z[np.searchsorted(rows, common)]) for rows, z in parts]
 
 

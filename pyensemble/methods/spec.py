@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from pyensemble.core.aliases import Estimator
 from pyensemble.core.errors import ArgumentError
+from pyensemble.data.names import unique_names
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import get_method
 
@@ -106,19 +107,6 @@ def named_entries(models: Any) -> list[tuple[str | None, Any]]:
     return [
         entry if isinstance(entry, tuple) and len(entry) == 2 else (None, entry) for entry in models
     ]
-
-
-def unique_names(names: Iterable[str]) -> list[str]:
-    """The names with ".1", ".2" added to repeats, as R's `make.unique` does."""
-    wanted = [str(name) for name in names]
-    given: list[str] = []
-    for name in wanted:
-        unique, count = name, 0
-        while unique in given or (count and unique in wanted):
-            count += 1
-            unique = f"{name}.{count}"
-        given.append(unique)
-    return given
 
 
 def _brief(value: Any) -> str:

@@ -1,27 +1,48 @@
 """The resampling control: caret's `trainControl` and caretEnsemble's defaults."""
 
+import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, NoReturn, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NoReturn, ParamSpec, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from pyensemble.core.abbreviations import completing
 from pyensemble.core.aliases import VectorLike
 from pyensemble.core.arguments import choice, flag, fraction, whole_number
 from pyensemble.core.arrays import IntArray
+from pyensemble.core.config import get_config
+from pyensemble.core.departures import depart
 from pyensemble.core.display import Block, Displayed
-from pyensemble.core.errors import ArgumentError, UnknownArgumentError, did_you_mean, warn
+from pyensemble.core.errors import (
+    ArgumentError,
+    UnknownArgumentError,
+    bare_name,
+    did_you_mean,
+    warn,
+)
 from pyensemble.data.outcome import as_series, read_outcome
 from pyensemble.metrics.selection import RULES, RuleName
 from pyensemble.metrics.summaries import default_summary, two_class_summary
+from pyensemble.resampling.bounds import Bounds, read_bounds
 from pyensemble.resampling.partitions import MOST_RESAMPLES, Partitions, create_folds
-from pyensemble.resampling.schemes import SCHEMES, Scheme, SchemeName, Splitter, scheme_of
+from pyensemble.resampling.schemes import (
+    SCHEMES,
+    UNPOOLED_LOOCV,
+    Scheme,
+    SchemeName,
+    Splitter,
+    scheme_of,
+)
 from pyensemble.rng import LARGEST_INTEGER, Seed
 
 SAMPLINGS = ("down", "up")
+_FOLDS_IN_R_WITHOUT_CV = 25
+
+_Parameters = ParamSpec("_Parameters")
 
 RowSets: TypeAlias = Iterable[ArrayLike] | Mapping[Any, ArrayLike]
 """For each resample, named or not, some row positions."""
@@ -56,6 +77,8 @@ class TrainControl(Displayed):
     return_resamp: str = "final"
     verbose_iter: bool = False
     allow_parallel: bool = True
+    prediction_bounds: Bounds | None = None
+    chose_shared_folds: bool = False
 
     @property
     def scheme(self) -> str:
@@ -85,11 +108,28 @@ class TrainControl(Displayed):
 def _setting(value: Any) -> str:
     if isinstance(value, Partitions):
         return f"{len(value)} given resamples"
+    if isinstance(value, tuple) and not any(map(np.ndim, value)):
+        return str(value)
     if isinstance(value, tuple | list | np.ndarray | pd.Series):
         return "given"
     return getattr(value, "__name__", "your own") if callable(value) else str(value)
 
 
+def _noting_choice(
+    function: Callable[_Parameters, TrainControl],
+) -> Callable[_Parameters, TrainControl]:
+    """Tell `share_folds=True` from the default, which the function itself cannot."""
+
+    @functools.wraps(function)
+    def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> TrainControl:
+        control = function(*args, **kwargs)
+        return replace(control, chose_shared_folds=bool(kwargs.get("share_folds")))
+
+    return call
+
+
+@completing()
+@_noting_choice
 def train_control(
     method: SchemeName | Splitter = "boot",
     number: int | None = None,
@@ -117,6 +157,7 @@ def train_control(
     return_resamp: Literal["final", "all", "none"] = "final",
     verbose_iter: bool = False,
     allow_parallel: bool = True,
+    prediction_bounds: bool | Iterable[bool | float | None] | None = None,
     **unknown: NoReturn,
 ) -> TrainControl:
     """Describe how models are resampled, scored and selected, as caret's `trainControl`.
@@ -125,7 +166,8 @@ def train_control(
     ----------
     method : str or splitter
         "boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice", "none", or any scikit-learn
-        splitter.
+        splitter. "boot632" and "optimism_boot" correct the bootstrap's scores by those of a fit to
+        all rows. "oob" fits each forest or `treebag` once, and uses its out-of-bag scores.
     number, repeats : int, optional
         Folds (default 10) or resamples (default 25); repeats of "repeatedcv" (default 1).
     p : float
@@ -150,7 +192,8 @@ def train_control(
         A built-in summary, or your own `f(data, lev, model)` that returns named scores.
     selection_function : {"best", "oneSE", "tolerance"} or callable
     share_folds : bool
-        If False, each model of a list draws its own resamples, as in caretEnsemble 4.0.
+        If False, each model of a list draws its own resamples, as in caretEnsemble 4.0. So
+        they do under `as_r`, unless you pass True, which also silences the `DepartureWarning`.
     pre_proc_options : dict, optional
         Options of the `pre_process` steps, such as `{"pca_comp": 5}`.
     return_data : bool
@@ -159,14 +202,19 @@ def train_control(
         Whose scores `Train.resample` shows.
     verbose_iter, allow_parallel : bool
         The same as `progress=True` and, if False, `n_jobs=1`.
+    prediction_bounds : pair, optional
+        The lowest and highest value that a regression's `predict` may give. Each is a number; None
+        or False for no limit; or True for the outcome's own extreme, widened by 5% of its range.
+        Held-out predictions are not limited.
 
     Examples
     --------
     >>> pe.train_control("repeatedcv", number=5, repeats=3).repeats
     3
     """
-    _refuse_unknown(unknown)
-    method = _checked_method(method)
+    as_r = get_config()["as_r"]
+    _check_unknown(unknown, as_r)
+    method, number = _read_spelling(method, number, index is not None, as_r)
     scheme = scheme_of(method)
     if repeats is not None and "repeats" not in scheme.settings:
         warn(f'repeats has no effect under method={method!r}; it is for "repeatedcv".')
@@ -205,6 +253,7 @@ def train_control(
         return_resamp=choice("return_resamp", return_resamp, ("final", "all", "none")),
         verbose_iter=flag("verbose_iter", verbose_iter),
         allow_parallel=flag("allow_parallel", allow_parallel),
+        prediction_bounds=read_bounds(prediction_bounds),
     )
     _refuse_contradictions(control)
     return control
@@ -245,12 +294,31 @@ def default_metric(is_class: bool, is_binary: bool) -> Literal["ROC", "Accuracy"
     return "ROC" if is_binary else "Accuracy"
 
 
-def _refuse_unknown(unknown: Mapping[str, Any]) -> None:
+def _check_unknown(unknown: Mapping[str, Any], as_r: bool) -> None:
     for name in unknown:
         known = list(inspect.signature(train_control).parameters)[:-1]
-        raise UnknownArgumentError(
-            f"train_control has no argument {name!r}.{did_you_mean(name, known)}"
-        )
+        problem = f"train_control has no argument {name!r}.{did_you_mean(name, known)}"
+        # R fits its final model to the rows of indexFinal, so that one cannot be ignored.
+        if not as_r or bare_name(name) == "indexfinal":
+            raise UnknownArgumentError(problem)
+        warn(f"{problem} It is ignored.")
+
+
+def _read_spelling(given: Any, number: Any, has_index: bool, as_r: bool) -> tuple[Any, Any]:
+    """The scheme and `number`. R draws by a name in any case, but not all else that it implies."""
+    method = _checked_method(given)
+    if method == "LOOCV" and given != method:
+        as_in_r, effect = (UNPOOLED_LOOCV, number), "scores each left-out row alone"
+    elif method in ("cv", "repeatedcv") and "cv" not in given and not (number or has_index):
+        as_in_r, effect = (method, _FOLDS_IN_R_WITHOUT_CV), "draws 25 folds instead of 10"
+    else:
+        return method, number
+    told = f"Under method={given!r}, R {effect}. The usual spelling is {method!r}."
+    if as_r:
+        warn(told)
+        return as_in_r
+    depart("scheme_case", told)
+    return method, number
 
 
 def _checked_method(method: Any) -> Any:

@@ -59,6 +59,8 @@ class Folds:
             return "none"
         if not any(fold.train.size for fold in self.folds):
             return f"{count} resample{'s' * (count > 1)} in R, whose rows were not kept"
+        if self.pooled and count == 1 and len(self.folds[0].train) == self.n_rows:
+            return "out-of-bag estimates"
         if self.time_gap is not None:
             return f"{count} time slice{'s' * (count > 1)}"
         if any(len(np.unique(fold.train)) < len(fold.train) for fold in self.folds):
@@ -91,6 +93,8 @@ def draw_folds(
     n, scheme = len(outcome.values), control.resampling
     if scheme.draw is None:
         return Folds((), n)
+    if scheme.out_of_bag:
+        control = replace(control, index=None, index_out=None)
     if control.index is None:
         settings = control.scheme_settings.values()
         index, index_out = scheme.draw(Rows(x, outcome, groups), stream, *settings)
@@ -128,7 +132,7 @@ def refuse_positions_beyond(control: TrainControl, n: int) -> None:
 def largest_position(control: TrainControl) -> int:
     """The largest row position that the control names; -1 if it names none."""
     parts = [*(control.index or ()), *(control.index_out or ())]
-    return max((int(rows.max()) for rows in parts), default=-1)
+    return max((int(rows.max(initial=-1)) for rows in parts), default=-1)
 
 
 def moved_onto(control: TrainControl, origins: IntArray, n_original: int) -> TrainControl:
@@ -156,6 +160,15 @@ def moved_onto(control: TrainControl, origins: IntArray, n_original: int) -> Tra
         index=Partitions({name: index[name] for name in kept}),
         index_out=Partitions({name: held_out[name] for name in kept}),
     )
+
+
+def cut_to(control: TrainControl, n: int) -> TrainControl:
+    """The control without the positions beyond `n` rows, where R finds only missing values."""
+
+    def cut(parts: Partitions | None) -> Partitions | None:
+        return parts and Partitions({name: rows[rows < n] for name, rows in parts.items()})
+
+    return replace(control, index=cut(control.index), index_out=cut(control.index_out))
 
 
 def _usable(folds: list[Fold], given: bool) -> list[Fold]:

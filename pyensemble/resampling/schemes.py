@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -18,7 +18,10 @@ from pyensemble.resampling import partitions
 from pyensemble.resampling.partitions import Partitions, refuse_too_many
 from pyensemble.rng import RandomStream
 
-SchemeName: TypeAlias = Literal["boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice", "none"]
+SchemeName: TypeAlias = Literal[
+    "boot", "boot632", "optimism_boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice", "oob",
+    "none",
+]  # fmt: skip
 
 
 class Splitter(Protocol):
@@ -68,6 +71,8 @@ class Scheme:
     pooled : whether all held-out rows are scored together instead of resample by resample.
     ignores_order : whether it treats rows as exchangeable, and so may train on the future.
     reads_predictors : whether `draw` needs `Rows.x`.
+    correction : how the scores are corrected by those of one more fit, to all rows.
+    out_of_bag : whether each candidate is fitted to all rows, and scores itself.
     """
 
     draw: Callable[..., Drawn] | None
@@ -79,6 +84,8 @@ class Scheme:
     pooled: bool = False
     ignores_order: bool = False
     reads_predictors: bool = False
+    correction: Literal["632", "optimism"] | None = None
+    out_of_bag: bool = False
 
     @property
     def holds_out(self) -> bool:
@@ -124,6 +131,11 @@ def _repeated_k_fold(rows: Rows, stream: RandomStream, number: int, repeats: int
 def _leave_one_out(rows: Rows, stream: RandomStream) -> Drawn:
     units = np.arange(rows.n) if rows.groups is None else partitions.group_codes(rows.groups)
     return Drawn(partitions.rows_by_fold(units, train=True))
+
+
+def _all_rows(rows: Rows, stream: RandomStream) -> Drawn:
+    everyone = Partitions({"OOB": np.arange(rows.n)})
+    return Drawn(everyone, everyone)
 
 
 def _time_slices(
@@ -190,6 +202,8 @@ _folded = partial(_shuffled, default_number=10, least_number=2)
 
 SCHEMES: dict[str, Scheme] = {
     "boot": _shuffled(_bootstrap, _n_samples, ("number",)),
+    "boot632": _shuffled(_bootstrap, _n_samples, ("number",), correction="632"),
+    "optimism_boot": _shuffled(_bootstrap, _n_samples, ("number",), correction="optimism"),
     "cv": _folded(_k_fold, _n_folds, ("number",)),
     "repeatedcv": _folded(_repeated_k_fold, _n_folds, ("number", "repeats")),
     "LOOCV": Scheme(_leave_one_out, _n_units, pooled=True, ignores_order=True),
@@ -197,8 +211,11 @@ SCHEMES: dict[str, Scheme] = {
     "timeslice": Scheme(
         _time_slices, settings=("initial_window", "horizon", "fixed_window", "skip", "gap")
     ),
+    "oob": Scheme(_all_rows, lambda _: 1, pooled=True, out_of_bag=True),
     "none": Scheme(None),
 }
+# R pools the left-out rows only under the name in capitals. `as_r` keeps other spellings as this.
+UNPOOLED_LOOCV = "loocv"
 SPLITTER = Scheme(_by_splitter, _n_splits, ("method",), reads_predictors=True)
 
 
@@ -215,4 +232,6 @@ _UNKNOWN = Scheme(_refuse_to_draw, settings=("method",), ignores_order=True)
 
 def scheme_of(method: str | Splitter) -> Scheme:
     """The record for a control's `method`."""
+    if method == UNPOOLED_LOOCV:
+        return replace(SCHEMES["LOOCV"], pooled=False)
     return SCHEMES.get(method, _UNKNOWN) if isinstance(method, str) else SPLITTER

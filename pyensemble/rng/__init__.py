@@ -24,12 +24,20 @@ _Labelled = TypeVar("_Labelled", "pd.DataFrame", "pd.Series", "pd.Index", "pd.Ca
 _global: RandomStream | None = None
 
 
-def set_seed(seed: int, *, sample_kind: Literal["Rejection", "Rounding"] = "Rejection") -> None:
+def set_seed(
+    seed: int,
+    kind: Literal["Mersenne-Twister", "default"] | None = None,
+    normal_kind: Literal["Inversion", "default"] | None = None,
+    *,
+    sample_kind: Literal["Rejection", "Rounding"] = "Rejection",
+) -> None:
     """Seed the global stream, as R's `set.seed` does. NumPy's generator is untouched.
 
     Parameters
     ----------
     seed : int
+    kind, normal_kind : str, optional
+        Only R's default generators are built in. Any other, such as "L'Ecuyer-CMRG", is refused.
     sample_kind : {"Rejection", "Rounding"}
         Use "Rounding" to replay a script that ran before R 3.6.
 
@@ -40,7 +48,19 @@ def set_seed(seed: int, *, sample_kind: Literal["Rejection", "Rounding"] = "Reje
     array([0.2655087, 0.3721239])
     """
     global _global
+    _require_default("kind", kind, "Mersenne-Twister")
+    _require_default("normal_kind", normal_kind, "Inversion")
     _global = RandomStream(seed, sample_kind=sample_kind)
+
+
+def _require_default(name: str, given: object, usual: str) -> None:
+    """As in R, the generator's first letters are enough."""
+    is_usual = isinstance(given, str) and (given == "default" or usual.startswith(given or "?"))
+    if not (given is None or is_usual):
+        raise ArgumentError(
+            f"{name}={given!r} is not available: pyensemble has only R's default, {usual!r}, so it "
+            f"cannot replay that generator's numbers. Leave {name} out, here and in R."
+        )
 
 
 def as_stream(rng: Seed | np.random.RandomState = None) -> RandomStream:

@@ -2,10 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from pyensemble.core.abbreviations import completing
 from pyensemble.core.aliases import GridLike, NaAction, TableLike, VectorLike
+from pyensemble.core.config import get_config
+from pyensemble.core.departures import (
+    Departed,
+    announced,
+    depart,
+    departure_names,
+    pass_on,
+    recorded,
+)
 from pyensemble.core.errors import PyensembleError, collected_warnings, warn
 from pyensemble.data.preprocessing import StepName
 from pyensemble.methods.spec import MethodLike
@@ -13,6 +24,7 @@ from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.resampling.folds import Folds
 from pyensemble.rng import RandomStream, Seed, as_stream
+from pyensemble.tuning.as_r import shown_by
 from pyensemble.tuning.job import Job, check_job, make_jobs
 from pyensemble.tuning.options import deferring, overridden
 from pyensemble.tuning.plan import Plan, make_plan
@@ -24,6 +36,7 @@ from pyensemble.tuning.workers.progress import Progress
 _OPENING = 30
 
 
+@completing("data", "method")
 def train(
     x: str | TableLike,
     y: VectorLike | TableLike | None = None,
@@ -85,7 +98,8 @@ def train(
         A folder that keeps every finished fit, so that the same call after the same seed resumes
         where it stopped. Its entries are pickles: use a folder that only you can write to.
     **method_args
-        The method's own arguments, such as `ntree`.
+        The method's own arguments, such as `ntree`. Any other is an error, unless `set_config`
+        has set `as_r`.
 
     Examples
     --------
@@ -106,7 +120,15 @@ def train(
     spec = deferring(spec, tr_control=tr_control, weights=weights)
     name, stream, control = spec.method.name, as_stream(rng), tr_control or train_control()
     jobs = make_jobs(
-        {name: spec}, x, y, stream, data=data, weights=weights, na_action=na_action, control=control
+        {name: spec},
+        x,
+        y,
+        stream,
+        data=data,
+        weights=weights,
+        na_action=na_action,
+        control=control,
+        as_r=get_config()["as_r"],
     )
     fitted, _ = train_models(jobs, stream, n_jobs, progress, cache_dir)
     return fitted[name]
@@ -129,24 +151,39 @@ def train_models(
     guarded = partial(_failing_softly, failures) if continue_on_fail else nullcontext
     pool = Pool(n_jobs)
     with collected_warnings() as messages:
-        for job in jobs:
+        jobs = list(jobs)
+        for position, job in enumerate(jobs):
             with guarded(job.name):
-                check_job(job)
+                jobs[position] = _checked(job)
     for message in dict.fromkeys(messages):  # Those about the data are the same for every model.
         warn(message)
     bar = Progress(True if progress is None and jobs[0].control.verbose_iter else progress)
     planner, folder = _Planner(stream), cache_folder(cache_dir)
-    with pool:
+    with pool, announced():
         for number, job in enumerate(jobs, 1):
             name = job.name
             label = name if len(jobs) == 1 else f"{name} ({number}/{len(jobs)})"
             if name not in failures:
                 with _warnings_named(name), bar.model(label), guarded(name):
-                    plan = planner.plan(job)
-                    fitted[name] = tune(job, plan, stream, pool, Cache(folder, job), bar)
+                    with announced() as found:
+                        pass_on(job.departed)
+                        model = tune(job, planner.plan(job), stream, pool, Cache(folder, job), bar)
+                    fitted[name] = replace(model, departures=departure_names(found))
             if name in failures:
                 planner.pass_over(job)
     return fitted, failures
+
+
+def _checked(job: Job) -> Job:
+    """The job, with the departures from R that its check brings to light."""
+    with recorded() as found, collected_warnings() as messages:
+        check_job(job)
+    for message in messages:
+        if row := shown_by(message, job.procedure.concerns):
+            found.append(Departed(row.name, message))
+        else:
+            warn(message)
+    return replace(job, departed=(*job.departed, *found))
 
 
 class _Planner:
@@ -160,6 +197,8 @@ class _Planner:
     def plan(self, job: Job) -> Plan:
         control = job.control
         shares = "tr_control" not in job.options and (control.share_folds or bool(control.index))
+        if shares and self._shared and control.index is None and control.resampling.is_random:
+            depart("shared_folds", quiet=control.chose_shared_folds)
         plan = make_plan(job, self._stream, self._shared if shares else None)
         if shares:
             self._shared = plan.folds
@@ -172,7 +211,7 @@ class _Planner:
         if not any((task != "regression") == is_class for task in job.procedure.method.tasks):
             self._stream.integer()  # R refuses this right after its first draw.
             return
-        with suppress(Exception), collected_warnings():
+        with suppress(Exception), collected_warnings(), recorded():
             plan = self._plans.get(job.name) or self.plan(job)
             self._stream.reseed(int(plan.seeds[-1, -1]))
 

@@ -1,6 +1,7 @@
 """One fit: balance the classes, preprocess, adapt the design to the method, and back again."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,8 @@ from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.methods.record import Candidate, Context, Method
 from pyensemble.model.fit import Adapter, Fit
-from pyensemble.rng import RandomStream
+from pyensemble.resampling.balance import balanced_rows
+from pyensemble.tuning.as_r import failing_as_in_r
 from pyensemble.tuning.job import Procedure
 
 
@@ -39,26 +41,45 @@ def fit_candidate(
     procedure: Procedure, rows: Design, candidate: Candidate, context: Context
 ) -> Fit:
     """Fit one candidate to these rows, drawing from `context.rng` as caret would."""
-    if procedure.sampling:
-        balanced = rows.take(balanced_rows(rows.y, procedure.sampling, context.rng))
-        adapter, design = adapt(procedure, balanced)
-    else:
-        adapter, design = rows.shared("adapted", lambda: adapt(procedure, rows))
-    if len(design.columns) == adapter.n_carried:
-        raise DataError("No predictor is left: each is constant, or was removed by pre_process.")
+    adapter, design = _prepared(procedure, rows, context)
     if design.n_classes == 1:
         return Fit(adapter, None)
-    return Fit(adapter, procedure.method.fit(design, dict(candidate), context))
+    with _failing(procedure, context):
+        return Fit(adapter, procedure.method.fit(design, dict(candidate), context))
 
 
-def balanced_rows(y: IntArray, sampling: str, stream: RandomStream) -> IntArray:
-    """The rows that caret's `downSample` or `upSample` takes, class by class."""
-    members = [np.flatnonzero(y == code) for code in np.unique(y)]
-    sizes = [len(rows) for rows in members]
-    if sampling == "down":
-        return np.concatenate([rows[stream.positions(len(rows), min(sizes))] for rows in members])
-    extras = [rows[stream.positions(len(rows), max(sizes) - len(rows), True)] for rows in members]
-    return np.concatenate([part for pair in zip(members, extras, strict=True) for part in pair])
+def score_out_of_bag(
+    procedure: Procedure, rows: Design, candidate: Candidate, context: Context
+) -> Mapping[str, float]:
+    """Fit one candidate to these rows, and let it score itself."""
+    method, (_, design) = procedure.method, _prepared(procedure, rows, context)
+    assert method.out_of_bag is not None
+    # A resample's lean model may lack what the scores need, and some replay the fit's draws.
+    before = context._replace(rng=context.rng.copy())
+    model = method.fit(design, dict(candidate), context._replace(final=True))
+    return method.out_of_bag(model, design, before)
+
+
+def _prepared(procedure: Procedure, rows: Design, context: Context) -> tuple[Adapter, Design]:
+    def adapted(design: Design) -> tuple[Adapter, Design]:
+        if procedure.ignores_weights:
+            design = replace(design, weights=None)
+        with _failing(procedure, context):
+            return adapt(procedure, design)
+
+    if procedure.sampling:
+        adapter, design = adapted(rows.take(balanced_rows(rows.y, procedure.sampling, context.rng)))
+    else:
+        adapter, design = rows.shared("adapted", lambda: adapted(rows))
+    if len(design.columns) == adapter.n_carried:
+        raise DataError("No predictor is left: each is constant, or was removed by pre_process.")
+    return adapter, design
+
+
+def _failing(procedure: Procedure, context: Context) -> AbstractContextManager[None]:
+    """Under `as_r`, a resample fails where R's does, since that changes the mean score."""
+    is_strict = procedure.as_r and not context.final
+    return failing_as_in_r(procedure.concerns) if is_strict else nullcontext()
 
 
 def _present_classes(design: Design, method: Method) -> IntArray | None:

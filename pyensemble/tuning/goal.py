@@ -1,12 +1,13 @@
 """What a model is tuned for: the scores to compute, the one that decides, and its direction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pyensemble.core.errors import ArgumentError, did_you_mean, listing
+from pyensemble.core.departures import depart
+from pyensemble.core.errors import ArgumentError, did_you_mean, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.methods.spec import ModelSpec
 from pyensemble.metrics import summaries
@@ -31,31 +32,65 @@ class Goal:
         return scores
 
 
-def choose_goal(spec: ModelSpec, control: TrainControl, design: Design, usual: str) -> Goal:
+def choose_goal(
+    spec: ModelSpec, control: TrainControl, design: Design, usual: str, as_r: bool = False
+) -> Goal:
     """A checked spec's goal. Unless it names a metric, that is `usual` or the summary's first."""
     summary, is_class = control.summary_function, design.classes is not None
     class_probs = is_class and (control.class_probs or summaries.needs_probabilities(summary))
+    out_of_bag = control.resampling.out_of_bag
+    if out_of_bag and summary is not summaries.default_summary:
+        warn('Under "oob" the model gives its own scores, so summary_function is ignored, as in R.')
+        summary = summaries.default_summary
     names = summaries.metric_names(summary, design.task, class_probs) or tuple(
         summaries.score(summary, _trial_predictions(design, class_probs), spec.method.name)
     )
     metric = spec.arguments.get("metric") or (usual if usual in names else names[0])
-    extra = None if metric in names else summaries.summary_with(metric, design.task)
-    if metric not in names and extra is None:
-        raise ArgumentError(
-            f"metric={metric!r} is not computed for this {design.task} outcome; the control's "
-            f"summary gives {listing(names, 20)}.{did_you_mean(metric, names)}"
-        )
+    extra = None
+    if metric not in names and as_r:
+        metric = substitute(metric, names)
+    elif metric not in names:
+        extra = None if out_of_bag else summaries.summary_with(metric, design.task)
+        if extra is None:
+            raise unknown_metric(metric, names)
+        if class_probs or metric != "ROC":  # Otherwise R stops, and has no numbers to differ from.
+            told = f"The summary lacks {metric}, so it was added; R would tune by {names[0]}."
+            depart("computed_metric", told)
     if extra and is_class and not class_probs:
         class_probs = summaries.needs_probabilities(extra) or metric not in (
             summaries.metric_names(extra, design.task, False) or ()
         )
-    maximize = spec.arguments.get("maximize", summaries.maximizes(metric))
-    if maximize is None:
+    return Goal(metric, direction(metric, spec.arguments, as_r), class_probs, summary, extra)
+
+
+def substitute(metric: str, names: Sequence[str]) -> str:
+    """The score that R tunes by when there is no `metric` among them."""
+    warn(
+        f"The metric {metric!r} is not among the scores {listing(names, 20)}, so as in R "
+        f"{names[0]} is used instead.{did_you_mean(metric, names)}"
+    )
+    return names[0]
+
+
+def unknown_metric(metric: str, names: Sequence[str]) -> ArgumentError:
+    return ArgumentError(
+        f"metric={metric!r} is not computed for this outcome; the control's summary gives "
+        f"{listing(names, 20)}.{did_you_mean(metric, names)}"
+    )
+
+
+def direction(metric: str, options: Mapping[str, Any], as_r: bool) -> bool:
+    """Whether the metric is to be maximised."""
+    maximize: bool | None = options.get("maximize", summaries.maximizes(metric))
+    if maximize is not None:
+        return maximize
+    if not as_r:
         raise ArgumentError(
             f"It is not known whether a higher {metric!r} is better. Pass maximize=True if it is, "
             "or maximize=False if it is a loss."
         )
-    return Goal(metric, maximize, class_probs, summary, extra)
+    warn(f"As in R, a higher {metric!r} is taken to be better. Pass maximize=False for a loss.")
+    return True
 
 
 def _trial_predictions(design: Design, class_probs: bool) -> HeldOut:

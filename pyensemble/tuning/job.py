@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from pyensemble.core.arrays import IntArray
+from pyensemble.core.departure_table import Circumstances
+from pyensemble.core.departures import Departed, depart, pass_on, recorded
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.contrasts import refuse_huge_expansion
 from pyensemble.data.dataset import (
@@ -18,29 +20,40 @@ from pyensemble.data.dataset import (
     read_table,
 )
 from pyensemble.data.design import TASK_WORDS, Design
-from pyensemble.data.features import Features, Selection, fit_features, select
+from pyensemble.data.features import Features, Selection, fit_features, select_columns
 from pyensemble.data.outcome import per_row, read_weights
 from pyensemble.data.preprocessing import StepList, read_steps
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, get_method
 from pyensemble.methods.spec import ModelSpec
+from pyensemble.resampling.bounds import limits
 from pyensemble.resampling.control import TrainControl, default_control, default_metric
-from pyensemble.resampling.folds import largest_position, moved_onto
+from pyensemble.resampling.folds import (
+    cut_to,
+    largest_position,
+    moved_onto,
+    refuse_positions_beyond,
+)
 from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream
+from pyensemble.tuning.as_r import arguments_as_r, concerning, r_ignores_weights, record_certain
 from pyensemble.tuning.goal import Goal, choose_goal
 from pyensemble.tuning.options import (
     carried_columns,
     check_control,
     check_specs,
     learner_arguments,
+    read_as_r,
     train_options,
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Procedure:
-    """All that a worker needs, besides rows and a seed, to fit one of a model's candidates."""
+    """All that a worker needs, besides rows and a seed, to fit one of a model's candidates.
+
+    `concerns` names the departures from R that can be at work in these fits.
+    """
 
     method: Method
     arguments: Mapping[str, Any]
@@ -48,11 +61,21 @@ class Procedure:
     sampling: str | None
     class_probs: bool
     sample_kind: str
+    as_r: bool = False
+    concerns: tuple[str, ...] = ()
+    out_of_bag: bool = False
+
+    @property
+    def ignores_weights(self) -> bool:
+        return self.as_r and (not self.method.takes_weights or r_ignores_weights(self.concerns))
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """One model, ready to be tuned. `options` are the arguments of `train` that it was given."""
+    """One model, ready to be tuned. `options` are the arguments of `train` that it was given.
+
+    `departed` holds the departures from R that were found while the job was made.
+    """
 
     name: str
     options: Mapping[str, Any]
@@ -62,6 +85,13 @@ class Job:
     control: TrainControl
     goal: Goal
     procedure: Procedure
+    departed: tuple[Departed, ...] = ()
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """The limits on the fitted model's predictions. As in R, classes ignore them."""
+        given, design = self.control.prediction_bounds, self.design
+        return None if given is None or design.classes else limits(given, design.y)
 
 
 def make_jobs(
@@ -76,6 +106,7 @@ def make_jobs(
     control: TrainControl | None = None,
     shared: Mapping[str, Any] | None = None,
     for_stacking: bool = False,
+    as_r: bool = False,
 ) -> list[Job]:
     """A job for each spec, reading the data once.
 
@@ -85,7 +116,10 @@ def make_jobs(
     shared : further arguments of `train`, for every model.
     for_stacking : whether caretEnsemble's rules apply: held-out probabilities are kept whatever
         the control says, and two classes are tuned by ROC where the summary has it.
+    as_r : the setting, as the public function read it.
     """
+    if as_r:
+        specs, shared = read_as_r(specs, shared or {}), {}
     specs, control = check_specs(specs, shared or {}), check_control(control)
     table = read_table(x, y, data)
     selections = [_selection(spec, table) for spec in specs.values()]
@@ -93,27 +127,45 @@ def make_jobs(
     weights = None if weights is False else weights
     groups = control.groups if control else None
     dataset, kept = read_dataset(table, used, weights, groups, na_action)
-    if control is None:
-        control = default_control(dataset.observed(), rng=stream)
-    else:
-        control = _after_omission(control, kept, len(table.frame))
+    with recorded() as of_control:
+        if control is None:
+            control = default_control(dataset.observed(), rng=stream)
+        else:
+            control = _after_omission(control, kept, len(table.frame), as_r)
+    if as_r:
+        control = _unshared(control, sum(not s.arguments.get("tr_control") for s in specs.values()))
     classes = dataset.outcome.classes or ()
     usual = default_metric(bool(classes), for_stacking and len(classes) == 2)
     jobs = []
     for (name, spec), selection in zip(specs.items(), selections, strict=True):
-        own = spec.arguments.get("tr_control")
-        ruling = _after_omission(own, kept, len(table.frame)) if own else control
-        if for_stacking:
-            saved = "all" if ruling.save_predictions == "all" else "final"
-            ruling = replace(ruling, class_probs=bool(classes), save_predictions=saved)
-        rows = _own_rows(spec, dataset, table, kept)
-        jobs.append(_make_job(name, spec, selection, rows, ruling, usual, stream.sample_kind))
+        with recorded() as found:
+            own = spec.arguments.get("tr_control")
+            ruling = _after_omission(own, kept, len(table.frame), as_r) if own else control
+            pass_on(() if own else of_control)
+            if for_stacking:
+                saved = "all" if ruling.save_predictions == "all" else "final"
+                ruling = replace(ruling, class_probs=bool(classes), save_predictions=saved)
+            rows = _own_rows(spec, dataset, table, kept)
+            job = _make_job(name, spec, selection, rows, ruling, usual, stream.sample_kind, as_r)
+        jobs.append(replace(job, departed=tuple(found)))
     return jobs
+
+
+def _unshared(control: TrainControl, n_models: int) -> TrainControl:
+    """The control under which each model draws its own resamples, unless sharing was chosen."""
+    is_drawn = control.index is None and control.resampling.is_random
+    if n_models < 2 or not (is_drawn and control.share_folds) or control.chose_shared_folds:
+        return control
+    warn(
+        "The control has no index, so as in R each model draws its own resamples. Their scores "
+        "are then unpaired, and model_cor means little. Pass share_folds=True to share them."
+    )
+    return replace(control, share_folds=False)
 
 
 def _selection(spec: ModelSpec, table: Table) -> Selection:
     given = spec.arguments
-    return select(table, given.get("columns"), given.get("formula"), carried_columns(spec))
+    return select_columns(table, given.get("columns"), given.get("formula"), carried_columns(spec))
 
 
 def _own_rows(spec: ModelSpec, dataset: Dataset, table: Table, kept: IntArray) -> Dataset:
@@ -132,16 +184,31 @@ def _own_rows(spec: ModelSpec, dataset: Dataset, table: Table, kept: IntArray) -
     return dataset
 
 
-def _after_omission(control: TrainControl, kept: IntArray, n_given: int) -> TrainControl:
+def _after_omission(
+    control: TrainControl, kept: IntArray, n_given: int, as_r: bool
+) -> TrainControl:
     if len(kept) == n_given or control.index is None:
         return control
     if largest_position(control) >= len(kept):
+        if as_r:
+            return counting_as_r(control, len(kept), n_given, "complete rows")
+        depart("moved_index")
         return moved_onto(control, kept, n_given)
     warn(
         f"index stays within the {len(kept)} complete rows, so as in R its positions are taken to "
         "count those rows only. Drop the incomplete rows yourself to leave no doubt."
     )
     return control
+
+
+def counting_as_r(control: TrainControl, n_left: int, n_given: int, rows: str) -> TrainControl:
+    """A control made for `n_given` rows, as R reads it when only `n_left` of them remain."""
+    refuse_positions_beyond(control, n_given)
+    warn(
+        f"index was made for {n_given} rows, but as in R its positions count the {n_left} {rows}, "
+        "so they name other rows than were meant. Those beyond the last are left out."
+    )
+    return cut_to(control, n_left)
 
 
 def _make_job(
@@ -152,11 +219,12 @@ def _make_job(
     control: TrainControl,
     usual_metric: str,
     sample_kind: str,
+    as_r: bool,
 ) -> Job:
     assert dataset.x is not None
     features, x = fit_features(selection, dataset.schema, dataset.x)
     design = Design(x, features.columns, *dataset.outcome, dataset.weights)
-    goal = choose_goal(spec, control, design, usual_metric)
+    goal = choose_goal(spec, control, design, usual_metric, as_r)
     steps: Any = spec.arguments.get("pre_process")
     has_steps = steps is not None and (not isinstance(steps, Sized) or len(steps) > 0)
     asked = read_steps(steps, control.pre_proc_options) if has_steps else None
@@ -165,13 +233,27 @@ def _make_job(
     # Sampling turns a formula's matrix back into a data frame, to which caret applies every step.
     if asked and features.terms and not control.sampling:
         asked = asked.after_formula()
+    circumstances = Circumstances(
+        design.n_classes,
+        goal.class_probs,
+        design.weights is not None and spec.method.takes_weights,
+        control.sampling,
+        asked.steps if asked else (),
+        spec.arguments.get("tune_grid", ()),
+        spec.arguments,
+    )
+    concerns, arguments = concerning(spec.method, circumstances), learner_arguments(spec)
+    record_certain(concerns, arguments, as_r)
     procedure = Procedure(
         spec.method,
-        learner_arguments(spec),
+        arguments_as_r(concerns, arguments) if as_r else arguments,
         asked,
         control.sampling,
         goal.class_probs,
         sample_kind,
+        as_r,
+        concerns,
+        control.resampling.out_of_bag,
     )
     control = replace(control, class_probs=goal.class_probs)
     return Job(name, train_options(spec), dataset, features, design, control, goal, procedure)
@@ -187,12 +269,20 @@ def check_job(job: Job) -> None:
             f"Model {name!r} cannot predict class probabilities, which stacking and the chosen "
             "scores need. Wrap it: sklearn.calibration.CalibratedClassifierCV(estimator)."
         )
-    if design.weights is not None and not method.takes_weights:
+    if job.procedure.out_of_bag and method.out_of_bag is None:
+        able = [other for other in BUILT_IN if get_method(other).out_of_bag]
+        raise ArgumentError(
+            f'Model {name!r} has no out-of-bag scores; "oob" is for {listing(able)}. Use "cv".'
+        )
+    if design.weights is not None and job.procedure.ignores_weights:
+        warn(f"Model {name!r} is fitted without the case weights, which R ignores for it.")
+    elif design.weights is not None and not method.takes_weights:
         raise ArgumentError(
             f"Model {name!r} cannot use case weights. To fit it without them, pass weights=False "
             "in its caret_model_spec (or to caret_stack), or choose a method that takes weights; "
             "pe.available_methods() shows which do."
         )
+    _ = job.bounds  # Refuses limits that cross.
     _refuse_missing(job)
     if not method.takes_factors:
         refuse_huge_expansion(len(design.x), tuple(c for c in design.columns if not c.carried))

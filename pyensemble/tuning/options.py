@@ -11,6 +11,7 @@ from pyensemble.methods.record import Method
 from pyensemble.methods.spec import TRAIN_OPTIONS, MethodLike, ModelSpec, caret_model_spec
 from pyensemble.methods.user_grid import own_spelling, read_grid
 from pyensemble.resampling.control import TrainControl
+from pyensemble.tuning.stray_arguments import as_r_reads, warn_of_stray
 
 # R's learners need these to keep quiet; ours print nothing anyway.
 _QUIETENERS = ("verbose", "verbosity", "trace", "do_trace", "silent")
@@ -32,6 +33,26 @@ def deferring(spec: ModelSpec, **shared: object) -> ModelSpec:
     replaced = {name for name, value in shared.items() if value is not None}
     kept = {k: v for k, v in spec.arguments.items() if k not in replaced or v is False}
     return ModelSpec(spec.method, kept)
+
+
+def read_as_r(specs: Mapping[str, ModelSpec], shared: Mapping[str, Any]) -> dict[str, ModelSpec]:
+    """The specs with the shared arguments, abbreviations completed and stray arguments left out."""
+    read, unused = {}, list(shared)
+    for name, spec in specs.items():
+        kept = [key for key in (*shared, *spec.arguments) if _is_for_no_learner(key)]
+        taken, left = as_r_reads(shared, spec.method, kept)
+        own, strays = as_r_reads(spec.arguments, spec.method, kept)
+        read[name] = ModelSpec(spec.method, taken | own)
+        unused = [key for key in unused if key in left]
+        for stray in strays:
+            warn_of_stray(stray, [spec.method])
+    for stray in unused:
+        warn_of_stray(stray, [spec.method for spec in specs.values()])
+    return read
+
+
+def _is_for_no_learner(name: str) -> bool:
+    return name in _CALL_ARGUMENTS or bool(own_spelling(name, _QUIETENERS))
 
 
 def check_specs(specs: Mapping[str, ModelSpec], shared: Mapping[str, Any]) -> dict[str, ModelSpec]:

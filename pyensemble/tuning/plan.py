@@ -24,7 +24,8 @@ _LARGEST_SEED = 1_000_000
 class Task(NamedTuple):
     """One seeded fit, to one resample, which predicts for a group of candidates.
 
-    `number` is its place in the plan, and `group` its position in the plan's `groups`.
+    `number` is its place in the plan, and `group` its position in the plan's `groups`. `also`
+    holds further sets of rows to predict, after the held-out ones.
     """
 
     number: int
@@ -33,28 +34,43 @@ class Task(NamedTuple):
     seed: int
     fitted: Candidate
     candidates: Sequence[Candidate]
+    also: tuple[IntArray, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`seeds` has a row per resample and a column per group."""
+    """`seeds` has a row for each of the `fitted` resamples, and a column per group."""
 
     folds: Folds
     grid: list[Candidate]
     groups: list[FitGroup]
     seeds: IntArray
     final_seed: int | None
+    correction: str | None = None
+
+    @property
+    def fitted(self) -> tuple[Fold, ...]:
+        """The resamples; first, if their scores are to be corrected, one that holds all rows."""
+        everyone = np.arange(self.folds.n_rows)
+        apparent = [Fold("Apparent", everyone, everyone)] if self.correction else []
+        return (*apparent, *self.folds.folds)
 
     def tasks(self) -> list[list[Task]]:
         """A batch of tasks for each resample."""
         fits = [(group.fitted, [self.grid[row] for row in group.rows]) for group in self.groups]
         return [
             [
-                Task(row * len(fits) + group, group, fold, seed, *fits[group])
+                Task(
+                    row * len(fits) + group, group, fold, seed, *fits[group], self._also(row, fold)
+                )
                 for group, seed in enumerate(self.seeds[row].tolist())
             ]
-            for row, fold in enumerate(self.folds.folds)
+            for row, fold in enumerate(self.fitted)
         ]
+
+    def _also(self, row: int, fold: Fold) -> tuple[IntArray, ...]:
+        is_compared = self.correction == "optimism" and row > 0
+        return (np.arange(self.folds.n_rows), fold.train) if is_compared else ()
 
 
 def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
@@ -63,6 +79,8 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
     side_stream = stream.spawn(stream.integer())
     grid = job.options.get("tune_grid") or _default_grid(job, stream)
     groups = job.procedure.method.fit_groups(grid)
+    if job.control.search == "random" and "tune_grid" not in job.options:
+        grid, groups = _with_text_sorted(job, grid, groups)
     if folds is None:
         # The resamples have a stream to themselves, so they can wait until the grid is counted.
         data = job.dataset
@@ -72,7 +90,9 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
         folds = draw_folds(job.control, x, data.outcome, data.groups, side_stream)
     if not folds.folds:
         return _plan_without_resampling(job, stream, folds, grid, groups)
-    return Plan(folds, grid, groups, *_seeds(job, stream, len(folds), len(groups)))
+    correction = job.control.resampling.correction
+    seeds = _seeds(job, stream, len(folds) + bool(correction), len(groups))
+    return Plan(folds, grid, groups, *seeds, correction)
 
 
 def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
@@ -97,6 +117,22 @@ def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
     # caret cuts a random grid to its length, unless it was made from preprocessed rows.
     is_left_whole = steps is not None and method.parity.grade != "none"
     return distinct(grid[:length] if random and not is_left_whole else grid)
+
+
+def _with_text_sorted(
+    job: Job, grid: list[Candidate], groups: list[FitGroup]
+) -> tuple[list[Candidate], list[FitGroup]]:
+    """caret fits a random grid as drawn, but lists its text alphabetically, which settles ties.
+
+    Our tables list text in order of appearance.
+    """
+    if job.procedure.method.parity.grade == "none":
+        return grid, groups
+    texts = [name for name in grid[0] if all(isinstance(row[name], str) for row in grid)]
+    order = sorted(range(len(grid)), key=lambda row: [grid[row][name] for name in texts])
+    place = {row: position for position, row in enumerate(order)}
+    moved = [group._replace(rows=[place[row] for row in group.rows]) for group in groups]
+    return [grid[row] for row in order], moved
 
 
 def _grid_steps(job: Job) -> StepList | None:

@@ -1,16 +1,18 @@
 """Runs a plan's tasks, through the cache and the pool. Tasks return predictions, never models."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
+from pyensemble.core.arrays import FloatArray
 from pyensemble.core.compiled import checkpoint
+from pyensemble.core.departures import Departed, recorded
 from pyensemble.core.errors import collected_warnings
 from pyensemble.data.design import Design
 from pyensemble.methods.record import Context, Prediction, Wanted
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.fitting import fit_candidate
+from pyensemble.tuning.fitting import fit_candidate, score_out_of_bag
 from pyensemble.tuning.job import Job, Procedure
 from pyensemble.tuning.plan import Plan, Task
 from pyensemble.tuning.workers.cache import Cache
@@ -18,11 +20,17 @@ from pyensemble.tuning.workers.pool import Pool
 
 
 class Result(NamedTuple):
-    """Task `number`'s held-out predictions, one for each of its candidates, or why it has none."""
+    """Task `number`'s held-out predictions, one for each of its candidates, or why it has none.
+
+    `also` has the same for each further set of rows. Out of bag there are `scores` instead.
+    """
 
     number: int
-    predictions: list[Prediction]
-    warnings: list[str]
+    predictions: Sequence[Prediction] = ()
+    also: Sequence[Sequence[Prediction]] = ()
+    scores: Mapping[str, float] | None = None
+    warnings: Sequence[str] = ()
+    departed: Sequence[Departed] = ()
     failure: str | None = None
     error: Exception | None = None
 
@@ -42,14 +50,14 @@ def run_tasks(job: Job, plan: Plan, pool: Pool, cache: Cache) -> Generator[Resul
     missing: dict[int, Task] = {}
     for task in (task for batch in plan.tasks() for task in reversed(batch)):
         if kept := cache.read(*_key(task)):
-            yield Result(task.number, *kept)
+            yield kept._replace(number=task.number)
         else:
             missing[task.number] = task
     # Fits travel singly, so that an interruption loses only those under way.
     with closing(run([[task] for task in missing.values()])) as finished:
         for result in finished:
             if not result.failure:  # A failure may pass, so it is not kept.
-                cache.write((result.predictions, result.warnings), *_key(missing[result.number]))
+                cache.write(result, *_key(missing[result.number]))
             yield result
 
 
@@ -57,21 +65,34 @@ def fit_tasks(procedure: Procedure, design: Design, tasks: Sequence[Task]) -> It
     """The results of one resample's tasks, which share its rows and its preprocessing."""
     fold = tasks[0].fold
     rows, held_out = design.take(fold.train), design.x[fold.held_out]
-    wanted = Wanted(values=True, probabilities=procedure.class_probs)
     for task in tasks:
         checkpoint()
-        stream = RandomStream(task.seed, sample_kind=procedure.sample_kind)
-        context = Context(stream, procedure.arguments, procedure.class_probs)
-        with collected_warnings() as messages:
+        with collected_warnings() as messages, recorded() as departed:
             try:
-                fit = fit_candidate(procedure, rows, task.fitted, context)
-                made = fit.predict(procedure.method, held_out, task.candidates, wanted, context)
-                result = Result(task.number, made, messages)
+                result = _fit_task(
+                    procedure, rows, [held_out, *(design.x[r] for r in task.also)], task
+                )
             except Exception as error:
                 failure = f"{type(error).__name__}: {error}"
-                result = Result(task.number, [], messages, failure, error)
-        yield result
+                result = Result(task.number, failure=failure, error=error)
+        yield result._replace(warnings=messages, departed=departed)
+
+
+def _fit_task(
+    procedure: Procedure, rows: Design, predicted: Sequence[FloatArray], task: Task
+) -> Result:
+    stream = RandomStream(task.seed, sample_kind=procedure.sample_kind)
+    context = Context(stream, procedure.arguments, procedure.class_probs)
+    if procedure.out_of_bag:
+        return Result(task.number, scores=score_out_of_bag(procedure, rows, task.fitted, context))
+    fit = fit_candidate(procedure, rows, task.fitted, context)
+    wanted = Wanted(values=True, probabilities=procedure.class_probs)
+    first, *also = (
+        fit.predict(procedure.method, x, task.candidates, wanted, context) for x in predicted
+    )
+    return Result(task.number, first, also)
 
 
 def _key(task: Task) -> tuple[Any, ...]:
-    return task.fold.train, task.fold.held_out, task.seed, task.fitted, task.candidates
+    fold = task.fold
+    return fold.train, fold.held_out, task.seed, task.fitted, task.candidates, task.also

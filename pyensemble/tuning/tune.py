@@ -1,25 +1,26 @@
 """From a job and its plan to the fitted model: resample, score, choose, and fit to all rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from pyensemble.core.arrays import IntArray
+from pyensemble.core.departures import pass_on, recorded
 from pyensemble.core.errors import FitError, collected_warnings, warn
-from pyensemble.methods.record import Candidate, Context, Method, Prediction
-from pyensemble.metrics.selection import select
-from pyensemble.metrics.summaries import HeldOut
+from pyensemble.methods.record import Candidate, Context, Method
+from pyensemble.metrics.selection import select_candidate
 from pyensemble.model.fit import Fit
 from pyensemble.model.held_out import HeldOutPredictions
 from pyensemble.model.results import Scores, results_table, sorted_by, table_order
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
+from pyensemble.tuning.as_r import shown_by, warn_or_depart
+from pyensemble.tuning.estimates import Made, out_of_bag_scores, score_candidates, with_apparent
 from pyensemble.tuning.fitting import fit_candidate
+from pyensemble.tuning.goal import direction, substitute, unknown_metric
 from pyensemble.tuning.job import Job
+from pyensemble.tuning.outcomes import Outcomes, resample, with_settings
 from pyensemble.tuning.plan import Plan
-from pyensemble.tuning.tasks import Result, run_tasks
 from pyensemble.tuning.workers.cache import Cache
 from pyensemble.tuning.workers.pool import Pool
 from pyensemble.tuning.workers.progress import Progress
@@ -32,10 +33,10 @@ def tune(
     progress.expect(plan.seeds.size + 1)
     best, scores, kept = 0, Scores((), np.empty((1, 0, 0))), {}
     if plan.folds.folds:
-        made = _resample(job, plan, pool, cache, progress)
-        scores = score_candidates(job, plan, made)
+        scores, made = _scored(job, plan, resample(job, plan, pool, cache, progress))
+        job = _with_scored_metric(job, scores)
         best = best_candidate(job, plan, scores)
-        saved = made if job.control.save_predictions == "all" else [best]
+        saved = [row for row in made if job.control.save_predictions == "all" or row == best]
         kept = {row: HeldOutPredictions.gather(plan.folds, made[row]) for row in saved}
     if plan.final_seed is not None:
         stream.reseed(plan.final_seed)
@@ -58,56 +59,32 @@ def tune(
         held_out=kept,
         fit=fit,
         steps=job.procedure.steps.steps if job.procedure.steps else (),
+        bounds=job.bounds,
     )
 
 
-def _resample(
-    job: Job, plan: Plan, pool: Pool, cache: Cache, progress: Progress
-) -> dict[int, list[Prediction]]:
-    """The held-out predictions, by resample, of each grid row that worked in every resample."""
-    results: dict[int, Result] = {}
-    failed: set[int] = set()
-    with closing(run_tasks(job, plan, pool, cache)) as finished:
-        for result in finished:
-            results[result.number] = result
-            progress.advance()
-            if result.failure:
-                failed.add(result.number % len(plan.groups))
-            if len(failed) == len(plan.groups):
-                break
-    in_order = [results[number] for number in sorted(results)]
-    for message in dict.fromkeys(message for result in in_order for message in result.warnings):
-        warn(message)
-    _report_failures(job, plan, (result for result in in_order if result.failure), len(failed))
-    return {
-        row: [result.predictions[i] for result in in_order[number :: len(plan.groups)]]
-        for number, group in enumerate(plan.groups)
-        if number not in failed
-        for i, row in enumerate(group.rows)
-    }
+def _scored(job: Job, plan: Plan, outcomes: Outcomes) -> tuple[Scores, Made]:
+    """The candidates' scores, and the held-out predictions of those that worked."""
+    if job.procedure.out_of_bag:
+        return out_of_bag_scores(plan, outcomes.own_scores()), {}
+    made = outcomes.held_out()
+    if not plan.correction:
+        return score_candidates(job, plan, made), made
+    apparent = {row: each[:1] for row, each in made.items()}
+    made = {row: each[1:] for row, each in made.items()}
+    scores = score_candidates(job, plan, made)
+    return with_apparent(job, plan, scores, apparent, outcomes.further()), made
 
 
-def _report_failures(job: Job, plan: Plan, failures: Iterable[Result], n_failed: int) -> None:
-    first = next(iter(failures), None)
-    if first is None:
-        return
-    fold, group = divmod(first.number, len(plan.groups))
-    where = f"resample {plan.folds.folds[fold].name}"
-    what = f"{where}{_with(plan.groups[group].fitted)}: {first.failure}"
-    if n_failed == len(plan.groups):
-        raise FitError(f"Model {job.name!r} failed in {what}") from first.error
-    warn(f"{n_failed} of {len(plan.groups)} candidates failed and were passed over; in {what}")
-
-
-def score_candidates(job: Job, plan: Plan, made: Mapping[int, list[Prediction]]) -> Scores:
-    """Score the grid rows in `made`; the others failed, and score NaN."""
-    scored = {row: _score(job, plan, predictions) for row, predictions in made.items()}
-    first = next(iter(scored.values()))
-    metrics = tuple(dict.fromkeys(name for scores in first for name in scores))
-    values = np.full((len(plan.grid), len(first), len(metrics)), np.nan)
-    for row, per_fold in scored.items():
-        values[row] = [[scores.get(name, np.nan) for name in metrics] for scores in per_fold]
-    return Scores(metrics, values)
+def _with_scored_metric(job: Job, scores: Scores) -> Job:
+    """Which scores a model gives out of bag shows only once it is fitted."""
+    if job.goal.metric in scores.metrics:
+        return job
+    if not job.procedure.as_r:
+        raise unknown_metric(job.goal.metric, scores.metrics)
+    metric = substitute(job.goal.metric, scores.metrics)
+    goal = replace(job.goal, metric=metric, maximize=direction(metric, job.options, True))
+    return replace(job, goal=goal)
 
 
 def best_candidate(job: Job, plan: Plan, scores: Scores) -> int:
@@ -127,32 +104,13 @@ def best_candidate(job: Job, plan: Plan, scores: Scores) -> int:
     order = _simplest_first(plan.grid, job.procedure.method)
     table = results_table(plan.grid, scores, plan.folds.pooled).iloc[order].reset_index(drop=True)
     rule = job.control.selection_function
-    best = order[select(rule, table, goal.metric, goal.maximize, len(plan.folds))]
+    best = order[select_candidate(rule, table, goal.metric, goal.maximize, len(plan.folds))]
     if missing := int(np.isnan(deciding[best]).sum()):
         warn(
             f"{goal.metric} is undefined in {missing} of {len(plan.folds)} resamples, and the "
             "mean leaves them out."
         )
     return best
-
-
-def _score(job: Job, plan: Plan, predictions: list[Prediction]) -> list[dict[str, float]]:
-    rows = [fold.held_out for fold in plan.folds.folds]
-    if plan.folds.pooled:
-        pooled = HeldOutPredictions.gather(plan.folds, predictions)
-        rows, predictions = [pooled.rows], [Prediction(pooled.values, pooled.probabilities)]
-    return [
-        job.goal.scores(_held_out(job, held, prediction), job.procedure.method.name)
-        for held, prediction in zip(rows, predictions, strict=True)
-    ]
-
-
-def _held_out(job: Job, rows: IntArray, prediction: Prediction) -> HeldOut:
-    design = job.design
-    assert prediction.values is not None
-    weights = None if design.weights is None else design.weights[rows]
-    values, probabilities = prediction.values, prediction.probabilities
-    return HeldOut(design.y[rows], values, probabilities, design.classes, weights, rows)
 
 
 def _simplest_first(grid: Sequence[Candidate], method: Method) -> list[int]:
@@ -166,13 +124,16 @@ def _cached_final_fit(job: Job, candidate: Candidate, stream: RandomStream, cach
     key = ("final", candidate, stream.seed, stream.state.copy())
     entry = cache.read(*key)
     if entry is None:
-        with collected_warnings() as messages:
-            entry = (_final_fit(job, candidate, stream), stream.state.copy(), messages)
+        with collected_warnings() as messages, recorded() as departed:
+            entry = (_final_fit(job, candidate, stream), stream.state.copy(), messages, departed)
         cache.write(entry, *key)
     fit: Fit = entry[0]
-    stream.state[:], messages = entry[1:]
+    stream.state[:], messages, departed = entry[1:]
+    pass_on(departed)
     for message in messages:
-        warn(message)
+        # Where R's final fit fails, it has no numbers to differ from.
+        row = shown_by(message, job.procedure.concerns)
+        warn_or_depart(message, () if row and row.r_fails else job.procedure.concerns)
     return fit
 
 
@@ -182,11 +143,6 @@ def _final_fit(job: Job, candidate: Candidate, stream: RandomStream) -> Fit:
         return fit_candidate(job.procedure, replace(job.design), candidate, context)
     except Exception as error:
         raise FitError(
-            f"Model {job.name!r} failed in its final fit to all rows{_with(candidate)}: "
+            f"Model {job.name!r} failed in its final fit to all rows{with_settings(candidate)}: "
             f"{type(error).__name__}: {error}"
         ) from error
-
-
-def _with(candidate: Candidate) -> str:
-    settings = ", ".join(f"{name}={value!r}" for name, value in candidate.items())
-    return f" with {settings}" if settings else ""

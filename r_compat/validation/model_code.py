@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from pyensemble.core.departure_table import DEPARTURES
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.design import Task
 from pyensemble.learners.cart.settings import LIMIT_NAMES
@@ -73,7 +74,9 @@ def _spelled_for_r(
     model: str, spec: ModelSpec, labels: Mapping[Hashable, str], workflow: Workflow
 ) -> dict[str, Any]:
     name, own = spec.method.name, learner_arguments(spec)
-    own.pop("misorder_pairs", None)
+    for row in DEPARTURES.values():  # These arguments are ours, and R needs none to behave as R.
+        for argument in row.r_arguments if name in row.methods else ():
+            own.pop(argument, None)
     if name in ("rpart", "rpart2", "treebag"):
         _gather_tree_limits(own, model, workflow)
     if name == "glm" and own.keys() & {"family", "link"}:

@@ -5,27 +5,29 @@ threshold. The scores are recomputed with every probability nudged for, then aga
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.config import get_config
 from pyensemble.core.errors import collected_warnings
 from pyensemble.data.schema import Schema
 from pyensemble.methods.record import Prediction
 from pyensemble.methods.spec import caret_model_spec
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
+from pyensemble.tuning.estimates import score_candidates
 from pyensemble.tuning.job import Job, make_jobs
 from pyensemble.tuning.plan import Plan
 from pyensemble.tuning.tasks import fit_tasks
-from pyensemble.tuning.tune import score_candidates
 
 
 def score_slack(model: Train, design: FloatArray, nudge: float, stream: RandomStream) -> pd.Series:
     """For each metric, the most that it moves for any candidate in any resample."""
     groups = model.model_info.fit_groups(model.grid)
-    plan = Plan(model.folds, model.grid, groups, model.seeds, model.final_seed)
+    plan = Plan(model.folds, model.grid, groups, model.seeds[-len(model.folds) :], model.final_seed)
     with collected_warnings():
         job = _job(model, design, stream)
         # Only the best candidate's held-out predictions were kept, so all are made again.
@@ -58,7 +60,8 @@ def _job(model: Train, design: FloatArray, stream: RandomStream) -> Job:
     x, y = Schema(model.features.columns).decode(design), model.dataset.observed().array
     control = replace(model.control, groups=None)
     specs, weights = {model.method: spec}, model.dataset.weights
-    return make_jobs(specs, x, y, stream, weights=weights, control=control, for_stacking=True)[0]
+    settings: dict[str, Any] = {"weights": weights, "control": control, **get_config()}
+    return make_jobs(specs, x, y, stream, for_stacking=True, **settings)[0]
 
 
 def _nudged(prediction: Prediction, observed: IntArray, step: float) -> Prediction:

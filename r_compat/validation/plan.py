@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pyensemble as pe
 from pyensemble.core.errors import ArgumentError, UnknownArgumentError, collected_warnings
-from pyensemble.data.dataset import Table, read_table
+from pyensemble.data.dataset import RawTable, read_table
 from pyensemble.ensemble.lists import member_specs
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD
@@ -44,7 +44,7 @@ class Workflow:
     departures : grows as the workflow is translated.
     """
 
-    table: Table
+    table: RawTable
     seed: int
     sample_kind: str
     list_arguments: dict[str, Any]

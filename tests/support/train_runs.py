@@ -86,6 +86,13 @@ def assert_same_tuning(model, record, tolerance):
         assert_same_values([value], best[name], 1e-9, f"the best {name}")
     if record["call"]["control"].get("method") == "none":
         return
+    if record["call"]["control"].get("method") != "oob":
+        assert_same_held_out(model, record, tolerance)
+    for name in model.results.columns.drop(list(model.best_tune)):
+        assert_same_values(model.results[name], record["results"][name], tolerance, name)
+
+
+def assert_same_held_out(model, record, tolerance):
     ours = model.pred.sort_values(["Resample", "row_index"])
     theirs = record["held_out"]
     if "Resample" not in theirs:
@@ -94,8 +101,6 @@ def assert_same_tuning(model, record, tolerance):
     assert_array_equal(ours["row_index"] + 1, theirs["rowIndex"], err_msg="the folds")
     for name in (*(model.levels if model.control.class_probs else ()), "pred"):
         assert_same_values(ours[name], theirs[name], tolerance, f"held-out {name}")
-    for name in model.results.columns.drop(list(model.best_tune)):
-        assert_same_values(model.results[name], record["results"][name], tolerance, name)
 
 
 def assert_same_values(ours, theirs, tolerance, what):

@@ -15,7 +15,7 @@ from joblib.parallel import MultiprocessingBackend, get_active_backend
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.compiled import checkpoint
 from pyensemble.core.errors import ArgumentError, collected_warnings, warn
-from pyensemble.tuning.workers.worker import in_worker, single_threaded, sklearn_config
+from pyensemble.tuning.workers.worker import current_settings, in_worker, single_threaded
 
 if TYPE_CHECKING:
     from pyensemble.tuning.workers.cluster import Cluster
@@ -99,7 +99,7 @@ class Pool:
         `function(*shared, batch)` yields a result for each of them, in order.
         """
         if self._cluster and runs_in != "caller":
-            work = partial(in_worker, function, sklearn_config(), None)
+            work = partial(in_worker, function, current_settings(), None)
             return self._cluster.results(work, shared, _balanced(batches, self._workers))
         bound = partial(function, *shared)
         if self._workers == 1 or runs_in == "caller":
@@ -133,7 +133,7 @@ class Pool:
         backend = get_active_backend(prefer=prefer)[0]
         stop = threading.Event() if getattr(backend, "uses_threads", False) else None
         self._has_processes |= stop is None
-        work = joblib.delayed(partial(in_worker, function, sklearn_config(), stop))
+        work = joblib.delayed(partial(in_worker, function, current_settings(), stop))
         parallel = joblib.Parallel(self._workers, prefer=prefer, **_delivery(backend))
         finished = parallel(work(batch) for batch in _balanced(batches, self._workers))
         try:

@@ -4,41 +4,58 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from pyensemble.core.compiled import cancelled_by
+from pyensemble.core.config import Config, config_context, get_config
 
 Output = TypeVar("Output")
 
 
+class Settings(NamedTuple):
+    """The caller's settings. A task needs ours if it calls `train` itself, as nested CV's do."""
+
+    ours: Config
+    sklearn: Mapping[str, Any] | None
+
+
 def in_worker(
     function: Callable[..., Iterable[Output]],
-    config: Mapping[str, Any] | None,
+    settings: Settings,
     stop: threading.Event | None,
     *arguments: Any,
 ) -> list[Output]:
-    """All that `function(*arguments)` yields, under the caller's scikit-learn `config`."""
-    with cancelled_by(stop), single_threaded(), _configured(config):
+    """All that `function(*arguments)` yields, under the caller's settings."""
+    with (
+        cancelled_by(stop),
+        single_threaded(),
+        config_context(**settings.ours),
+        _configured(settings.sklearn),
+    ):
         return list(function(*arguments))
 
 
-def sklearn_config() -> dict[str, Any] | None:
+def current_settings() -> Settings:
+    return Settings(get_config(), _sklearn_config())
+
+
+def _sklearn_config() -> dict[str, Any] | None:
     """This thread's settings. scikit-learn is slow to import, and has none until it has been."""
     if "sklearn" not in sys.modules:
         return None
-    from sklearn import get_config
+    import sklearn
 
-    return dict(get_config())
+    return dict(sklearn.get_config())
 
 
 def _configured(config: Mapping[str, Any] | None) -> AbstractContextManager[object]:
     if config is None:
         return nullcontext()
-    from sklearn import config_context
+    import sklearn
 
-    context: AbstractContextManager[object] = config_context(**config)
+    context: AbstractContextManager[object] = sklearn.config_context(**config)
     return context
 
 
