@@ -6,7 +6,8 @@ import numpy as np
 
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.errors import DataError, listing
-from pyensemble.data.schema import as_floats, as_frame, kind_of
+from pyensemble.data.schema import as_frame
+from pyensemble.metrics.predictions import read_number_columns
 from pyensemble.learners.least_squares import independent_columns, upper_triangle
 
 _RANK_TOLERANCE = 1e-7
@@ -44,9 +45,7 @@ def find_linear_combos(x: TableLike) -> LinearCombos:
     frame = as_frame(x, "x")
     if frame.empty:
         raise DataError(f"x has {len(frame)} rows and {frame.shape[1]} columns.")
-    if text := [name for name, v in frame.items() if kind_of(v, f"Column {name!r}") == "labels"]:
-        raise DataError(f"x must hold numbers, unlike {listing(text)}. Expand it with dummy_vars.")
-    matrix = np.column_stack([as_floats(values) for _, values in frame.items()])
+    matrix = read_number_columns(frame, "Expand it with dummy_vars.")
     if len(gapped := frame.columns[~np.isfinite(matrix).all(axis=0)]):
         raise DataError(f"x has missing or infinite values in {listing(gapped)}. Drop those rows.")
     triangle = upper_triangle(matrix)
@@ -54,6 +53,9 @@ def find_linear_combos(x: TableLike) -> LinearCombos:
     kept, dependent = np.flatnonzero(is_kept), np.flatnonzero(~is_kept).tolist()
     if not (len(kept) and dependent):
         return LinearCombos([[j] for j in dependent], dependent)
+    if len(kept) == len(frame):
+        # R moves each dependent column to the end, and stops once it has a column for each row.
+        dependent.sort(key=lambda j: j < kept[-1])
     top = upper_triangle(triangle[:, [*kept, *dependent]])[: len(kept)]
     coefficients = solve_triangular(top[:, : len(kept)], top[:, len(kept) :])
     parts = [kept[np.abs(column) >= _LEAST_COEFFICIENT].tolist() for column in coefficients.T]

@@ -256,8 +256,9 @@ def _named_points(table: pd.DataFrame, which: str, best_method: str) -> pd.DataF
     if which == "all":
         return table
     # A corner has the best sensitivity for its specificity, and the other way round.
-    inner = table["specificity"].duplicated() | table["sensitivity"].duplicated(keep="last")
-    return table[~inner]
+    # pROC also counts the points that find no case at all.
+    is_level = table["sensitivity"].duplicated(keep="last") & (table["sensitivity"] > 0)
+    return table[~(table["specificity"].duplicated() | is_level)]
 
 
 def _point(curve: Roc, value: Any, given: str) -> tuple[float, float, float]:

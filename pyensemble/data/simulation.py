@@ -93,7 +93,8 @@ def _correlation(count: int, kind: str, value: float) -> FloatArray:
     value, steps = number("corr_value", value, -1, 1), np.arange(count)
     apart = np.abs(steps[:, None] - steps)
     if choice("corr_type", kind, ("AR1", "exch")) == "AR1":
-        return np.power(value, apart)
+        # NumPy's power can differ from C's in the last bit, which can turn an eigenvector round.
+        return np.array([math.pow(value, step) for step in steps])[apart]
     if value * (count - 1) < -1:
         raise ArgumentError(f"{count} columns cannot all correlate below {-1 / (count - 1):.3g}.")
     return np.where(apart, value, 1.0)

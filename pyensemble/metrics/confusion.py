@@ -192,15 +192,3 @@ def _mcnemar(counts: IntArray) -> float:
 
 def _aligned(lines: Mapping[Any, str]) -> str:
     return "\n".join(f"{name:>23} : {text}" for name, text in lines.items())
-
-
-def confusion_matrix(
-    pred: Any,
-    obs: Any = None,
-    positive: Hashable = None,
-    *,
-    prevalence: Any = None,
-    mode: Mode = "sens_spec",
-) -> ConfusionMatrix:
-    """Cross-tabulate predicted and observed classes."""
-    return describe_counts(pred, obs, positive, prevalence, mode)

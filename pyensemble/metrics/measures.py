@@ -1,4 +1,4 @@
-"""caret's functions that give one score: RMSE, sensitivity and their kin. Predictions come first."""
+"""caret's single scores: RMSE, sensitivity and their kin. Predictions come first."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, Literal, TypeAlias
@@ -125,7 +125,7 @@ def neg_pred_value(
 def precision(
     data: LabelsOrCounts, reference: VectorLike | None = None, relevant: Classes = None
 ) -> float:
-    """The share of the rows predicted `relevant` that are so. The parameters are `sensitivity`'s."""
+    """The share of the `relevant` predictions that are right. The parameters are `sensitivity`'s."""
     return _statistics(data, reference, "relevant", relevant)["Precision"]
 
 

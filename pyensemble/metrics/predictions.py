@@ -109,6 +109,13 @@ def read_numbers(values: pd.Series, what: str) -> FloatArray:
     return as_floats(values)
 
 
+def read_number_columns(x: pd.DataFrame, remedy: str) -> FloatArray:
+    """A table as floats. `remedy` says what to do about columns of labels."""
+    if text := [name for name, v in x.items() if kind_of(v, f"Column {name!r}") == "labels"]:
+        raise DataError(f"x must hold numbers, unlike {listing(text)}. {remedy}")
+    return np.column_stack([as_floats(values) for _, values in x.items()])
+
+
 def class_position(positive: Any, classes: tuple[Hashable, ...], what: str = "positive") -> int:
     """Where the user's `positive` stands among the classes. As in R, "1" names the class 1."""
     if isinstance(positive, str) and positive not in classes:

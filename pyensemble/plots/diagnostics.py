@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 _LEAST_VALUES_TO_SMOOTH = 10
 _MOST_AS_VECTORS = 2_000
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 def autoplot(
@@ -201,8 +200,7 @@ def draw_residuals(table: pd.DataFrame, against: str, axes: "Axes") -> "Figure":
     """
     x, is_factor = table["x"], isinstance(table["x"].dtype, pd.CategoricalDtype)
     places = x.cat.codes.to_numpy() if is_factor else x.to_numpy()
-    # An even spread that needs no random numbers.
-    jitter = 0.5 * (np.arange(len(x)) * _GOLDEN_RATIO % 1 - 0.5) if is_factor else 0.0
+    jitter = 0.5 * canvas.jitter(len(x)) if is_factor else 0.0
     crowd: dict[str, Any] = {
         "alpha": float(np.clip(300 / max(len(x), 1), 0.08, 0.7)),
         "rasterized": len(x) > _MOST_AS_VECTORS,

@@ -7,9 +7,10 @@ import pandas as pd
 
 from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import choice
-from pyensemble.core.errors import ArgumentError, DataError, listing
+from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.outcome import per_row, read_outcome
-from pyensemble.data.schema import as_floats, as_frame, kind_of
+from pyensemble.data.schema import as_frame
+from pyensemble.metrics.predictions import read_number_columns
 from pyensemble.plots import canvas
 from pyensemble.plots.densities import draw_densities
 
@@ -85,11 +86,7 @@ def _numeric(frame: pd.DataFrame, most: int) -> pd.DataFrame:
             f"This plot takes some rows of 1 to {most} columns, and x has {len(frame)} of "
             f"{frame.shape[1]}. Choose among the columns."
         )
-    if text := [name for name, v in frame.items() if kind_of(v, f"Column {name!r}") == "labels"]:
-        raise DataError(
-            f"x must hold numbers, unlike {listing(text)}. Use x.select_dtypes('number')."
-        )
-    matrix = np.column_stack([as_floats(values) for _, values in frame.items()])
+    matrix = read_number_columns(frame, 'Pass x.select_dtypes("number").')
     names = canvas.short_names(frame.columns, 24)
     return pd.DataFrame(np.where(np.isfinite(matrix), matrix, np.nan), columns=names)
 

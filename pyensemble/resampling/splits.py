@@ -160,7 +160,7 @@ def _strata_column(frame: pd.DataFrame, name: Any) -> pd.Series:
 
 
 def _strata(values: pd.Series, breaks: int, pool: float, stream: RandomStream) -> list[IntArray]:
-    """Each stratum's rows, in the order in which rsample visits them."""
+    """Each stratum's rows, in rsample's order: bins ascend, and classes are sorted as text."""
     n, known = len(values), values.dropna()
     if kind_of(values, "strata") == "numbers" and known.nunique() > _MOST_VALUES_AS_CLASSES:
         bins = min(breaks, n // _LEAST_ROWS_PER_BIN)
@@ -178,4 +178,4 @@ def _strata(values: pd.Series, breaks: int, pool: float, stream: RandomStream) -
         home[known.index[groups[name]]] = k
     strays = home < 0
     home[strays] = stream.positions(len(homes), int(strays.sum()), True)
-    return layers.in_label_order({name: np.flatnonzero(home == k) for k, name in enumerate(homes)})
+    return [np.flatnonzero(home == k) for k in range(len(homes))]

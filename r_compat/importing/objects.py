@@ -16,7 +16,7 @@ from pyensemble.data.schema import Schema, as_frame
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.ensemble.z_matrix import lay_out
-from pyensemble.methods.spec import unique_names
+from pyensemble.data.names import unique_names
 from pyensemble.model.train import Train
 from r_compat.frames import from_r_frame
 from r_compat.importing.checking import Checker, thinned

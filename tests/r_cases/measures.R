@@ -45,5 +45,5 @@ list(
   performance = caret::getTrainPerf(fit),
   tables = lapply(setNames(nm = c("overall", "average", "none")), function(norm) unclass(caret::confusionMatrix(fit, norm)$table)),
   recall = ranked@x.values[[1]][-1], precision = ranked@y.values[[1]][-1],
-  density = stats::density(truth, n = 4096)[c("x", "y")] |> lapply(`[`, seq(1, 4096, length.out = 8))
+  density = stats::density(truth, n = 32768)[c("x", "y")] |> lapply(`[`, seq(1, 32768, length.out = 8))
 )

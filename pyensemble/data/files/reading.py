@@ -6,11 +6,13 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import IO, Any, Literal, TypeAlias, get_args
 
+import numpy as np
 import pandas as pd
 from pandas.io.common import get_handle
 
 from pyensemble.core.arguments import choice, flag, whole_number
 from pyensemble.core.config import get_config
+from pyensemble.core.departures import depart
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.factors import number_held_as_text, stray_text
 from pyensemble.data.files.cells import as_text, converted
@@ -146,19 +148,20 @@ def _named_cells(
 ) -> tuple[pd.DataFrame, pd.Series | None]:
     """The cells as text under the header's own names, and the row names if it has none for them."""
     cells = _cells(source, sep, checked_width(source, sep, header, nrows))
-    filled = cells.map(str.strip).ne("").to_numpy()
-    start = int(filled.any(axis=1).argmax())
     first = [name.strip() for name in next(source.lines(sep)).fields]
-    rows = [
-        k for k in range(start + header, len(cells)) if as_r or len(first) == 1 or filled[k].any()
-    ]
-    cells, used = cells.iloc[rows[:nrows]].reset_index(drop=True), filled[rows[:nrows]].any(axis=0)
-    if not header:
-        kept = [k for k in range(cells.shape[1]) if as_r or used[k:].any()]
-        return cells[kept].set_axis([f"V{k + 1}" for k in kept], axis=1), None
-    offset = int(used[len(first) :].any())
-    kept = [k for k, name in enumerate(first) if as_r or name or used[k + offset]]
-    named = cells[[k + offset for k in kept]].set_axis([first[k] for k in kept], axis=1)
+    filled = np.array([[bool(text.strip()) for text in row] for row in cells.to_numpy().tolist()])
+    rows = np.arange(filled.any(axis=1).argmax() + header, len(cells))[:nrows]
+    used = filled[rows].any(axis=0)
+    offset = int(header and used[len(first) :].any())
+    names = first if header else [f"V{k + 1}" for k in range(cells.shape[1])]
+    # In a single column, an empty row is a missing value.
+    full_rows = rows if as_r or len(names) == 1 else rows[filled[rows].any(axis=1)]
+    kept = [k for k, name in enumerate(names) if as_r or (header and name) or used[k + offset]]
+    if len(full_rows) < len(rows) or len(kept) < len(names):
+        counts = f"{len(rows) - len(full_rows)}; columns: {len(names) - len(kept)}"
+        depart("empty_rows", f"Rows left out: {counts}.")
+    cells = cells.iloc[full_rows].reset_index(drop=True)
+    named = cells[[k + offset for k in kept]].set_axis([names[k] for k in kept], axis=1)
     return named, cells[0] if offset else None
 
 
@@ -179,7 +182,7 @@ def _cells(source: Source, sep: str, width: int) -> pd.DataFrame:
             f'A quote in the file never ends ({str(error).strip()}). Mend it, or pass quote="".'
         ) from error
     cells = cells.set_axis(range(width), axis=1)
-    return cells.map(str.strip) if source.strip_white else cells
+    return cells.map(str.strip).astype(object) if source.strip_white else cells
 
 
 def _given_names(col_names: Sequence[str], count: int) -> list[str]:
