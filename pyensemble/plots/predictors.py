@@ -131,6 +131,8 @@ def _draw_pairs(groups: Groups, ellipses: bool, ax: "Axes | None") -> "Figure":
     else:
         figure = canvas.new_figure(side, side)
         drawn = [figure.add_subplot(count, count, r * count + c + 1) for r, c in cells]
+    # Only the outer panels have ticks, so a predictor needs the same limits everywhere.
+    limits = [_limits(values, ellipses) for _, values in pd.concat(groups.values()).items()]
     for axes, (row, column) in zip(drawn, cells, strict=True):
         for k, rows in enumerate(groups.values()):
             pair = rows.iloc[:, [column, row + 1]].dropna()
@@ -139,6 +141,7 @@ def _draw_pairs(groups: Groups, ellipses: bool, ax: "Axes | None") -> "Figure":
                 _ellipse(axes, pair, k)
         canvas.label(axes, names[column], names[row + 1])
         if count > 1:
+            axes.set(xlim=limits[column], ylim=limits[row + 1])
             axes.label_outer()
     if len(labels) > 1:
         dots = [line for line in drawn[0].lines if line.get_linestyle() == "None"]
@@ -147,6 +150,12 @@ def _draw_pairs(groups: Groups, ellipses: bool, ax: "Axes | None") -> "Figure":
         if legend := drawn[0].get_legend():
             legend.set_in_layout(count == 1)
     return canvas.finished(*drawn)
+
+
+def _limits(values: pd.Series, roomy: bool) -> tuple[float, float]:
+    low, high = np.nan_to_num([values.min(), values.max()])
+    margin = (0.15 if roomy else 0.05) * (high - low) or 1
+    return low - margin, high + margin
 
 
 def _dots(axes: "Axes", x: pd.Series, y: pd.Series, series: int) -> None:
