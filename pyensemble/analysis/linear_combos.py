@@ -7,8 +7,8 @@ import numpy as np
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.errors import DataError, listing
 from pyensemble.data.schema import as_frame
-from pyensemble.metrics.predictions import read_number_columns
 from pyensemble.learners.least_squares import independent_columns, upper_triangle
+from pyensemble.metrics.predictions import read_number_columns
 
 _RANK_TOLERANCE = 1e-7
 _LEAST_COEFFICIENT = 1e-6

@@ -11,11 +11,11 @@ from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Table
 from pyensemble.core.errors import ArgumentError
 from pyensemble.data.factors import codes_of, levels_of
+from pyensemble.data.names import unique_names
 from pyensemble.data.outcome import Outcome, per_row, read_outcome, read_weights
 from pyensemble.data.schema import as_frame, kind_of
 from pyensemble.ensemble.risks import squared_errors
 from pyensemble.ensemble.super_learner import CrossValidation, SuperLearner, control_from_cv
-from pyensemble.data.names import unique_names
 from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows
 from pyensemble.resampling.folds import draw_folds

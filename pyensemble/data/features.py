@@ -128,6 +128,3 @@ def _own_formula(text: str, table: RawTable) -> Formula:
             f'share one outcome, so write "~{right}".'
         )
     return parse_formula(f"~{right}", table.candidates)
-
-
-select = select_columns

@@ -74,6 +74,3 @@ def _checked(position: Any, scores: FloatArray, metric: str) -> int:
     if np.isnan(scores[int(position)]):
         raise ArgumentError(f"selection_function chose row {position}, whose {metric} is missing.")
     return int(position)
-
-
-select = select_candidate

@@ -145,6 +145,10 @@ def testing(split: InitialSplit) -> pd.DataFrame:
     return _checked(split).data.take(split.out_id)
 
 
+# pytest would collect any function whose name starts with "test", wherever it is imported.
+vars(testing)["__test__"] = False
+
+
 def _checked(split: Any) -> InitialSplit:
     if not isinstance(split, InitialSplit):
         raise ArgumentError(f"Pass the result of initial_split, not a {type(split).__name__}.")

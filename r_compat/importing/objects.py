@@ -11,12 +11,12 @@ import pandas as pd
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.errors import ArgumentError, DataError, StorageError, listing, warn
+from pyensemble.data.names import unique_names
 from pyensemble.data.outcome import Outcome
 from pyensemble.data.schema import Schema, as_frame
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.ensemble.z_matrix import lay_out
-from pyensemble.data.names import unique_names
 from pyensemble.model.train import Train
 from r_compat.frames import from_r_frame
 from r_compat.importing.checking import Checker, thinned

@@ -122,8 +122,10 @@ def test_what_cannot_be_read_is_refused(text, arguments, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a\n1\n2\n?\n", "it has '\\?'"),
+        ("a\n1\n2\n?\n", "it has '\\?', first in row 3"),
         ('a,b\n"1,200",x\n5,y\n', "'1,200'"),
+        ("a\n1.25\n−2\n", "such as '−2'"),
+        ("a,b\n1, T\n2, F\n", "strip_white=True"),
         ("a,b\nx,y\na,b\n", "Line 3 repeats the header"),
         ("a,b,c\n1,2,3\n4,5,6\n7,8\n", "filled with empty ones: 4"),
     ],
@@ -136,5 +138,7 @@ def test_what_r_reads_in_silence_gets_a_warning(text, message):
 def test_columns_with_gaps_can_be_trained_on():
     table = read("y,n,ok\n" + "".join(f"{k}.5,{k % 7 or ''},{'TF'[k % 2]}\n" for k in range(20)))
     control = pe.train_control("none")
-    model = pe.train("y ~ .", data=table, method="lm", pre_process="medianImpute", tr_control=control)
+    model = pe.train(
+        "y ~ .", data=table, method="lm", pre_process="medianImpute", tr_control=control
+    )
     assert model.predict(table).notna().all()

@@ -61,7 +61,9 @@ def test_a_density_of_differences_is_centred_on_their_mean(stack):
     scores = pe.resamples(stack.models)
     axes = scores.plot("density", "ROC", differences=True).axes[0]
     x, y = axes.lines[0].get_data()
-    assert np.trapezoid(x * y, x) == pytest.approx(scores.diff("ROC")["difference"].item(), abs=1e-3)
+    assert np.trapezoid(x * y, x) == pytest.approx(
+        scores.diff("ROC")["difference"].item(), abs=1e-3
+    )
     assert legend_names(axes) == ["lda − knn"]
 
 

@@ -27,6 +27,7 @@ list(
   unchecked = read("a b,a b,1\n1,2,3", check.names = FALSE),
   short_header = read("a,b\n01,1,x\n02,3,y"),
   written_by_r = read("\"\",\"a\"\n\"1\",5\n\"2\",6"),
+  named_rows = read("\"\",a\nu,x\nv,y"),
   row_number = read("id,a\nu,1\nv,3", row.names = 1),
   row_name = read("a,id\n1,7\n3,5", row.names = "id"),
   no_header = read("1,x\n\n2,y", header = FALSE),

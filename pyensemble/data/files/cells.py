@@ -23,9 +23,8 @@ _EXACT_DIGITS = 19
 _MOST_DIGITS = 1_000
 
 
-def as_text(cells: pd.Series, na_strings: Collection[str]) -> pd.Series:
-    """The cells as they are, but for those that mark a missing value. An empty one does not."""
-    return cells.mask(cells.isin(na_strings))
+def is_number(text: str, dec: str) -> bool:
+    return _NUMBER.fullmatch(_with_points([text], dec)[0]) is not None
 
 
 def converted(cells: pd.Series, na_strings: Collection[str], dec: str) -> pd.Series | None:
@@ -46,14 +45,18 @@ def converted(cells: pd.Series, na_strings: Collection[str], dec: str) -> pd.Ser
 def _values(texts: list[str], dec: str) -> Any:
     if all(text in _TRUTHS for text in texts):
         return np.array([_TRUTHS[text] for text in texts], dtype=bool)
-    if dec != ".":
-        swap = str.maketrans(dec + ".", "." + dec)
-        texts = [text.translate(swap) for text in texts]
+    texts = _with_points(texts, dec)
     if not all(map(_NUMBER.fullmatch, texts)):
         return None
     numbers = _doubles([text.strip().lower() for text in texts])
     is_whole = all(map(_INTEGER.fullmatch, texts)) and np.abs(numbers).max() <= _LARGEST_INTEGER
     return numbers.astype(np.int64) if is_whole else numbers
+
+
+def _with_points(texts: list[str], dec: str) -> list[str]:
+    """Beside decimal commas a point makes no number, so the two change places."""
+    swap = str.maketrans(",.", ".,")
+    return texts if dec == "." else [text.translate(swap) for text in texts]
 
 
 def _doubles(texts: list[str]) -> FloatArray:

@@ -15,7 +15,7 @@ from pyensemble.core.config import get_config
 from pyensemble.core.departures import depart
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.factors import number_held_as_text, stray_text
-from pyensemble.data.files.cells import as_text, converted
+from pyensemble.data.files.cells import converted, is_number
 from pyensemble.data.files.shape import Source, checked_width, find_separator
 from pyensemble.data.names import make_names
 from pyensemble.data.outcome import factor
@@ -149,7 +149,7 @@ def _named_cells(
     """The cells as text under the header's own names, and the row names if it has none for them."""
     cells = _cells(source, sep, checked_width(source, sep, header, nrows))
     first = [name.strip() for name in next(source.lines(sep)).fields]
-    filled = np.array([[bool(text.strip()) for text in row] for row in cells.to_numpy().tolist()])
+    filled = np.column_stack([np.fromiter(map(str.strip, cells[k].tolist()), bool) for k in cells])
     rows = np.arange(filled.any(axis=1).argmax() + header, len(cells))[:nrows]
     used = filled[rows].any(axis=0)
     offset = int(header and used[len(first) :].any())
@@ -217,7 +217,7 @@ def _column(
         return _as_declared(values, cells, name, str(wanted))
     if values is not None:
         return values
-    text = pd.Series(as_text(cells, markers).to_numpy())
+    text = pd.Series(cells.mask(cells.isin(markers)).to_numpy())
     if wanted is None:
         _report_numbers_as_text(cells, name, markers, dec, sep)
     return factor(text) if (wanted or text_as) == "factor" else text
@@ -225,7 +225,7 @@ def _column(
 
 def _as_declared(values: pd.Series | None, cells: pd.Series, name: str, wanted: str) -> pd.Series:
     if values is None or (values.dtype.kind not in _KINDS[wanted] and values.notna().any()):
-        found = stray_text(cells.unique()) or cells.unique()
+        found = stray_text(text for text in cells.unique() if text) or cells.unique()
         raise DataError(
             f"Column {name!r} is not {wanted}: it has {listing(found, 3)}. Add any marks of a "
             "missing value to na_strings, or change col_classes."
@@ -240,15 +240,21 @@ def _report_numbers_as_text(
 ) -> None:
     """R reads these as text without a word, and a model then takes each number for a level."""
     distinct = tuple(text for text in cells.unique() if text.strip() and text not in markers)
-    example = number_held_as_text(distinct)
-    if example is None:
+    if all(text.startswith(" ") for text in distinct):
+        warn(
+            f"Every value of column {name!r} starts with a space. Pass strip_white=True to drop it."
+        )
+    if number_held_as_text(distinct) is None:
         return
+    example = next(text for text in distinct if not is_number(text, dec))
     other = "," if dec == "." else "."
     keep = f"If it is text, pass col_classes={{{name!r}: 'character'}}."
     if strays := stray_text(distinct):
+        row = int(cells.isin(strays).argmax()) + 1
         warn(
             f"Column {name!r} was read as text, because among its numbers it has "
-            f"{listing(strays, 3)}. If that marks a missing value, add it to na_strings. {keep}"
+            f"{listing(strays, 3)}, first in row {row}. If that marks a missing value, add it to "
+            f"na_strings; if the row holds units or totals, delete it. {keep}"
         )
     elif sep != "," and converted(cells, markers, other) is not None:
         raise DataError(

@@ -104,7 +104,9 @@ def _refuse_title(sample: list[Line], header: bool) -> None:
     fullest = next(line for line, n in zip(sample, filled, strict=True) if 2 * n > max(filled))
     is_narrow = len(first.fields) < max(width - 1, min(width, 2))
     has_names_below = fullest is not first and not any(map(_is_numeral, fullest.fields))
-    if is_narrow or (header and has_names_below):
+    # R and pandas both write an empty name above the row names.
+    is_padded = header and has_names_below and not all(map(str.strip, first.fields[1:]))
+    if is_narrow or is_padded:
         advice = f"pass skip={fullest.number - 1}" if fullest is not first else "pass skip="
         raise DataError(
             f"Line {first.number} ({listing(first.fields, 3):.80}) names {filled[0]} of the {width} "

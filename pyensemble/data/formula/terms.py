@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.contrasts import MOST_CELLS, contrast_suffixes, contrast_values, level_text
 from pyensemble.data.design import Column
@@ -75,6 +75,16 @@ class Terms:
                 name = self.columns[np.isinf(matrix).any(axis=0).argmax()].name
                 raise DataError(f"{name} in the formula overflows. Rescale its columns.")
         return matrix
+
+    def factor_columns(self, x: FloatArray) -> BoolArray:
+        """For each column, whether it codes a factor that stands alone in its term."""
+        flags = [False] * x.shape[1]
+        for block in self.blocks:
+            is_factor = _as_factor(block.variable.evaluate(x), block.variable) is not None
+            flags += [is_factor] * block.values(x).shape[1]
+        n_alone = len(self.columns) - (len(self.picks[1]) if len(self.picks) > 1 else 0)
+        coded: BoolArray = np.array(flags)[self.picks[0]] & (np.arange(len(self.columns)) < n_alone)
+        return coded
 
     def factors_with_gaps(self, x: FloatArray) -> list[str]:
         """The factors, as the formula writes them, that lack a value in some of these rows."""
