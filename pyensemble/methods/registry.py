@@ -22,7 +22,7 @@ _MODULES = {
     "projections": ("lda", "qda", "pls"),
     "neighbours": ("knn",),
     "bayes": ("nb", "naive_bayes"),
-    "kernels": ("svmRadial", "svmLinear", "svmPoly"),
+    "kernels": ("svmRadial", "svmRadialSigma", "svmRadialCost", "svmLinear", "svmPoly"),
     "networks": ("nnet", "avNNet", "pcaNNet", "multinom"),
     "splines": ("earth", "gcvEarth"),
     "combiners": (
