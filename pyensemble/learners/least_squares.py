@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import lapack
 
 from pyensemble.core.arrays import BoolArray, FloatArray
@@ -75,3 +76,13 @@ def warn_of_dropped(columns: Sequence[Column], kept: BoolArray, where: str = "")
             f"Left out of the fit, being constant or a combination of earlier columns{where}: "
             f"{listing(dropped)}."
         )
+
+
+def named_coefficients(
+    intercept: float | None, slopes: FloatArray, columns: Sequence[Column]
+) -> pd.Series:
+    """Coefficients as R's `coef` lists them: the intercept first, if there is one."""
+    names = [column.name for column in columns]
+    if intercept is None:
+        return pd.Series(slopes, index=names)
+    return pd.Series(np.append(intercept, slopes), index=["(Intercept)", *names])

@@ -61,6 +61,12 @@ def grouped_by(grid: Sequence[Candidate], names: Sequence[str], largest: str) ->
     ]
 
 
+def penalty_ladder(length: int) -> list[float]:
+    """caret's usual penalties: 0, then from 0.1 down to 0.0001 in equal ratios."""
+    refuse_huge_grid(length)
+    return [0.0, *(10.0**exponent for exponent in np.linspace(-1, -4, length - 1).tolist())]
+
+
 def refuse_huge_grid(size: int) -> None:
     if size > MOST_CANDIDATES:
         raise ArgumentError(
