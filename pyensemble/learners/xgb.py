@@ -44,8 +44,8 @@ def import_xgboost() -> ModuleType:
         import xgboost
     except ImportError as error:
         raise MissingDependencyError(
-            "xgbTree needs the xgboost package. In pyensemble's folder, run: "
-            'pip install ".[xgboost]"'
+            "xgbTree needs the xgboost package, as does xgbLinear. In pyensemble's folder, "
+            'run: pip install ".[xgboost]"'
         ) from error
     return xgboost
 

@@ -1,4 +1,4 @@
-"""caret's "xgbTree"."""
+"""caret's xgbTree and xgbLinear."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -16,7 +16,7 @@ from pyensemble.learners.xgb import (
     checked_parameters,
     import_xgboost,
 )
-from pyensemble.methods.grids import crossed, grouped_by, zipped
+from pyensemble.methods.grids import crossed, grouped_by, penalty_ladder, zipped
 from pyensemble.methods.record import (
     Candidate,
     Context,
@@ -62,6 +62,23 @@ def _random_grid(design: Design, length: int, context: Context) -> list[Candidat
     )
 
 
+def _linear_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    penalties = penalty_ladder(length)
+    return crossed(
+        lambda_=penalties, alpha=penalties, nrounds=range(50, 50 * length + 1, 50), eta=0.3
+    )
+
+
+def _linear_random_grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    rng = context.rng
+    return zipped(
+        lambda_=10 ** rng.runif(length, -5, 0),
+        alpha=10 ** rng.runif(length, -5, 0),
+        nrounds=rng.positions(100, length, replace=True) + 1,
+        eta=rng.runif(length, 0, 3),
+    )
+
+
 def _without_objective(arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if name != "objective"}
 
@@ -75,9 +92,16 @@ def _check(design: Design, arguments: Mapping[str, Any]) -> None:
 
 
 def _fit(design: Design, candidate: Candidate, context: Context) -> XGBTree:
-    arguments = {_RENAMED.get(k, k): v for k, v in _without_objective(context.arguments).items()}
+    settings = _without_objective({**context.arguments, **candidate})
     learner = XGBTreeRegressor if design.classes is None else XGBTreeClassifier
-    return learner(**candidate, **arguments).fit_design(design, context.rng)
+    return learner(**{_RENAMED.get(k, k): v for k, v in settings.items()}).fit_design(
+        design, context.rng
+    )
+
+
+def _fit_linear(design: Design, candidate: Candidate, context: Context) -> XGBTree:
+    """caret asks xgboost for neither the linear booster nor `eta`, and so gets its usual trees."""
+    return _fit(design, {k: v for k, v in candidate.items() if k != "eta"}, context)
 
 
 def _predict(
@@ -119,5 +143,26 @@ METHODS = [
             "grid, order and fit, and direct xgboost calls to predict. Other xgboost versions give "
             "other numbers, and a warning.",
         ),
-    )
+    ),
+    Method(
+        name="xgbLinear",
+        label="eXtreme Gradient Boosting, tuned by its penalties",
+        fit=_fit_linear,
+        predict=_predict,
+        parameters=("nrounds", "lambda_", "alpha", "eta"),
+        grid=_linear_grid,
+        random_grid=_linear_random_grid,
+        simplest_first=("nrounds", "alpha", "lambda_"),
+        arguments=frozenset({"max_depth", *_SHAPE, "subsample", *_PASSED_ON, "objective"}),
+        check=_check,
+        importance=_importance,
+        takes_missing=True,
+        takes_weights=True,
+        runs_in="threads",
+        parity=Parity(
+            "identical",
+            note="As in caret, it grows trees despite its name, and `eta` has no effect. It is "
+            "compared with R in the same way as xgbTree.",
+        ),
+    ),
 ]
