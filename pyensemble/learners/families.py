@@ -1,5 +1,6 @@
 """R's `family` objects: statsmodels' distributions and links, under R's names and bounds."""
 
+import functools
 import re
 from typing import Any, NamedTuple
 
@@ -54,9 +55,15 @@ class Family(NamedTuple):
 
     def distribution(self) -> Any:
         """The statsmodels family, for its variance, deviance and likelihood."""
-        from statsmodels.genmod import families
+        return _statsmodels_object("family", _FAMILIES[self.name][0])
 
-        return getattr(families, _FAMILIES[self.name][0])()
+    def variance(self, mean: FloatArray) -> FloatArray:
+        """The outcome's variance at unit dispersion."""
+        variance: FloatArray = self.distribution().variance(mean)
+        return variance
+
+    def deviance(self, y: FloatArray, mean: FloatArray, weights: FloatArray) -> float:
+        return float(self.distribution().deviance(y, mean, weights))
 
     def linear(self, mean: FloatArray) -> FloatArray:
         """The link function."""
@@ -120,9 +127,15 @@ class Family(NamedTuple):
             )
 
     def _link(self) -> Any:
-        from statsmodels.genmod.families import links
+        return _statsmodels_object("links", _LINKS[self.link])
 
-        return getattr(links, _LINKS[self.link])()
+
+@functools.cache
+def _statsmodels_object(module: str, name: str) -> Any:
+    """statsmodels is slow to import, and its families are slow to make."""
+    from statsmodels.genmod import families
+
+    return getattr(getattr(families, module), name)()
 
 
 def parse_family(family: Any, link: Any = None) -> Family:

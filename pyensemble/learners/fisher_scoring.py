@@ -30,29 +30,39 @@ def fisher_scoring(
     x: FloatArray, y: FloatArray, weights: FloatArray, family: Family, maxit: int, epsilon: float
 ) -> Scored:
     """Iterate until the deviance changes by less than a share `epsilon`, or `maxit` times."""
-    distribution = family.distribution()
     linear = family.linear(family.starting_mean(y, weights))
     mean = family.mean(linear)
-    deviance = distribution.deviance(y, mean, weights)
+    deviance = family.deviance(y, mean, weights)
     coefficients, iterations, converged = None, 0, False
     while iterations < maxit and not converged:
         checkpoint()
-        slope = family.slope(linear)
-        scale = np.sqrt(weights * slope**2 / distribution.variance(mean))
-        working = linear + (y - mean) / slope
+        working, scale = working_regression(y, weights, family, linear, mean)
         solution = least_squares(x, working, scale, min(1e-7, epsilon / 1000))
-        coefficients, linear, mean = _valid_step(
+        coefficients, linear, mean = valid_step(
             x, coefficients, solution.coefficients, family, maxit
         )
-        previous, deviance = deviance, distribution.deviance(y, mean, weights)
-        converged = bool(abs(deviance - previous) / (abs(deviance) + 0.1) < epsilon)
+        previous, deviance = deviance, family.deviance(y, mean, weights)
+        converged = has_settled(previous, deviance, epsilon)
         solution = solution._replace(coefficients=coefficients)
         iterations += 1
     pearson = np.sum((scale * (y - mean) / family.slope(linear)) ** 2)
-    return Scored(solution, mean, float(deviance), float(pearson), iterations, converged)
+    return Scored(solution, mean, deviance, float(pearson), iterations, converged)
 
 
-def _valid_step(
+def working_regression(
+    y: FloatArray, weights: FloatArray, family: Family, linear: FloatArray, mean: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """The outcome of the next weighted regression, and the roots of its weights."""
+    slope = family.slope(linear)
+    return linear + (y - mean) / slope, np.sqrt(weights * slope**2 / family.variance(mean))
+
+
+def has_settled(previous: float, current: float, epsilon: float) -> bool:
+    """glm's stopping rule."""
+    return bool(abs(current - previous) / (abs(current) + 0.1) < epsilon)
+
+
+def valid_step(
     x: FloatArray, old: FloatArray | None, new: FloatArray, family: Family, most_halvings: int
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Coefficients, linear predictor and mean, pulled back towards `old` until they are valid."""
