@@ -15,7 +15,7 @@ from pyensemble.methods.record import Method
 _MODULES = {
     "forests": ("rf", "parRF", "ranger"),
     "boosted": ("gbm",),
-    "xgboosted": ("xgbTree",),
+    "xgboosted": ("xgbTree", "xgbLinear"),
     "trees": ("rpart", "rpart2", "treebag"),
     "linear": ("glm", "lm", "null"),
     "penalised": ("glmnet",),
@@ -25,6 +25,9 @@ _MODULES = {
     "kernels": ("svmRadial", "svmRadialSigma", "svmRadialCost", "svmLinear", "svmPoly"),
     "networks": ("nnet", "avNNet", "pcaNNet", "multinom"),
     "splines": ("earth", "gcvEarth"),
+    "shrunken": ("lasso", "ridge", "enet", "pcr", "pda", "glmboost"),
+    "regressions": ("rlm", "bayesglm", "lmStepAIC", "glmStepAIC"),
+    "kknn": ("kknn",),
     "combiners": (
         *("greedy", "mean", "majority_vote", "soft_vote"),
         *("nnls", "nnloglik", "convex", "auc", "discrete"),

@@ -138,6 +138,20 @@ CLASSES = {
     "earth.regressor": "learners.mars.estimators:EarthRegressor",
     "earth.hinges": "learners.mars.terms:Hinges",
     "earth.subsets": "learners.mars.pruning:Subsets",
+    "enet.regressor": "learners.lars:EnetRegressor",
+    "ridge.regressor": "learners.lars:RidgeRegressor",
+    "pcr.regressor": "learners.pcr:PCRRegressor",
+    "pda.classifier": "learners.pda:PDAClassifier",
+    "glmboost.classifier": "learners.glmboost:GLMBoostClassifier",
+    "glmboost.regressor": "learners.glmboost:GLMBoostRegressor",
+    "rlm.regressor": "learners.robust:RLMRegressor",
+    "bayesglm.classifier": "learners.bayesglm:BayesGLMClassifier",
+    "bayesglm.regressor": "learners.bayesglm:BayesGLMRegressor",
+    "step_lm.regressor": "learners.stepwise:StepLMRegressor",
+    "step_glm.regressor": "learners.stepwise:StepGLMRegressor",
+    "step_glm.classifier": "learners.stepwise:StepGLMClassifier",
+    "kknn.classifier": "learners.kknn:KknnClassifier",
+    "kknn.regressor": "learners.kknn:KknnRegressor",
 }
 
 FUNCTIONS = {
