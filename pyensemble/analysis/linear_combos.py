@@ -46,7 +46,7 @@ def find_linear_combos(x: TableLike) -> LinearCombos:
     if frame.empty:
         raise DataError(f"x has {len(frame)} rows and {frame.shape[1]} columns.")
     matrix = read_number_columns(frame, "Expand it with dummy_vars.")
-    if len(gapped := frame.columns[~np.isfinite(matrix).all(axis=0)]):
+    if len(gapped := frame.columns[np.flatnonzero(~np.isfinite(matrix).all(axis=0))]):
         raise DataError(f"x has missing or infinite values in {listing(gapped)}. Drop those rows.")
     triangle = upper_triangle(matrix)
     is_kept = independent_columns(triangle, _RANK_TOLERANCE)

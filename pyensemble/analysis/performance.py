@@ -123,7 +123,7 @@ def confusion_matrix(
             raise ArgumentError("norm is for the table of a fitted model. Leave it out.")
         return describe_counts(pred, obs, positive, prevalence, mode)
     if isinstance(obs, str) and norm is None:
-        obs, norm = None, obs  # type: ignore[assignment]  # R's second argument.
+        obs, norm = None, obs  # R's second argument.
     if obs is not None or positive is not None or prevalence is not None or mode != "sens_spec":
         raise ArgumentError(
             "A fitted model gives the table of its held-out predictions, and takes only norm. For "

@@ -191,7 +191,8 @@ def coords(
         thresholds, specificities, sensitivities = np.reshape(points, (-1, 3)).T
         table = _statistics(roc, thresholds, specificities, sensitivities, weight)
     wanted = [ret] if isinstance(ret, str) else list(ret)
-    names = list(table) if wanted == ["all"] else [choice("ret", r, list(table)) for r in wanted]
+    known = list(table.columns)
+    names = known if wanted == ["all"] else [choice("ret", name, known) for name in wanted]
     return table[names].reset_index(drop=True)
 
 

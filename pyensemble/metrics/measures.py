@@ -125,7 +125,7 @@ def neg_pred_value(
 def precision(
     data: LabelsOrCounts, reference: VectorLike | None = None, relevant: Classes = None
 ) -> float:
-    """The share of the `relevant` predictions that are right. The parameters are `sensitivity`'s."""
+    """The share of `relevant` predictions that are right. The parameters are `sensitivity`'s."""
     return _statistics(data, reference, "relevant", relevant)["Precision"]
 
 

@@ -47,6 +47,17 @@ def series_style(number: int, emphasised: bool = False) -> dict[str, Any]:
     }
 
 
+def box_style() -> dict[str, Any]:
+    """Keywords for `boxplot`."""
+    return {
+        "widths": 0.55,
+        "patch_artist": True,
+        "boxprops": {"facecolor": "#CCE3F0", "edgecolor": BLUE},
+        "medianprops": {"color": "black", "linewidth": 1.8},
+        "flierprops": {"markersize": 4},
+    }
+
+
 def new_figure(width: float, height: float) -> "Figure":
     from matplotlib import pyplot
     from matplotlib.layout_engine import ConstrainedLayoutEngine

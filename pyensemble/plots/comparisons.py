@@ -56,7 +56,9 @@ def plot_resamples(
         if kind == "box":
             return scores.draw_boxes(panels, ax, differences)
         samples = {
-            quantity: {" − ".join(name) if differences else name: table[name] for name in table}
+            quantity: {
+                " − ".join(name) if differences else name: table[name] for name in table.columns
+            }
             for quantity, table in panels.items()
         }
         return draw_densities(samples, ax, "Choose one with metric=.")

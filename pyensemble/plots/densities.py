@@ -1,7 +1,7 @@
 """Smoothed distributions, as lattice's `densityplot` draws them."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ def density_curve(values: FloatArray) -> tuple[FloatArray, FloatArray]:
 
 
 def draw_densities(
-    panels: Mapping[str, Mapping[str, pd.Series]], ax: "Axes | None", remedy: str
+    panels: Mapping[Any, Mapping[Any, pd.Series]], ax: "Axes | None", remedy: str
 ) -> "Figure":
     """For each quantity a panel, with a curve for each named sample, over a rug of its values."""
     samples = {
@@ -45,8 +45,10 @@ def draw_densities(
     for axes, (quantity, each) in zip(drawn, samples.items(), strict=True):
         lines = []
         for k, values in enumerate(each):
-            known, style = values[np.isfinite(values)], canvas.series_style(k) | {"marker": ""}
-            lines += axes.plot(*(density_curve(known) if len(known) > 1 else ([], [])), **style)
+            known, style = values[np.isfinite(values)], canvas.series_style(k)
+            style.update(marker="")
+            x, y = density_curve(known) if len(known) > 1 else (known[:0], known[:0])
+            lines += axes.plot(x, y, **style)
             if len(known) <= _MOST_IN_RUG:
                 axes.plot(known, np.zeros(len(known)), "|", color=style["color"], markersize=8)
         canvas.label(axes, quantity, "Density" if canvas.starts_row(axes) else None)

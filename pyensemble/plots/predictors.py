@@ -110,8 +110,7 @@ def _draw_classes(groups: Groups, kind: str, ax: "Axes | None") -> "Figure":
     for axes, (name, by_class) in zip(drawn, samples.items(), strict=True):
         for k, values in enumerate(by_class.values()):
             if kind == "box":
-                style = {"boxprops": {"facecolor": "#CCE3F0"}, "medianprops": {"color": "black"}}
-                axes.boxplot(values, positions=[k], widths=0.55, patch_artist=True, **style)
+                axes.boxplot(values, positions=[k], **canvas.box_style())
             else:
                 _dots(axes, pd.Series(k + 0.5 * canvas.jitter(len(values))), values, k)
         canvas.name_columns(axes, list(groups))
@@ -159,7 +158,8 @@ def _limits(values: pd.Series, roomy: bool) -> tuple[float, float]:
 
 
 def _dots(axes: "Axes", x: pd.Series, y: pd.Series, series: int) -> None:
-    style = canvas.series_style(series) | {"linestyle": "", "markersize": 3.5, "alpha": 0.6}
+    style = canvas.series_style(series)
+    style.update(linestyle="", markersize=3.5, alpha=0.6)
     axes.plot(x.to_numpy(), y.to_numpy(), **style)
 
 
@@ -168,5 +168,6 @@ def _ellipse(axes: "Axes", pair: pd.DataFrame, series: int) -> None:
     radii = np.sqrt(-2 * np.log(1 - _ELLIPSE_LEVEL) * variances.clip(0))
     angles = np.linspace(0, 2 * np.pi, 100)
     outline = (directions * radii) @ [np.cos(angles), np.sin(angles)]
-    style = canvas.series_style(series) | {"marker": ""}
+    style = canvas.series_style(series)
+    style.update(marker="")
     axes.plot(*(outline + pair.mean().to_numpy()[:, None]), **style)

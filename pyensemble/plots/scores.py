@@ -52,12 +52,8 @@ def draw_boxes(
         axes.bxp(
             boxplot_stats([scores.dropna().to_numpy() for _, scores in table.items()]),
             range(table.shape[1]),
-            widths=0.55,
             manage_ticks=False,
-            patch_artist=True,
-            boxprops={"facecolor": "#CCE3F0", "edgecolor": canvas.BLUE},
-            medianprops={"color": "black", "linewidth": 1.8},
-            flierprops={"markersize": 4},
+            **canvas.box_style(),
             **_horizontal(),
         )
     return canvas.finished(*drawn)

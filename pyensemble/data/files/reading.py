@@ -151,7 +151,7 @@ def _named_cells(
     first = [name.strip() for name in next(source.lines(sep)).fields]
     filled = np.column_stack([np.fromiter(map(str.strip, cells[k].tolist()), bool) for k in cells])
     rows = np.arange(filled.any(axis=1).argmax() + header, len(cells))[:nrows]
-    used = filled[rows].any(axis=0)
+    used = np.asarray(filled[rows].any(axis=0))
     offset = int(header and used[len(first) :].any())
     names = first if header else [f"V{k + 1}" for k in range(cells.shape[1])]
     # In a single column, an empty row is a missing value.

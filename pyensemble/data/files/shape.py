@@ -109,9 +109,9 @@ def _refuse_title(sample: list[Line], header: bool) -> None:
     if is_narrow or is_padded:
         advice = f"pass skip={fullest.number - 1}" if fullest is not first else "pass skip="
         raise DataError(
-            f"Line {first.number} ({listing(first.fields, 3):.80}) names {filled[0]} of the {width} "
-            f"columns below it. If it is a title, {advice}. Otherwise name every column, or give "
-            "the file's separator as sep=."
+            f"Line {first.number} ({listing(first.fields, 3):.80}) names {filled[0]} of the "
+            f"{width} columns below it. If it is a title, {advice}. Otherwise name every column, "
+            "or give the file's separator as sep=."
         )
 
 

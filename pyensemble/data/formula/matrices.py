@@ -7,7 +7,7 @@ import pandas as pd
 
 from pyensemble.core import arguments
 from pyensemble.core.aliases import TableLike
-from pyensemble.core.display import Displayed, TermBlock
+from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, listing
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.formula.parsed import Formula, parse_formula
@@ -36,7 +36,7 @@ class DummyVars(Displayed):
         matrix = self.terms.transform(self.schema.encode(frame))
         return pd.DataFrame(matrix, index=frame.index, columns=self.names)
 
-    def _blocks(self) -> Sequence[TermBlock]:
+    def _blocks(self) -> Sequence[Block]:
         return [
             f"Dummy variables for {self.formula}",
             f"{len(self.schema.columns)} columns become {len(self.names)}: {listing(self.names)}",
