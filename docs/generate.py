@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from docs.api_reference import learner_reference, main_reference
+from pyensemble.core.departure_table import DEPARTURES
 from pyensemble.methods.record import ALL_TASKS, Method, Parity
 from pyensemble.methods.registry import BUILT_IN, get_method
 
@@ -65,9 +66,29 @@ def method_notes() -> str:
     return table(("Method", "Arguments", "Parity notes"), rows)
 
 
+def switched_departures() -> str:
+    rows = (
+        (code([row.name]), row.situation, row.in_r, row.here, row.as_r)
+        for row in DEPARTURES.values()
+        if row.as_r
+    )
+    return table(("Name", "Situation", "R", "By default", "Under `as_r`"), rows)
+
+
+def lasting_departures() -> str:
+    rows = (
+        (code([row.name]), row.situation, row.in_r, row.here)
+        for row in DEPARTURES.values()
+        if not row.as_r
+    )
+    return table(("Name", "Situation", "R", "pyensemble"), rows)
+
+
 PARTS: dict[str, Callable[[], str]] = {
     "method-table": method_table,
     "method-notes": method_notes,
+    "switched-departures": switched_departures,
+    "lasting-departures": lasting_departures,
     "api": main_reference,
     "learners": learner_reference,
 }

@@ -4,7 +4,7 @@ The switch, the warnings, `r_compat.validate` and the tables in docs/porting.md 
 departure of one method needs no code of its own: tuning/as_r.py acts on its record.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ class Circumstances(NamedTuple):
     weighted: bool
     sampling: str | None
     steps: Sequence[str]
+    columns: Sequence[Hashable]
     grid: Sequence[Mapping[str, Any]]
     arguments: Mapping[str, Any]
 
@@ -71,8 +72,8 @@ _OF_LISTS_AND_STACKS = (
     ),
     _followed_warily(
         "moved_index",
-        "An `index` for the whole table, when Z or `na_action` leaves rows out",
-        "The positions count the rows that remain, so they name other rows",
+        "The members' `index` reused for a stack, when Z lacks some rows",
+        "The positions count the rows of Z, so they name other rows",
         "The positions follow their rows",
     ),
     _followed_warily(
@@ -112,6 +113,18 @@ _OF_LISTS_AND_STACKS = (
         when=lambda model: not model.n_classes,
         certain=True,
         r_arguments={"normalize": False},
+    ),
+    _followed_warily(
+        "zero_weights",
+        "A SuperLearner whose method gives every learner zero weight",
+        "Predicts 0 for every row, with a warning",
+        "The learner with the least risk is used alone",
+    ),
+    _followed_warily(
+        "recombined_weights",
+        "`sl.recombine` of a fit with `obs_weights`",
+        "Forgets the weights",
+        "The weights count, as they did in the fit",
     ),
     Departure(
         "rows_joined",
@@ -248,13 +261,15 @@ _OF_METHODS = (
         methods=("lda", "qda"),
         sign="a combination of earlier columns within",
     ),
-    Departure(
+    _followed_warily(
         "lost_components",
         '`pcaNNet` after `"pca"`',
         "The network has no inputs",
         "The network gets its components",
         methods=("pcaNNet",),
+        when=lambda model: "pca" in model.steps or "PC1" in model.columns,
         sign="named like its own components",
+        r_arguments={"lose_components": True},
     ),
     Departure(
         "forest_strata",
@@ -347,6 +362,18 @@ _OF_DATA = (
         "Missing predictors under a formula",
         "Error by default",
         "Left to the method or to `pre_process`, as for x/y",
+    ),
+    _followed(
+        "subtracted_gaps",
+        '`na_action="omit"`, and gaps in a column that the formula subtracts',
+        "Those rows are dropped",
+        "Those rows are kept",
+    ),
+    Departure(
+        "index_after_omission",
+        'An `index` for the whole table, when `na_action="omit"` drops rows',
+        "Error",
+        "The positions follow their rows",
     ),
     Departure(
         "omitted_by_column",

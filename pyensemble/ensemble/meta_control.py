@@ -14,10 +14,9 @@ from pyensemble.core.errors import DataError, warn
 from pyensemble.data.outcome import Outcome
 from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl, default_control
-from pyensemble.resampling.folds import as_index, draw_folds, largest_position, moved_onto
+from pyensemble.resampling.folds import as_index, cut_to, draw_folds, largest_position, moved_onto
 from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.job import counting_as_r
 
 _FEWEST_ROWS_PER_SLICE = 10
 _MOST_KINDS_COUNTED = 20
@@ -90,11 +89,12 @@ def _as_in_r(
     if given is None:
         return default_control(y, rng=stream)
     groups = None if given.groups is None else _groups(given, models, rows)
-    n = len(next(iter(models.values())).dataset)
-    if given.index is not None and largest_position(given) >= len(rows):
-        # The members may have had more rows too, before the incomplete ones were dropped.
-        n_given = max(n, largest_position(given) + 1)
-        given = counting_as_r(given, len(rows), n_given, "rows of Z")
+    if (largest := largest_position(given)) >= len(rows):
+        warn(
+            f"index reaches position {largest}, but as in R it counts the {len(rows)} rows of Z, "
+            "so it names other rows than it did for the members. Positions beyond Z are left out."
+        )
+        given = cut_to(given, len(rows))
     return replace(given, groups=groups)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pyensemble.core.arrays import IntArray
 from pyensemble.data.design import Design
 from pyensemble.learners.cart.fitting import usable_rows
-from pyensemble.methods.record import Context, most_probable
+from pyensemble.methods.record import Context
 from pyensemble.metrics.predictions import HeldOut
 from pyensemble.metrics.scores import default_scores
 
@@ -24,10 +24,7 @@ def forest_scores(model: Any, design: Design, context: Context) -> dict[str, flo
 
 def ranger_scores(model: Any, design: Design, context: Context) -> dict[str, float]:
     """The usual scores of the forest's out-of-bag predictions."""
-    predicted = model.oob_predictions_
-    if predicted.ndim == 2:
-        predicted = most_probable(predicted).values
-    return _scores(design, np.arange(len(design.y)), predicted)
+    return _scores(design, np.arange(len(design.y)), model.oob_prediction_)
 
 
 def treebag_scores(model: Any, design: Design, context: Context) -> dict[str, float]:

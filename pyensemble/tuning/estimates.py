@@ -42,8 +42,9 @@ def with_apparent(job: Job, plan: Plan, held_out: Scores, apparent: Made, own: M
     if job.control.resampling.correction == "optimism":
         rows = [each for fold in plan.folds.folds for each in (everyone, fold.train)]
         scored = _scores(job, plan, rows, own, metrics).values
-        gaps = Scores(metrics, scored[:, ::2] - scored[:, 1::2])
-        parts["Optimism"] = results_table(plan.grid, gaps, pooled=True)[list(metrics)].to_numpy()
+        # Unlike caret's other means, this one is missing if any resample's score is.
+        gaps = (scored[:, ::2] - scored[:, 1::2]).astype(np.longdouble)
+        parts["Optimism"] = gaps.mean(axis=1).astype(np.float64)
         corrected = fitted + parts["Optimism"]
     else:
         corrected = _IN_BAG * plain[list(metrics)].to_numpy() + (1 - _IN_BAG) * fitted

@@ -1,6 +1,6 @@
 """A job is one model joined to its data. It is refused here if it can never work."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Hashable, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,13 +8,13 @@ import numpy as np
 
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.departure_table import Circumstances
-from pyensemble.core.departures import Departed, depart, pass_on, recorded
+from pyensemble.core.departures import Departed, depart, recorded
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.contrasts import refuse_huge_expansion
 from pyensemble.data.dataset import (
     NA_ADVICE,
     Dataset,
-    Table,
+    RawTable,
     missing_counts,
     read_dataset,
     read_table,
@@ -29,10 +29,8 @@ from pyensemble.methods.spec import ModelSpec
 from pyensemble.resampling.bounds import limits
 from pyensemble.resampling.control import TrainControl, default_control, default_metric
 from pyensemble.resampling.folds import (
-    cut_to,
     largest_position,
     moved_onto,
-    refuse_positions_beyond,
 )
 from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream
@@ -126,12 +124,13 @@ def make_jobs(
     used = [name for chosen in selections for name in (*chosen.predictors, *chosen.carried)]
     weights = None if weights is False else weights
     groups = control.groups if control else None
+    subtracted = _subtracted_with_gaps(table, used) if na_action in ("omit", "exclude") else []
+    used += subtracted if as_r else []
     dataset, kept = read_dataset(table, used, weights, groups, na_action)
-    with recorded() as of_control:
-        if control is None:
-            control = default_control(dataset.observed(), rng=stream)
-        else:
-            control = _after_omission(control, kept, len(table.frame), as_r)
+    if control is None:
+        control = default_control(dataset.observed(), rng=stream)
+    else:
+        control = _after_omission(control, kept, len(table.frame))
     if as_r:
         control = _unshared(control, sum(not s.arguments.get("tr_control") for s in specs.values()))
     classes = dataset.outcome.classes or ()
@@ -140,8 +139,9 @@ def make_jobs(
     for (name, spec), selection in zip(specs.items(), selections, strict=True):
         with recorded() as found:
             own = spec.arguments.get("tr_control")
-            ruling = _after_omission(own, kept, len(table.frame), as_r) if own else control
-            pass_on(() if own else of_control)
+            ruling = _after_omission(own, kept, len(table.frame)) if own else control
+            if subtracted and table.frame[subtracted].iloc[kept].isna().any(axis=None):
+                depart("subtracted_gaps")
             if for_stacking:
                 saved = "all" if ruling.save_predictions == "all" else "final"
                 ruling = replace(ruling, class_probs=bool(classes), save_predictions=saved)
@@ -149,6 +149,13 @@ def make_jobs(
             job = _make_job(name, spec, selection, rows, ruling, usual, stream.sample_kind, as_r)
         jobs.append(replace(job, departed=tuple(found)))
     return jobs
+
+
+def _subtracted_with_gaps(table: RawTable, used: Sequence[Hashable]) -> list[Hashable]:
+    """The incomplete columns that a formula names only to leave them out, as in `y ~ . - a`."""
+    mentioned = table.formula.mentioned if table.formula else []
+    unused = set(mentioned) - set(used)
+    return [n for n in mentioned if n in unused and table.frame[[n]].isna().any(axis=None)]
 
 
 def _unshared(control: TrainControl, n_models: int) -> TrainControl:
@@ -163,12 +170,12 @@ def _unshared(control: TrainControl, n_models: int) -> TrainControl:
     return replace(control, share_folds=False)
 
 
-def _selection(spec: ModelSpec, table: Table) -> Selection:
+def _selection(spec: ModelSpec, table: RawTable) -> Selection:
     given = spec.arguments
     return select_columns(table, given.get("columns"), given.get("formula"), carried_columns(spec))
 
 
-def _own_rows(spec: ModelSpec, dataset: Dataset, table: Table, kept: IntArray) -> Dataset:
+def _own_rows(spec: ModelSpec, dataset: Dataset, table: RawTable, kept: IntArray) -> Dataset:
     """The data set, with the weights and groups that a model has to itself."""
 
     def column(values: Any, what: str) -> Any:
@@ -184,31 +191,16 @@ def _own_rows(spec: ModelSpec, dataset: Dataset, table: Table, kept: IntArray) -
     return dataset
 
 
-def _after_omission(
-    control: TrainControl, kept: IntArray, n_given: int, as_r: bool
-) -> TrainControl:
+def _after_omission(control: TrainControl, kept: IntArray, n_given: int) -> TrainControl:
     if len(kept) == n_given or control.index is None:
         return control
     if largest_position(control) >= len(kept):
-        if as_r:
-            return counting_as_r(control, len(kept), n_given, "complete rows")
-        depart("moved_index")
         return moved_onto(control, kept, n_given)
     warn(
         f"index stays within the {len(kept)} complete rows, so as in R its positions are taken to "
         "count those rows only. Drop the incomplete rows yourself to leave no doubt."
     )
     return control
-
-
-def counting_as_r(control: TrainControl, n_left: int, n_given: int, rows: str) -> TrainControl:
-    """A control made for `n_given` rows, as R reads it when only `n_left` of them remain."""
-    refuse_positions_beyond(control, n_given)
-    warn(
-        f"index was made for {n_given} rows, but as in R its positions count the {n_left} {rows}, "
-        "so they name other rows than were meant. Those beyond the last are left out."
-    )
-    return cut_to(control, n_left)
 
 
 def _make_job(
@@ -239,6 +231,7 @@ def _make_job(
         design.weights is not None and spec.method.takes_weights,
         control.sampling,
         asked.steps if asked else (),
+        [column.name for column in design.columns],
         spec.arguments.get("tune_grid", ()),
         spec.arguments,
     )

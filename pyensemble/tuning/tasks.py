@@ -86,9 +86,20 @@ def _fit_task(
     if procedure.out_of_bag:
         return Result(task.number, scores=score_out_of_bag(procedure, rows, task.fitted, context))
     fit = fit_candidate(procedure, rows, task.fitted, context)
-    wanted = Wanted(values=True, probabilities=procedure.class_probs)
+
+    def predict(x: FloatArray, values: bool, probabilities: bool) -> list[Prediction]:
+        wanted = Wanted(values, probabilities)
+        return fit.predict(procedure.method, x, task.candidates, wanted, context)
+
+    if not (task.also and procedure.class_probs):
+        first, *also = (predict(x, True, procedure.class_probs) for x in predicted)
+        return Result(task.number, first, also)
+    # R asks for all the labels before any probabilities, and both can draw.
+    labels = [predict(x, True, False) for x in predicted]
+    chances = [predict(x, False, True) for x in predicted]
     first, *also = (
-        fit.predict(procedure.method, x, task.candidates, wanted, context) for x in predicted
+        [Prediction(one.values, other.probabilities) for one, other in zip(*pair, strict=True)]
+        for pair in zip(labels, chances, strict=True)
     )
     return Result(task.number, first, also)
 

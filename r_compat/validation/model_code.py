@@ -13,6 +13,7 @@ from pyensemble.learners.families import parse_family
 from pyensemble.methods.spec import ModelSpec
 from pyensemble.methods.user_grid import own_spelling
 from pyensemble.metrics import summaries
+from pyensemble.resampling.bounds import Bounds
 from pyensemble.resampling.control import TrainControl
 from pyensemble.tuning.options import learner_arguments, train_options
 from r_compat.caret_methods import argument_names, caret_method
@@ -95,13 +96,11 @@ def _spelled_for_r(
 
 def _gather_tree_limits(own: dict[str, Any], model: str, workflow: Workflow) -> None:
     loose = {name: own.pop(name) for name in LIMIT_NAMES if name in own}
+    if workflow.as_r:
+        loose = {}
     if loose:
-        workflow.depart(
-            "learner",
-            model,
-            f"We honour {listing(loose)}, which R's train ignores outside rpart.control(), so the "
-            "script passes the limits there.",
-        )
+        done = f"The script passes {listing(loose)} in rpart.control()."
+        workflow.depart("learner", model, done, "loose_tree_limits")
     if limits := loose | dict(own.pop("control", None) or {}):
         own["control"] = invoke("rpart::rpart.control", **limits)
 
@@ -122,17 +121,26 @@ def scoring_arguments(control: TrainControl, summary: Code) -> dict[str, Any]:
         raise ArgumentError(
             'R cannot run a Python selection_function. Use "best", "oneSE" or "tolerance".'
         )
-    options = control.pre_proc_options
+    options, bounds = control.pre_proc_options, control.prediction_bounds
     optional = {
         "search": control.search != "grid" and control.search,
         "sampling": control.sampling,
         "selectionFunction": control.selection_function != "best" and control.selection_function,
         "seeds": control.seeds and invoke("list", *control.seeds),
         "preProcOptions": {own_spelling(k, _PRE_PROCESS_OPTIONS): v for k, v in options.items()},
+        "predictionBounds": bounds and _bounds_code(bounds),
         "classProbs": control.class_probs,
         "summaryFunction": summary != "defaultSummary" and summary,
     }
     return {name: value for name, value in optional.items() if value} | {"savePredictions": "final"}
+
+
+def _bounds_code(bounds: Bounds) -> Code:
+    if all(isinstance(end, bool) for end in bounds):
+        return invoke("c", *bounds)
+    if any(end is True for end in bounds):
+        raise ArgumentError("R cannot mix True with a number in prediction_bounds. Give numbers.")
+    return invoke("c", *(Code("NA") if end is False else end for end in bounds))
 
 
 def summary_code(
@@ -141,14 +149,10 @@ def summary_code(
     """R's summary function, extended if need be by the metric that the model is tuned for."""
     name = summary_name(control.summary_function)
     computed = summaries.metric_names(control.summary_function, task, control.class_probs) or ()
-    if metric is None or metric in computed:
+    if metric is None or metric in computed or workflow.as_r:
         return Code(name)
-    workflow.depart(
-        "resampled scores",
-        model,
-        f"The control's summary lacks {metric}. We compute it; R would tune by another metric, so "
-        "the script adds it to the summary.",
-    )
+    done = f"The script adds {metric} to the summary."
+    workflow.depart("resampled scores", model, done, "computed_metric")
     extra = summary_name(summaries.summary_with(metric, task))
     return Code(f"function(...) c({name}(...), {extra}(...)[{invoke('c', metric)}])")
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pyensemble as pe
+from pyensemble.core.config import get_config
+from pyensemble.core.departure_table import DEPARTURES, Circumstances
 from pyensemble.core.errors import ArgumentError, UnknownArgumentError, collected_warnings
 from pyensemble.data.dataset import RawTable, read_table
 from pyensemble.ensemble.lists import member_specs
@@ -13,6 +15,7 @@ from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD
 from pyensemble.methods.spec import ModelSpec, caret_model_spec
 from pyensemble.rng import RandomStream
+from pyensemble.tuning.as_r import concerning
 from pyensemble.tuning.job import Job, make_jobs
 
 ENSEMBLE = "ensemble"
@@ -21,15 +24,18 @@ _META = "The meta-learner"
 _RUNNING = ("n_jobs", "progress", "cache_dir")
 _OF_CARET_STACK = ("metric", "tr_control", "excluded_class_id", "weights")
 _BEYOND_R = ("new_x", "new_y", "original_features", "aggregate_resamples", "columns", "formula")
-_FEWEST_CLASSES_MISORDERED = 4
 
 
-class Departure(NamedTuple):
-    """A place where we differ from R on purpose, and how the two were made comparable."""
+class Adjustment(NamedTuple):
+    """A place where we differ from R on purpose, and how the two were made comparable.
+
+    `departure` is its name in the table of departures, if it is there.
+    """
 
     stage: str
     model: str
     explanation: str
+    departure: str = ""
 
 
 @dataclass(eq=False)
@@ -40,6 +46,7 @@ class Workflow:
     ----------
     jobs : each member's checked arguments and data.
     list_arguments : all that `caret_list` is called with, but the stream.
+    as_r : whether the Python side follows R by itself, so that R's side needs few adjustments.
     stack, stack_arguments : the meta-learner, and what else `caret_stack` is called with.
     departures : grows as the workflow is translated.
     """
@@ -49,9 +56,10 @@ class Workflow:
     sample_kind: str
     list_arguments: dict[str, Any]
     jobs: dict[str, Job]
+    as_r: bool
     stack: ModelSpec | None = None
     stack_arguments: dict[str, Any] = field(default_factory=dict)
-    departures: list[Departure] = field(default_factory=list)
+    departures: list[Adjustment] = field(default_factory=list)
 
     @property
     def first(self) -> Job:
@@ -60,23 +68,26 @@ class Workflow:
     def stream(self) -> RandomStream:
         return RandomStream(self.seed, sample_kind=self.sample_kind)
 
-    def depart(self, stage: str, model: str, explanation: str) -> None:
-        if (departure := Departure(stage, model, explanation)) not in self.departures:
-            self.departures.append(departure)
+    def depart(self, stage: str, model: str, explanation: str, departure: str = "") -> None:
+        """Note an adjustment. Of a departure in the table, say only what was done about it."""
+        if departure:
+            explanation = f"{DEPARTURES[departure].told} {explanation}"
+        if (adjustment := Adjustment(stage, model, explanation, departure)) not in self.departures:
+            self.departures.append(adjustment)
 
 
 def read_workflow(arguments: Mapping[str, Any], stack: Any, stream: RandomStream) -> Workflow:
     """The workflow that `caret_list(**arguments)` and a meta-learner stand for."""
     if "rng" in arguments:
         raise UnknownArgumentError("validate takes seed=, not rng=.")
-    given = dict(arguments)
+    given, as_r = dict(arguments), get_config()["as_r"]
     specs = _specs(given.pop("tune_list", None), given.pop("method_list", None))
     for name, spec in specs.items():
         _require_counterpart(f"Model {name!r}", spec.method, "Leave it out to validate the others.")
     with collected_warnings():  # The run itself will give these.
         table = read_table(given["x"], given["y"], given["data"])
-        jobs = {job.name: job for job in _jobs(specs, given, stream.copy())}
-    workflow = Workflow(table, stream.seed, stream.sample_kind, given, jobs)
+        jobs = {job.name: job for job in _jobs(specs, given, stream.copy(), as_r)}
+    workflow = Workflow(table, stream.seed, stream.sample_kind, given, jobs, as_r)
     given["tune_list"] = {name: _replaying_r(spec, name, workflow) for name, spec in specs.items()}
     if stack is not None:
         _add_stack(workflow, caret_model_spec(stack))
@@ -91,7 +102,7 @@ def _specs(tune_list: Any, method_list: Any) -> dict[str, ModelSpec]:
 
 
 def _jobs(
-    specs: Mapping[str, ModelSpec], given: Mapping[str, Any], stream: RandomStream
+    specs: Mapping[str, ModelSpec], given: Mapping[str, Any], stream: RandomStream, as_r: bool
 ) -> list[Job]:
     bound = inspect.signature(pe.caret_list).bind(**given)
     bound.apply_defaults()
@@ -105,6 +116,7 @@ def _jobs(
         control=own["tr_control"],
         shared={"metric": own["metric"], **own["train_args"]},
         for_stacking=True,
+        as_r=as_r,
     )
 
 
@@ -122,16 +134,22 @@ def _require_counterpart(what: str, method: Method, advice: str) -> None:
 
 
 def _replaying_r(spec: ModelSpec, name: str, workflow: Workflow) -> ModelSpec:
-    many_classes = workflow.first.design.n_classes >= _FEWEST_CLASSES_MISORDERED
-    if not (many_classes and "misorder_pairs" in spec.method.arguments):
-        return spec
-    workflow.depart(
-        "learner",
-        name,
-        "With four or more classes kernlab combines the pairs of classes in the wrong order. The "
-        "Python side replays that with misorder_pairs=True; without it, probabilities differ.",
-    )
-    return caret_model_spec(spec, misorder_pairs=True)
+    """The spec with the arguments that the table says give R's numbers."""
+    job = workflow.jobs.get(name)
+    if job is None:  # The meta-learner: it has the members' outcome, and always probabilities.
+        n_classes = workflow.first.design.n_classes
+        meta = Circumstances(n_classes, bool(n_classes), False, None, (), (), (), spec.arguments)
+        concerns = concerning(spec.method, meta)
+    else:
+        concerns = job.procedure.concerns
+    for row in (DEPARTURES[concern] for concern in concerns):
+        if row.r_arguments and not workflow.as_r:
+            settings = ", ".join(f"{key}={value}" for key, value in row.r_arguments.items())
+            workflow.depart(
+                "learner", name, f"The Python side replays R with {settings}.", row.name
+            )
+            spec = caret_model_spec(spec, **row.r_arguments)
+    return spec
 
 
 def _add_stack(workflow: Workflow, spec: ModelSpec) -> None:
@@ -143,14 +161,11 @@ def _add_stack(workflow: Workflow, spec: ModelSpec) -> None:
     settings |= {k: v for k, v in workflow.list_arguments.items() if k in _RUNNING}
     if spec.method.combines_members:
         own.setdefault("tune_length", 1)
+        settings["excluded_class_id"] = 0  # The script calls caretEnsemble.
         weighted = any(job.design.weights is not None for job in workflow.jobs.values())
-        if settings.get("weights", weighted) is not False:
+        if settings.get("weights", weighted) is not False and not workflow.as_r:
             settings["weights"] = False
-            workflow.depart(
-                "meta-learner",
-                ENSEMBLE,
-                "Our greedy combiner uses case weights and R's ignores them. The Python side "
-                "replays R with weights=False; without that, the members' weights differ.",
-            )
+            done = "The Python side replays R with weights=False."
+            workflow.depart("meta-learner", ENSEMBLE, done, "combiner_weights")
     workflow.stack = _replaying_r(ModelSpec(spec.method, own), ENSEMBLE, workflow)
     workflow.stack_arguments = settings

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.core.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError, collected_warnings
 from pyensemble.data.formula.syntax import parse
 from pyensemble.ensemble.z_matrix import remaining_classes
 from pyensemble.methods.spec import ModelSpec
@@ -14,7 +14,7 @@ from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.folds import Folds, as_index
 from pyensemble.resampling.partitions import Partitions
 from pyensemble.tuning.job import Job
-from pyensemble.tuning.options import check_spec, overridden
+from pyensemble.tuning.options import check_spec, overridden, read_as_r
 from r_compat.frames import folds_to_r, to_r
 from r_compat.names import plain_names
 from r_compat.validation import model_code
@@ -77,10 +77,11 @@ def _same(a: Any, b: Any) -> bool:
 def check_translatable(workflow: Workflow) -> None:
     """Refuse, before any fit, the controls that R could not run."""
     controls = [job.control for job in workflow.jobs.values()]
-    if any(not control.resampling.holds_out for control in controls):
+    if any(not each.resampling.holds_out or each.resampling.out_of_bag for each in controls):
         raise ArgumentError(
-            'R\'s caretList needs held-out predictions, so it cannot run method="none". Validate '
-            'with a small control such as train_control("cv", 2), and a grid of one row.'
+            'R\'s caretList needs held-out predictions, so it cannot run method="none" or '
+            '"oob". Validate with a small control such as train_control("cv", 2), and a '
+            "grid of one row."
         )
     controls += filter(None, [workflow.stack_arguments.get("tr_control")])
     for control in controls:
@@ -198,12 +199,8 @@ class _Writer:
             return scheme
         if "tr_control" in workflow.first.options or workflow.first.name not in self._run.models:
             return self._handed_over(control, folds, "", "Our members share their resamples")
-        workflow.depart(
-            "folds",
-            "",
-            "Without an index, R gives each member resamples of its own; ours share the first "
-            "member's. The script has R draw those and share them. share_folds=False replays R.",
-        )
+        done = "The script has R draw those and share them; as_r=True replays plain R."
+        workflow.depart("folds", "", done, "shared_folds")
         rows = Code("data.frame(row = seq_along(y))")
         first = invoke("train", rows, Code("y"), "null", trControl=invoke("trainControl", **scheme))
         drawing = [self._seeding(), f"shared_folds <- {first}$control$index"]
@@ -232,7 +229,9 @@ class _Writer:
         workflow, stack = self._workflow, self._run.stack
         assert stack is not None and workflow.stack is not None
         meta, settings = stack.ens_model, workflow.stack_arguments
-        spec = check_spec(overridden(workflow.stack, {}, metric=settings.get("metric")))
+        spec = overridden(workflow.stack, {}, metric=settings.get("metric"))
+        with collected_warnings():  # The run has given these.
+            spec = check_spec(read_as_r({"": spec}, {})[""] if workflow.as_r else spec)
         arguments = model_code.train_arguments(ENSEMBLE, spec, self._tables.labels, workflow)
         summary = model_code.summary_code(
             meta.control,
@@ -246,8 +245,8 @@ class _Writer:
         if meta.dataset.weights is not None:
             arguments["weights"] = self._script.input("stack_weights", meta.dataset.weights)
             if "weights" not in settings:
-                explanation = "Case weights reach our meta-learner, so the script passes them on."
-                workflow.depart("meta-learner", ENSEMBLE, explanation)
+                done = "The script passes them on."
+                workflow.depart("meta-learner", ENSEMBLE, done, "inherited_weights")
         if meta.levels and "excluded_class_id" in settings and not spec.method.combines_members:
             kept = remaining_classes(meta.levels, stack.excluded_class_id)
             excluded = next((k + 1 for k in range(len(meta.levels)) if k not in kept), 0)
@@ -273,6 +272,8 @@ class _Writer:
             rows = self._given_rows(control, given.index, given.index_out)
         else:
             reason = "We move resamples of the training rows onto the rows of Z"
+            if self._workflow.as_r:
+                reason = "We leave out the positions beyond the rows of Z"
             rows = self._handed_over(control, meta.folds, ENSEMBLE, reason)
         return invoke("trainControl", **rows, **model_code.scoring_arguments(control, summary))
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pyensemble as pe
 from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
+from pyensemble.core.departure_table import DEPARTURES
 from pyensemble.methods.record import Method
 from pyensemble.methods.spec import ModelSpec
 from pyensemble.rng import LARGEST_INTEGER, RandomStream
@@ -41,7 +42,8 @@ def validate(
     """Run a workflow here and in the real caretEnsemble, and compare them stage by stage.
 
     Both sides set the seed, fit the list, fit the meta-learner and predict. Your own random
-    streams, in Python and in R, are left as they were.
+    streams, in Python and in R, are left as they were. Under `as_r` (see
+    `pyensemble.set_config`) R runs the workflow as it stands, without adjustments to our defaults.
 
     Parameters
     ----------
@@ -82,7 +84,7 @@ def validate(
     theirs = RRun(script)
     comparison = Comparison(workflow, tables, ours, theirs)
     return Validation(
-        checks=_with_departures(comparison.checks, workflow),
+        checks=_with_departures(comparison.checks, workflow, ours),
         scores=comparison.scores,
         pairs=_pairs(comparison, ours, theirs),
         seconds=pd.Series({"Python": ours.seconds, "R": theirs.seconds}, name="seconds"),
@@ -96,7 +98,14 @@ def validate(
     )
 
 
-def _with_departures(checks: list[Check], workflow: Workflow) -> list[Check]:
+def _with_departures(checks: list[Check], workflow: Workflow, ours: OurRun) -> list[Check]:
+    """The checks, the adjustments, and the departures that are left to show as faults."""
+    if any(check.failed for check in checks):
+        adjusted = {adjustment.departure for adjustment in workflow.departures}
+        for model, train in ours.trains.items():
+            for name in (name for name in train.departures if name not in adjusted):
+                undone = " Validate under as_r=True to follow R." if DEPARTURES[name].as_r else ""
+                workflow.depart("learner", model, f"This can explain a fault.{undone}", name)
     departures = workflow.departures
     return [
         *checks,

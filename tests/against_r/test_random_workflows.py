@@ -1,5 +1,7 @@
 import pytest
 
+import pyensemble as pe
+from pyensemble.core.departure_table import DEPARTURES
 from pyensemble.core.errors import collected_warnings
 from tests.random_workflows import scripts
 from tests.random_workflows.announcements import ANNOUNCEMENTS, published_text
@@ -18,7 +20,11 @@ def test_a_hundred_workflows_hold_no_crash_and_no_unannounced_difference():
 
 @pytest.mark.parametrize("announcement", ANNOUNCEMENTS, ids=lambda known: known.cause)
 def test_an_announcement_has_words_that_tell_the_user(announcement):
-    assert announcement.listed or announcement.we_say
+    assert announcement.departure or announcement.listed or announcement.we_say
+    assert (
+        not announcement.departure
+        or DEPARTURES[announcement.departure].situation in published_text()
+    )
     assert announcement.listed in published_text()
 
 
@@ -49,7 +55,7 @@ def test_a_planted_fault_is_found_despite_a_warning(plain, monkeypatch, old, new
 
 
 def test_the_printed_script_runs_both_sides(plain, capfd):
-    with collected_warnings():
+    with collected_warnings(), pe.config_context():
         exec(scripts.reproduction(plain), {})
     assert capfd.readouterr().out.count("RMSESD") >= 2
 

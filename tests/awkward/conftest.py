@@ -11,4 +11,6 @@ def seeded_and_strict_about_warnings():
     pe.set_seed(1)
     with warnings.catch_warnings():
         warnings.simplefilter("error", pe.PyensembleWarning)
+        # What a stack inherits from its members is the subject of many tests here.
+        warnings.filterwarnings("ignore", r".*\((inherited_\w+|moved_index)", pe.DepartureWarning)
         yield

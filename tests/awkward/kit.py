@@ -36,7 +36,7 @@ def _table(task, n):
 
 
 def cv(number=3, **settings):
-    return pe.train_control("cv", number, **settings)
+    return pe.train_control("cv", number, **{"share_folds": True} | settings)
 
 
 def train(*data, method="glm", **arguments):
@@ -85,7 +85,7 @@ def warned():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         yield messages
-    messages += [str(w.message) for w in caught if w.category is pe.PyensembleWarning]
+    messages += [str(w.message) for w in caught if issubclass(w.category, pe.PyensembleWarning)]
 
 
 def least_squares(x, y, weights=None):

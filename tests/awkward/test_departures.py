@@ -1,4 +1,4 @@
-"""Where pyensemble differs from R on purpose, in the order of docs/porting.md."""
+"""Where pyensemble differs from R on purpose. tests/tuning/test_as_r.py has the switch."""
 
 import numpy as np
 import pytest
@@ -10,7 +10,8 @@ from tests.awkward import kit
 
 def test_a_control_without_index_gives_every_model_the_first_ones_folds():
     x, y = kit.table()
-    shared = kit.fit("list", x, y)
+    with pytest.warns(pe.DepartureWarning, match="shared_folds"):
+        shared = kit.fit("list", x, y, tr_control=pe.train_control("cv", 3))
     separate = kit.fit("list", x, y, tr_control=kit.cv(share_folds=False))
     assert shared[1].folds.same_as(shared[0].folds)
     assert shared[0].folds.same_as(separate[0].folds)
@@ -26,7 +27,8 @@ def test_z_is_joined_by_row_and_other_rows_or_outcomes_are_refused():
         return kit.train(x, y, tr_control=kit.cv(index=[np.setdiff1d(np.arange(len(x)), rows)]))
 
     a, b = holding_out(early), holding_out(late)
-    z = pe.as_caret_list({"a": a, "b": b}).predict()
+    with pytest.warns(pe.DepartureWarning, match="rows_joined"):
+        z = pe.as_caret_list({"a": a, "b": b}).predict()
     assert z.index.equals(x.index[10:20])
     assert_allclose(z["a"], pe.as_caret_list([a]).predict().loc[z.index, "glm"])
     assert_allclose(z["b"], pe.as_caret_list([b]).predict().loc[z.index, "glm"])

@@ -47,7 +47,7 @@ def stacked(z, y, weights=None):
     return kit.least_squares(z, y[z.index], weights)
 
 
-def test_models_with_different_folds_stack_but_are_not_compared():
+def test_models_with_different_folds_stack_and_are_compared_with_a_warning():
     x, y = kit.table()
     control = pe.train_control("boot", 4)
     models = pe.as_caret_list(
@@ -59,7 +59,7 @@ def test_models_with_different_folds_stack_but_are_not_compared():
     assert_allclose(z["glm"], expected[labels.get_indexer(z.index)])
     assert_allclose(kit.stack(models).predict(x), kit.linear(stacked(z, y), models.predict(x)))
     for compare in (pe.resamples, pe.model_cor):
-        with pytest.raises(pe.DataError, match="of 'glm' differ from those of 'knn'"):
+        with pytest.warns(pe.PyensembleWarning, match="of 'glm' differ from those of 'knn'"):
             compare(models)
 
 

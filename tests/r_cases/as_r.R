@@ -30,10 +30,13 @@ list(
     control <- trainControl("boot", index = createResample(cars$y, 3), savePredictions = "final")
     caretStack(on_cars(trControl = control), method = "lm", trControl = control)
   }, cars[1:4, ]),
-  moved_index_omitted = run({
-    control <- trainControl("cv", index = createFolds(cars$y, 3, returnTrain = TRUE))
-    train(y ~ wt + hp, gappy, method = "lm", trControl = control, na.action = na.omit)
-  }, cars[1:4, ]),
+  subtracted_gaps = run(
+    train(y ~ . - hp, gappy, method = "knn", trControl = plain, na.action = na.omit), cars[1:4, ]
+  ),
+  lost_components = run(
+    train(y ~ ., pima, method = "pcaNNet", preProcess = "pca", tuneLength = 2, maxit = 5, trControl = cv),
+    pima[1:4, ]
+  ),
   inherited_weights = run({
     models <- caretList(y ~ wt + hp, cars, methodList = c("lm", "rpart"), weights = w)
     caretStack(models, method = "lm")

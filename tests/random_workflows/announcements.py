@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from pyensemble.core.departure_table import DEPARTURES
 from tests.random_workflows.stages import Difference, methods_of
 from tests.random_workflows.workflows import Workflow, comparable_methods
 
@@ -20,7 +21,7 @@ _R_REFUSES, _WE_REFUSE = ("only R refuses",), ("only we refuse",)
 _NUMBERS = ("held-out predictions", "held-out labels", "scores", "best tune", "predictions")
 _DRAWS = ("next random number", "random number after predicting")
 _NETWORKS = ("nnet", "avNNet", "pcaNNet", "multinom")
-_SVMS = ("svmRadial", "svmLinear", "svmPoly")
+_SVMS = DEPARTURES["svm_pairs"].methods
 
 
 class Evidence(NamedTuple):
@@ -40,13 +41,14 @@ class Evidence(NamedTuple):
 
 
 class Announcement(NamedTuple):
-    """`listed` quotes the manual or a parity note; `we_say`, `r_says` and `shows` are patterns.
+    """`departure` names a row of the package's table; `listed` quotes the manual or a parity note.
 
-    The last is for the difference's own description.
+    `we_say`, `r_says` and `shows` are patterns, the last for the difference's own description.
     """
 
     cause: str
     stages: tuple[str, ...]
+    departure: str = ""
     listed: str = ""
     we_say: str = ""
     r_says: str = ""
@@ -63,8 +65,11 @@ class Announcement(NamedTuple):
         # Of a refusal, only the error itself counts.
         we_said = we_said[-1:] if stage in _WE_REFUSE else we_said
         r_said = r_said[-1:] if stage in _R_REFUSES else r_said
+        # Where R has numbers, a departure that the switch undoes excuses nothing under it.
+        is_undone = workflow.as_r and self.departure and DEPARTURES[self.departure].as_r
         return bool(
             stage in self.stages
+            and not (is_undone and stage not in _R_REFUSES)
             and (not self.methods or set(self.methods) & set(suspects))
             and re.search(self.we_say, "\n".join(we_said))
             and re.search(self.r_says, "\n".join(r_said))
@@ -114,7 +119,7 @@ ANNOUNCEMENTS = (
     Announcement(
         "nb passes over missing values",
         _R_REFUSES + _NUMBERS,
-        listed="Missing predictors, on which R's nb fails",
+        departure="nb_missing",
         r_says="missing values",
         methods=("nb",),
         when=_has_gaps,
@@ -122,27 +127,27 @@ ANNOUNCEMENTS = (
     Announcement(
         "a constant column under pca",
         _R_REFUSES + _NUMBERS,
-        listed='A constant column under `"pca"`',
+        departure="constant_component",
         r_says="cannot rescale a constant/zero column",
     ),
     Announcement(
         "glmnet takes a single predictor",
         _R_REFUSES + _NUMBERS,
-        listed="`glmnet` with a single predictor",
+        departure="glmnet_one_column",
         r_says="matrix with 2 or more columns",
         methods=("glmnet",),
     ),
     Announcement(
         "lda and qda drop constant or collinear columns",
         _R_REFUSES + _NUMBERS,
-        listed="Constant or collinear columns in `lda` and `qda`",
+        departure="constant_within_classes",
         r_says="constant within groups|rank deficiency",
         methods=("lda", "qda"),
     ),
     Announcement(
         "kernlab miscombines four classes",
         _NUMBERS,
-        listed="With four or more classes kernlab miscombines the pairs",
+        departure="svm_pairs",
         methods=_SVMS,
         when=lambda w: w.control.get("class_probs") and w.rows["y"].nunique() >= 4,
     ),
@@ -170,20 +175,20 @@ ANNOUNCEMENTS = (
     Announcement(
         "weights for a method without them",
         _WE_REFUSE,
-        listed="Weights for a method without them",
+        departure="ignored_weights",
         we_say="case weights",
         when=lambda w: w.weights and not all(m.method.takes_weights for m in w.models),
     ),
     Announcement(
         "case weights follow their rows through sampling",
         _R_REFUSES + _NUMBERS,
-        listed="Case weights with `sampling`",
+        departure="sampled_weights",
         when=lambda w: w.weights and "sampling" in w.control,
     ),
     Announcement(
         "the meta-learner keeps time order",
         ("folds of the stack",),
-        listed="Ignores the members' weights, groups and time order",
+        departure="inherited_folds",
         when=lambda w: w.control["method"] == "timeslice",
     ),
     Announcement(
@@ -195,14 +200,14 @@ ANNOUNCEMENTS = (
     Announcement(
         "a candidate that fails on both sides is passed over",
         _R_REFUSES + _NUMBERS,
-        listed="A candidate fails in one resample",
+        departure="failed_candidates",
         we_say="failed and were passed over",
         r_says=r"(fit|predictions|task \d+) failed|(warned:|model.) Error in",
     ),
     Announcement(
         "every candidate fails in some resample",
         _WE_REFUSE,
-        listed="if none is left, names model, resample and cause",
+        departure="failed_candidates",
         we_say=r"in resample \w+",
         r_says="(fit|predictions) failed",
     ),
@@ -215,27 +220,28 @@ ANNOUNCEMENTS = (
     Announcement(
         "pls takes a single predictor",
         _R_REFUSES,
-        listed="`pls` with a single predictor",
+        departure="pls_one_column",
         r_says="wrong sign in 'by' argument",
         methods=("pls",),
     ),
     Announcement(
         "pls classifies with factors in x",
         _R_REFUSES,
-        listed="`pls` for classes, with factors in x/y",
+        departure="pls_factors",
         methods=("pls",),
         when=lambda w: w.task != "regression" and _has_whole_factors(w),
     ),
     Announcement(
         "caret loses pcaNNet's components after pca",
         _R_REFUSES + _NUMBERS + _DRAWS,
+        departure="lost_components",
         we_say="named like its own components",
         methods=("pcaNNet",),
     ),
     Announcement(
         "a list with nb predicts rows that have factors",
         _R_REFUSES,
-        listed="A list with `nb`, and new rows with factors",
+        departure="nb_factors",
         r_says="specified with different types|newdata should be a numeric vector",
         methods=("nb",),
         when=lambda w: w.is_list and _has_factors(w),
@@ -243,7 +249,7 @@ ANNOUNCEMENTS = (
     Announcement(
         "nb takes any term of a formula",
         _R_REFUSES,
-        listed="`nb` after a formula with interactions or calls",
+        departure="nb_formula",
         r_says="Not all variable names used in object",
         methods=("nb",),
         when=lambda w: re.search(r"[*(]", w.formula or ""),
@@ -257,7 +263,7 @@ ANNOUNCEMENTS = (
     Announcement(
         "knnImpute fills a row without any number",
         _R_REFUSES + _NUMBERS,
-        listed='`"knnImpute"`, a row without any number',
+        departure="imputed_empty_row",
         r_says="cannot impute when all predictors are missing",
     ),
     Announcement(
@@ -265,12 +271,6 @@ ANNOUNCEMENTS = (
         _R_REFUSES,
         we_say="Preprocessing skips .*predictor is numeric",
         r_says="argument is of length zero",
-    ),
-    Announcement(
-        "rounding steers an unscaled linear support vector regression",
-        _NUMBERS,
-        we_say="rounding steers the linear support vector",
-        methods=_SVMS,
     ),
     Announcement(
         "a kernel density is rounding noise",
@@ -290,13 +290,13 @@ ANNOUNCEMENTS = (
     Announcement(
         "corr keeps a single column",
         _R_REFUSES,
-        listed='`"corr"` with a single numeric column',
+        departure="corr_one_column",
         r_says="findCorrelation.*only one variable given",
     ),
     Announcement(
         "gbm takes True/False columns",
         _R_REFUSES,
-        listed="`gbm` with a True/False column in x/y",
+        departure="gbm_logical",
         r_says="is not of type numeric, ordered, or factor",
         methods=("gbm",),
     ),
@@ -317,9 +317,21 @@ ANNOUNCEMENTS = (
     Announcement(
         "pcaNNet and multiclass gbm take a single predictor",
         _R_REFUSES,
-        listed="`pcaNNet` or a multiclass `gbm` with a single predictor",
+        departure="one_column",
         r_says=r"opt_len.*argument is of length zero|nTrain.*incorrect number of dimensions",
         methods=("pcaNNet", "gbm"),
+    ),
+    Announcement(
+        "gaps in a subtracted column drop no rows",
+        ("folds", "grid", "seeds", *_NUMBERS, *_DRAWS),
+        departure="subtracted_gaps",
+        we_say="subtracted_gaps",
+    ),
+    Announcement(
+        "a resample without a class is fitted",
+        _R_REFUSES + _NUMBERS,
+        departure="absent_class",
+        we_say="absent_class",
     ),
     Announcement(
         "BoxCox meets a value that is not positive",
@@ -329,7 +341,7 @@ ANNOUNCEMENTS = (
     Announcement(
         "avNNet's weights follow the bagged rows",
         _NUMBERS,
-        listed="With bag=True case weights stay with their rows",
+        departure="bagged_weights",
         methods=("avNNet",),
         # Only a random search tries bag=True.
         when=lambda w: w.weights and w.control.get("search") == "random",
@@ -337,7 +349,7 @@ ANNOUNCEMENTS = (
     Announcement(
         "factors in x become dummies",
         _R_REFUSES + _NUMBERS + ("grid",),
-        listed="Factors in x/y, for a method that takes only numbers",
+        departure="factors_to_dummies",
         when=lambda w: _has_whole_factors(w) and not all(m.method.takes_factors for m in w.models),
     ),
 )

@@ -12,6 +12,7 @@ _INDEX = {"create_resample": "3", "create_multi_folds": "3, 1"}
 _OUR_SPELLINGS = {
     *("tune_length", "pre_process", "tr_control", "tune_list", "summary_function"),
     *("class_probs", "selection_function", "save_predictions", "initial_window", "fixed_window"),
+    *("prediction_bounds", "keep_x"),
 }
 
 
@@ -31,7 +32,9 @@ def _column_code(column):
 
 def python_code(workflow):
     """Python that fits `models`, and `stack` if there is one."""
-    control = workflow.control | ({"share_folds": False} if workflow.is_list else {})
+    # Without the switch, a list and its stack are told to do as R does.
+    told = workflow.is_list and not workflow.as_r
+    control = workflow.control | ({"share_folds": False} if told else {})
     control["summary_function"] = Code(f"pe.{control['summary_function']}")
     if "index" in control:
         control["index"] = Code(f"pe.{control['index']}(training['y'], {_INDEX[control['index']]})")
@@ -52,6 +55,7 @@ def python_code(workflow):
         fitted = f"{{{method.name!r}: {fit}}}"
     lines = [
         f"training, new = rows[:-{NEW_ROWS}], rows[-{NEW_ROWS}:].drop(columns='y')",
+        f"pe.set_config(as_r={workflow.as_r})",
         f"pe.set_seed({workflow.seed})",
         f"control = {_call('pe.train_control', **control)}",
         f"models = {fitted}",
@@ -61,7 +65,8 @@ def python_code(workflow):
         function = "pe.caret_ensemble" if method.combines_members else "pe.caret_stack"
         own = {} if method.combines_members else {"method": method.name, **arguments}
         own |= {"tr_control": _call("pe.train_control", **_stack_control(workflow))}
-        own |= {"metric": _stack_metric(workflow), "weights": False, "n_jobs": 1}
+        own |= {"metric": _stack_metric(workflow), "n_jobs": 1}
+        own |= {"weights": False} if told else {}
         lines.append(f"stack = {_call(function, Code('models'), **own)}")
     return "\n".join(lines)
 

@@ -48,7 +48,8 @@ class Difference(NamedTuple):
 
 def run_here(workflow):
     scope = {}
-    exec(f"{scripts.data_code(workflow)}\n{scripts.python_code(workflow)}", scope)
+    with pe.config_context():
+        exec(f"{scripts.data_code(workflow)}\n{scripts.python_code(workflow)}", scope)
     after_fitting = pe.runif(1)[0]
     models, new = list(scope["models"].values()), scope["new"]
     if workflow.stack:
@@ -141,7 +142,8 @@ class _Comparison:
         parameters = list(ours.best_tune)
         if len(ours.folds):
             stage = "folds" if position < len(self.workflow.models) else "folds of the stack"
-            yield self._close(stage, position, lambda run: run.models[position].folds, 0)
+            if self.workflow.control["method"] != "oob":
+                yield self._close(stage, position, lambda run: run.models[position].folds, 0)
             grids = (_sorted(side.results, parameters)[parameters] for side in (ours, theirs))
             if detail := _unlike(*grids):
                 yield Difference("grid", position, detail)

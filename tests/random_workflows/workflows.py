@@ -61,6 +61,7 @@ class Workflow:
     shared: dict
     models: list[Model]
     stack: Model | None
+    as_r: bool
 
     @property
     def is_list(self):
@@ -73,6 +74,7 @@ class Workflow:
         columns = ", ".join(f"{name} with gaps" if gaps[name] else name for name in self.rows)
         settings = [*self.control.values(), self.shared, *(m.arguments for m in self.models)]
         weighted = ", weighted" if self.weights else ""
+        weighted += ", as R" if self.as_r else ""
         return (
             f"{names}{stack}; {self.task} by {self.formula or 'x and y'}{weighted}; "
             f"{len(self.rows) - NEW_ROWS} rows of {columns}; {', '.join(map(str, settings))}"
@@ -93,8 +95,8 @@ def draw_workflow(seed, number, method=None):
     task = pick(rng, first.tasks)
     # A gap that a grade allows would be passed on, and hide the faults of what comes after it.
     exact = [m for m in known.values() if task in m.tasks and _is_exact(m)]
-    methods, stack = [first], None
-    if first in exact and rng.random() < 0.2:
+    methods, stack, as_r = [first], None, bool(rng.random() < 0.6)
+    if first in exact and rng.random() < 0.3:
         methods.append(pick(rng, [m for m in exact if m is not first]))
         stack = _stack(rng, task, exact)
     # Most workflows keep to what their methods take, since a refusal compares no numbers.
@@ -107,7 +109,7 @@ def draw_workflow(seed, number, method=None):
     missing = rng.random() < 0.25
     rows = draw_table(rng, task, factors, missing)
     n = len(rows) - NEW_ROWS
-    control, shared = _control(rng, task, n, len(methods) > 1)
+    control, shared = _control(rng, task, n, methods, as_r)
     steps = _steps(rng)
     if missing and by_formula:
         shared["na_action"] = "pass" if "index" in control else pick(rng, ("omit", "pass"))
@@ -116,7 +118,9 @@ def draw_workflow(seed, number, method=None):
         steps = [*steps, pick(rng, (name for name, step in STEPS.items() if step.fills_missing))]
     # R cannot weight the rows of a balanced sample.
     weighted = (
-        rng.random() < 0.3 and may("takes_weights") and (careless or "sampling" not in control)
+        rng.random() < 0.3
+        and (as_r or may("takes_weights"))
+        and (careless or "sampling" not in control)
     )
     return Workflow(
         seed=int(rng.integers(1, 100_000)),
@@ -128,6 +132,7 @@ def draw_workflow(seed, number, method=None):
         shared=shared,
         models=[_model(rng, m, task, control, _compatible(steps)) for m in methods],
         stack=stack,
+        as_r=as_r,
     )
 
 
@@ -144,10 +149,15 @@ def _stack(rng, task, methods):
     return Model(method, {"tune_length": 2, **_small(method, task)})
 
 
-def _control(rng, task, n, is_list):
+def _control(rng, task, n, methods, as_r):
     """The arguments of `train_control`, and those of the call that depend on them."""
+    is_list = len(methods) > 1
     schemes = [name for name, scheme in SCHEMES.items() if scheme.holds_out or not is_list]
-    scheme = pick(rng, [*schemes, "cv", "boot"])
+    schemes.remove("oob")
+    scheme = pick(rng, [*schemes, "cv", "cv", "boot"])
+    if methods[0].out_of_bag and not is_list and rng.random() < 0.3:
+        # R fails if it is also asked for held-out predictions.
+        return {"method": "oob", "summary_function": "default_summary"}, {}
     if scheme == "LOOCV" and n > 45 and rng.random() < 0.97:  # It takes R seconds.
         scheme = "cv"
     settings = SCHEMES[scheme].settings
@@ -171,9 +181,15 @@ def _control(rng, task, n, is_list):
         control["search"] = "random"
     if rng.random() < 0.25 and scheme != "LOOCV":
         control["selection_function"] = pick(rng, RULES)
-    if is_list and (scheme in ("boot", "LGOCV") or (scheme == "cv" and rng.random() < 0.5)):
+    if task == "regression" and rng.random() < 0.25:
+        control["prediction_bounds"] = pick(rng, ((True, True), (True, False), (-0.5, 0.5)))
+    if is_list and "boot" in scheme:
         # Members that hold out different rows cannot be stacked in R, so they are given theirs.
-        control["index"] = "create_resample" if scheme == "boot" else "create_multi_folds"
+        control["index"] = "create_resample"
+    elif is_list and (scheme == "LGOCV" or (scheme == "cv" and not as_r)):
+        control["index"] = "create_multi_folds"
+    if as_r and rng.random() < 0.15:
+        metrics = ("Error",)  # No summary has it.
     control["save_predictions"] = "final" if is_list else "all"
     return control, {"metric": pick(rng, metrics)}
 
@@ -211,6 +227,8 @@ def _model(rng, method, task, control, steps):
     if len(method.parameters) > 1:
         length = min(length, 2)
     arguments = {"tune_length": length, **_small(method, task)}
+    if control["method"] == "oob" and _declares(method, "keep_x"):
+        arguments["keep_x"] = True
     for name, values in _OPTIONS.items():
         if _declares(method, name) and rng.random() < 0.15:
             arguments[name] = pick(rng, values)

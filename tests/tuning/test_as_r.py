@@ -48,11 +48,6 @@ def reusing_the_control():
     return stacked(on_cars(tr_control=control), tr_control=control)
 
 
-def after_omission():
-    control = pe.train_control("cv", index=pe.create_folds(CARS["y"], 3, return_train=True))
-    return fit(GAPPY, "lm", "y ~ wt + hp", control, na_action="omit")
-
-
 def in_groups():
     control = pe.train_control("cv", index=pe.group_k_fold(np.arange(32) % 8 + 1, 8))
     return stacked(on_cars(tr_control=control))
@@ -74,7 +69,11 @@ OWN = pe.train_control("cv", 3, summary_function=mean_error)
 CALLS = {
     "shared_folds": (lambda: on_pima(tr_control=CV, metric="Accuracy"), PIMA),
     "moved_index": (reusing_the_control, CARS),
-    "moved_index_omitted": (after_omission, CARS),
+    "subtracted_gaps": (lambda: fit(GAPPY, "knn", "y ~ . - hp", na_action="omit"), CARS),
+    "lost_components": (
+        lambda: fit(PIMA, "pcaNNet", tr_control=CV, pre_process="pca", tune_length=2, maxit=5),
+        PIMA,
+    ),
     "inherited_weights": (lambda: stacked(on_cars(["lm", "rpart"], weights=W)), CARS),
     "inherited_folds": (lambda: stacked(on_cars(tr_control=SLICES)), CARS),
     "inherited_folds_groups": (in_groups, CARS),
@@ -123,7 +122,7 @@ def test_the_switch_gives_r_s_numbers(r_case, case):
         assert_same_values(last.results[name], theirs["results"][name], 1e-9, name)
     assert_same_values(fitted.predict(new[:4]), theirs["predicted"], 1e-9, "predictions")
     if "warning" in DEPARTURES[departure_of(case)].as_r:
-        assert any(" R" in message or "do not" in message for message in said)
+        assert any(" R" in message for message in said)
 
 
 @pytest.mark.parametrize("case", [case for case in CALLS if case not in REFUSED])
