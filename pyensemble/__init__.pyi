@@ -63,6 +63,7 @@ from .plots.comparisons import densityplot, plot_correlations
 from .plots.contributions import plot_importance, plot_weights
 from .plots.curves import plot_calibration, plot_precision_recall, plot_roc
 from .plots.diagnostics import autoplot
+from .plots.feature_groups import plot_variable_importance
 from .plots.predictors import feature_plot
 from .plots.subsets import plot_subset_gains
 from .resampling.balance import down_sample, up_sample
@@ -192,6 +193,7 @@ __all__ = [
     "plot_precision_recall",
     "plot_roc",
     "plot_subset_gains",
+    "plot_variable_importance",
     "plot_weights",
     "pos_pred_value",
     "post_resample",
