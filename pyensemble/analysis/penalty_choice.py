@@ -14,7 +14,7 @@ from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.contrasts import expand_factors, expanded_columns, refuse_huge_expansion
-from pyensemble.data.dataset import Table, missing_counts, read_dataset, read_table
+from pyensemble.data.dataset import RawTable, missing_counts, read_dataset, read_table
 from pyensemble.data.design import Design
 from pyensemble.data.outcome import Outcome, factor, per_row
 from pyensemble.data.schema import Schema
@@ -246,7 +246,7 @@ def cv_glmnet(
     return CVGlmnet(curve, schema, design.classes, folds + 1)
 
 
-def _read_design(table: Table, family: str, weights: VectorLike | None) -> tuple[Design, Schema]:
+def _read_design(table: RawTable, family: str, weights: VectorLike | None) -> tuple[Design, Schema]:
     if table.formula is not None:
         raise ArgumentError("cv_glmnet takes no formula. Pass pe.model_matrix(formula, data) as x.")
     wants_classes = family in ("binomial", "multinomial")

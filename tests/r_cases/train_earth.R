@@ -27,8 +27,9 @@ direct <- function(data, ...) {
 
 suppressWarnings(list(
   runs = list(
-    boston = with_importance("boston", "earth"),
-    servo = with_importance("servo", "earth", tuneGrid = both_degrees),
+    boston = with_importance("boston", "earth", tuneGrid = both_degrees),
+    # At degree 2, products of its dummies tie.
+    servo = with_importance("servo", "earth"),
     mixed_regression = train_run("mixed_regression", "earth", formula = "y ~ .", control = random),
     pima = with_importance("pima", "earth", tuneGrid = both_degrees),
     sonar = train_run("sonar", "earth", tuneGrid = data.frame(nprune = 2:4, degree = 1)),

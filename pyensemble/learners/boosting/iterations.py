@@ -10,19 +10,24 @@ from pyensemble.learners.boosting.layout import (
     ADABOOST,
     BERNOULLI,
     GAUSSIAN,
+    LAPLACE,
     LEAF,
     MISSING,
     MULTINOMIAL,
+    POISSON,
+    QUANTILE,
     Rows,
     Settings,
     Training,
     Trees,
     Workspace,
 )
+from pyensemble.learners.boosting.order_statistics import Sample, location
 from pyensemble.learners.in_place import in_place_kernel, in_place_step
 from pyensemble.rng.twister import State, uniform
 
 _IN_PLACE_OF_ZERO = 1e-8
+_LARGEST_LOG_COUNT = 19.0
 
 
 @in_place_kernel
@@ -34,17 +39,26 @@ def boost(
     work: Workspace,
     settings: Settings,
     state: State,
+    sample: Sample | None,
 ) -> None:
-    """Run iterations `start` to `stop`, carrying on from the scores in `work`."""
+    """Run iterations `start` to `stop`, carrying on from the scores in `work`.
+
+    `sample` is None unless the leaves are order statistics, and sorting is then not compiled.
+    """
     n_outputs, bag = data.targets.shape[0], work.bag[:-1]
     for iteration in range(start, stop):
         _draw_bag(data.order, work, state)
-        _take_residuals(bag, data, work.scores, work.residuals, settings.loss)
+        _take_residuals(bag, data, work.scores, work.residuals, settings)
         for output in range(n_outputs):
             tree = iteration * n_outputs + output
             n_nodes = grow(trees, tree, work.residuals[output], data, work, settings)
             values, scores = trees.value[tree, :n_nodes], work.scores[output]
-            _value_leaves(values, output, data, work, settings)
+            if sample is not None:
+                _locate_leaves(values, sample, data, work, settings)
+            elif settings.loss == POISSON:
+                _value_count_leaves(values, data, work)
+            else:
+                _value_leaves(values, output, data, work, settings)
             _settle_values(values, trees, tree, work, settings)
             for row in range(scores.size):
                 scores[row] += values[work.leaf_of[row]]
@@ -67,15 +81,21 @@ def _draw_bag(order: Rows, work: Workspace, state: State) -> None:
 
 @in_place_step
 def _take_residuals(
-    bag: Rows, data: Training, scores: FloatArray, residuals: FloatArray, loss: int
+    bag: Rows, data: Training, scores: FloatArray, residuals: FloatArray, settings: Settings
 ) -> None:
-    targets = data.targets
+    targets, loss, alpha = data.targets, settings.loss, settings.alpha
     for i in range(bag.size):
         row = bag[i]
         if loss == GAUSSIAN:
             residuals[0, row] = targets[0, row] - scores[0, row]
         elif loss == BERNOULLI:
             residuals[0, row] = targets[0, row] - 1 / (1 + math.exp(-scores[0, row]))
+        elif loss == POISSON:
+            residuals[0, row] = targets[0, row] - math.exp(scores[0, row])
+        elif loss == LAPLACE:
+            residuals[0, row] = 1.0 if targets[0, row] > scores[0, row] else -1.0
+        elif loss == QUANTILE:
+            residuals[0, row] = alpha if targets[0, row] > scores[0, row] else -(1 - alpha)
         elif loss == ADABOOST:
             # The gradient itself rather than its negative, which reverses how levels rank.
             sign = 1 - 2 * targets[0, row]
@@ -118,6 +138,48 @@ def _value_leaves(
             values[i] = leaf.numerator / _IN_PLACE_OF_ZERO
         else:
             values[i] = leaf.numerator / leaf.denominator if leaf.denominator != 0 else 0.0
+
+
+@in_place_step
+def _value_count_leaves(values: FloatArray, data: Training, work: Workspace) -> None:
+    """The log of counts over expected counts, held so that no row's score leaves its bounds."""
+    nodes = work.nodes
+    for i in range(values.size):
+        nodes[i].numerator, nodes[i].denominator = 0.0, 0.0
+        nodes[i].lowest, nodes[i].highest = math.inf, -math.inf
+    for row in range(work.leaf_of.size):
+        leaf, score = nodes[work.leaf_of[row]], work.scores[0, row]
+        leaf.lowest, leaf.highest = min(leaf.lowest, score), max(leaf.highest, score)
+        if work.in_bag[row]:
+            leaf.numerator += data.weights[row] * data.targets[0, row]
+            leaf.denominator += data.weights[row] * math.exp(score)
+    for i in range(values.size):
+        leaf = nodes[i]
+        value = (
+            math.log(leaf.numerator / leaf.denominator) if leaf.numerator else -_LARGEST_LOG_COUNT
+        )
+        value = min(value, _LARGEST_LOG_COUNT - leaf.highest)
+        values[i] = max(value, -_LARGEST_LOG_COUNT - leaf.lowest)
+
+
+@in_place_step
+def _locate_leaves(
+    values: FloatArray, sample: Sample, data: Training, work: Workspace, settings: Settings
+) -> None:
+    """Give each leaf the median or quantile of what its bagged rows still lack."""
+    if values.size == 1:
+        # R leaves a tree without a split at its mean gradient.
+        values[0] = work.nodes[0].total / work.nodes[0].weight
+        return
+    for leaf in range(values.size):
+        size = np.int64(0)
+        for i in range(work.bag.size - 1):
+            row = work.bag[i]
+            if work.leaf_of[row] == leaf:
+                sample.values[size] = data.targets[0, row] - work.scores[0, row]
+                sample.rows[size] = row
+                size += 1
+        values[leaf] = location(sample, size, data.weights, settings) if size else 0.0
 
 
 @in_place_step

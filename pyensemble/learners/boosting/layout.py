@@ -10,7 +10,7 @@ from pyensemble.core.arrays import FloatArray, IntArray
 Rows = NDArray[np.uint32]  # Unsigned, so that numba need not check for negative positions.
 Node = Any  # One record of `NODE`; its fields read as attributes inside kernels.
 
-GAUSSIAN, BERNOULLI, MULTINOMIAL, ADABOOST = range(4)
+GAUSSIAN, BERNOULLI, MULTINOMIAL, ADABOOST, POISSON, LAPLACE, QUANTILE = range(7)
 LEFT, RIGHT, MISSING = 0, 1, 2
 LEAF = -1
 
@@ -41,6 +41,9 @@ NODE = np.dtype(
         # The Newton step that becomes its value.
         ("numerator", "f8"),
         ("denominator", "f8"),
+        # The extremes of its rows' scores, which bound a Poisson leaf.
+        ("lowest", "f8"),
+        ("highest", "f8"),
     ]
 )
 LEVEL = np.dtype(
@@ -64,6 +67,7 @@ class Settings(NamedTuple):
     least_rows: int
     shrinkage: float
     unit_weights: bool
+    alpha: float  # The quantile that is estimated.
 
 
 class Trees(NamedTuple):

@@ -102,8 +102,8 @@ def test_an_abandoned_fit_stops(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"distribution": "laplace"}, "'laplace' is not available.*'gaussian'"),
-        ({"distribution": "bernoulli"}, "a Categorical means classes"),
+        ({"distribution": "tdist"}, "'tdist' is not available.*'gaussian'"),
+        ({"distribution": "multinomial"}, "a Categorical means classes"),
         ({"interaction_depth": 50}, "interaction_depth must be a whole number from 1 to 49"),
         ({"n_trees": 2.5}, "n_trees must be a whole number"),
         ({"shrinkage": -0.1}, "shrinkage must be"),
