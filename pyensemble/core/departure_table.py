@@ -4,7 +4,7 @@ The switch, the warnings, `r_compat.validate` and the tables in docs/porting.md 
 departure of one method needs no code of its own: tuning/as_r.py acts on its record.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -18,7 +18,6 @@ class Circumstances(NamedTuple):
     weighted: bool
     sampling: str | None
     steps: Sequence[str]
-    columns: Sequence[Hashable]
     grid: Sequence[Mapping[str, Any]]
     arguments: Mapping[str, Any]
 
@@ -261,15 +260,13 @@ _OF_METHODS = (
         methods=("lda", "qda"),
         sign="a combination of earlier columns within",
     ),
-    _followed_warily(
+    Departure(
         "lost_components",
         '`pcaNNet` after `"pca"`',
         "The network has no inputs",
         "The network gets its components",
         methods=("pcaNNet",),
-        when=lambda model: "pca" in model.steps or "PC1" in model.columns,
         sign="named like its own components",
-        r_arguments={"lose_components": True},
     ),
     Departure(
         "forest_strata",

@@ -136,7 +136,7 @@ def caret_stack(
         fitted, _ = train_models(jobs, stream, n_jobs, progress, cache_dir)
     meta = replace(fitted[name], departures=departure_names(found))
     if new_x is None:
-        _warn_if_time_is_ignored(models, meta)
+        _warn_if_time_is_ignored(models, meta, as_r)
     return CaretStack(models, meta, excluded, tuple(extra), on_new_data=new_x is not None)
 
 
@@ -297,10 +297,11 @@ def _warn_if_leaking(models: CaretList, frame: pd.DataFrame) -> None:
         )
 
 
-def _warn_if_time_is_ignored(models: CaretList, meta: Train) -> None:
+def _warn_if_time_is_ignored(models: CaretList, meta: Train, as_r: bool) -> None:
     in_time = time_gap(models) is not None
     if in_time and meta.folds.folds and meta.folds.time_gap is None:
+        advice = "That is as in R; give" if as_r else "Leave tr_control out, or give"
         warn(
             "The members' resamples keep time order, but the meta-learner's do not, so its scores "
-            "use the future. Leave tr_control out, or give it time slices."
+            f"use the future. {advice} it time slices."
         )

@@ -83,7 +83,7 @@ def _fit(name: str, design: Design, candidate: Candidate, context: Context) -> A
 def _fit_on_components(design: Design, candidate: Candidate, context: Context) -> Any:
     model = _fit("pcaNNet", design, candidate, context)
     components = {f"PC{k + 1}" for k in range(model.rotation_.shape[1])}
-    if not model.lose_components and any(column.name in components for column in design.columns):
+    if any(column.name in components for column in design.columns):
         warn(
             "pcaNNet was given columns named like its own components (PC1, PC2, ...). caret loses "
             "those components, and after pre_process='pca' fits a network without inputs. Here "
@@ -200,7 +200,7 @@ METHODS = [
         "pcaNNet",
         "Neural network on principal components",
         fit=_fit_on_components,
-        arguments=_NETWORK_ARGUMENTS | {"thresh", "lose_components"},
+        arguments=_NETWORK_ARGUMENTS | {"thresh"},
         takes_empty_classes=True,
         parity=Parity(
             "statistical",

@@ -231,7 +231,6 @@ def _make_job(
         design.weights is not None and spec.method.takes_weights,
         control.sampling,
         asked.steps if asked else (),
-        [column.name for column in design.columns],
         spec.arguments.get("tune_grid", ()),
         spec.arguments,
     )

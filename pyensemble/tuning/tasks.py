@@ -91,16 +91,13 @@ def _fit_task(
         wanted = Wanted(values, probabilities)
         return fit.predict(procedure.method, x, task.candidates, wanted, context)
 
-    if not (task.also and procedure.class_probs):
-        first, *also = (predict(x, True, procedure.class_probs) for x in predicted)
-        return Result(task.number, first, also)
-    # R asks for all the labels before any probabilities, and both can draw.
-    labels = [predict(x, True, False) for x in predicted]
-    chances = [predict(x, False, True) for x in predicted]
-    first, *also = (
-        [Prediction(one.values, other.probabilities) for one, other in zip(*pair, strict=True)]
-        for pair in zip(labels, chances, strict=True)
-    )
+    held_out, *others = predicted
+    first = predict(held_out, True, procedure.class_probs)
+    # Of the other rows, R asks for all the labels before any probabilities, and both can draw.
+    also = [predict(x, True, False) for x in others]
+    for made, x in zip(also, others if procedure.class_probs else (), strict=False):
+        pairs = zip(made, predict(x, False, True), strict=True)
+        made[:] = [Prediction(one.values, other.probabilities) for one, other in pairs]
     return Result(task.number, first, also)
 
 

@@ -138,7 +138,7 @@ def _replaying_r(spec: ModelSpec, name: str, workflow: Workflow) -> ModelSpec:
     job = workflow.jobs.get(name)
     if job is None:  # The meta-learner: it has the members' outcome, and always probabilities.
         n_classes = workflow.first.design.n_classes
-        meta = Circumstances(n_classes, bool(n_classes), False, None, (), (), (), spec.arguments)
+        meta = Circumstances(n_classes, bool(n_classes), False, None, (), (), spec.arguments)
         concerns = concerning(spec.method, meta)
     else:
         concerns = job.procedure.concerns

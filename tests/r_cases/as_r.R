@@ -33,10 +33,6 @@ list(
   subtracted_gaps = run(
     train(y ~ . - hp, gappy, method = "knn", trControl = plain, na.action = na.omit), cars[1:4, ]
   ),
-  lost_components = run(
-    train(y ~ ., pima, method = "pcaNNet", preProcess = "pca", tuneLength = 2, maxit = 5, trControl = cv),
-    pima[1:4, ]
-  ),
   inherited_weights = run({
     models <- caretList(y ~ wt + hp, cars, methodList = c("lm", "rpart"), weights = w)
     caretStack(models, method = "lm")

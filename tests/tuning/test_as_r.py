@@ -70,10 +70,6 @@ CALLS = {
     "shared_folds": (lambda: on_pima(tr_control=CV, metric="Accuracy"), PIMA),
     "moved_index": (reusing_the_control, CARS),
     "subtracted_gaps": (lambda: fit(GAPPY, "knn", "y ~ . - hp", na_action="omit"), CARS),
-    "lost_components": (
-        lambda: fit(PIMA, "pcaNNet", tr_control=CV, pre_process="pca", tune_length=2, maxit=5),
-        PIMA,
-    ),
     "inherited_weights": (lambda: stacked(on_cars(["lm", "rpart"], weights=W)), CARS),
     "inherited_folds": (lambda: stacked(on_cars(tr_control=SLICES)), CARS),
     "inherited_folds_groups": (in_groups, CARS),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyensemble.core.arguments import flag, number
+from pyensemble.core.arguments import number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import DataError
 from pyensemble.core.sums import column_means, column_sds
@@ -20,12 +20,10 @@ class _OnComponents(HiddenLayer):
     size_limits = "each column"
 
     thresh: float = 0.99
-    lose_components: bool = False
 
     def check_settings(self, design: Design) -> None:
         super().check_settings(design)
         number("thresh", self.thresh, 0, 1)
-        flag("lose_components", self.lose_components)
 
     def _fit_cases(self, cases: Cases, output: int, rng: RandomStream) -> None:
         self.varying_ = np.flatnonzero(np.ptp(cases.x, axis=0))
@@ -37,10 +35,6 @@ class _OnComponents(HiddenLayer):
         x = cases.x[:, self.varying_]
         self.centre_, self.spread_ = column_means(x), column_sds(x)
         self.rotation_ = principal_axes((x - self.centre_) / self.spread_, self.thresh, None)
-        if self.lose_components:
-            taken = {column.name for column in self.columns_}
-            kept = [f"PC{k + 1}" not in taken for k in range(self.rotation_.shape[1])]
-            self.rotation_ = self.rotation_[:, kept]
         super()._fit_cases(cases._replace(x=self._components(cases.x)), output, rng)
 
     def _components(self, x: FloatArray) -> FloatArray:
@@ -59,8 +53,6 @@ class PCANNetClassifier(_OnComponents, ClassOutputs):
     ----------
     thresh : float
         The share of variance that the components must exceed. At least two are kept.
-    lose_components : bool
-        Leave out the components that are named like a predictor (PC1, PC2, ...), as caret does.
     linout, entropy, softmax
         As in `AvNNetClassifier`.
     size, decay, skip, rang, maxit, abstol, reltol, max_n_wts, random_state
@@ -80,7 +72,7 @@ class PCANNetRegressor(_OnComponents, NumericOutput):
 
     Parameters
     ----------
-    thresh, lose_components
+    thresh : float
         As in `PCANNetClassifier`, whose attributes it also has.
     linout, entropy, size, decay, skip, rang, maxit, abstol, reltol, max_n_wts, random_state
         As in `NNetRegressor`.
