@@ -30,7 +30,7 @@ list(
   named_rows = read("\"\",a\nu,x\nv,y"),
   row_number = read("id,a\nu,1\nv,3", row.names = 1),
   row_name = read("a,id\n1,7\n3,5", row.names = "id"),
-  no_header = read("1,x\n\n2,y", header = FALSE),
+  no_header = read("1,,x\n\n2,,y", header = FALSE),
   named = read("1,x\n2,y", header = FALSE, col.names = c("a b", "c")),
   factors = read("a,b\nYes,1\nno,2\n,3\nNA,4", stringsAsFactors = TRUE),
   european = read("a;b\n1,5;x\n-2;y,z", sep = ";", dec = ","),

@@ -129,6 +129,8 @@ def _markers(na_strings: Any) -> frozenset[str]:
 
 
 def _decoded(path: Readable, encoding: str) -> str:
+    if not (isinstance(path, str | os.PathLike) or hasattr(path, "read")):
+        raise ArgumentError(f"path must be a path or an open file, not a {type(path).__name__}.")
     advice = (
         'Pass the file\'s encoding, such as file_encoding="cp1252" or "utf-16", or save it as '
         '"CSV UTF-8". A workbook must be saved as CSV first.'
@@ -156,7 +158,9 @@ def _named_cells(
     names = first if header else [f"V{k + 1}" for k in range(cells.shape[1])]
     # In a single column, an empty row is a missing value.
     full_rows = rows if as_r or len(names) == 1 else rows[filled[rows].any(axis=1)]
-    kept = [k for k, name in enumerate(names) if as_r or (header and name) or used[k + offset]]
+    # Without a header a column's place is its name, so only those at the end can go.
+    is_named = [bool(name) if header else used[k:].any() for k, name in enumerate(names)]
+    kept = [k for k in range(len(names)) if as_r or is_named[k] or used[k + offset]]
     if len(full_rows) < len(rows) or len(kept) < len(names):
         counts = f"{len(rows) - len(full_rows)}; columns: {len(names) - len(kept)}"
         depart("empty_rows", f"Rows left out: {counts}.")
