@@ -5,19 +5,29 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import linalg, special
+from sklearn.base import clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from pyensemble.core.arguments import flag, fraction, whole_number
 from pyensemble.core.arrays import FloatArray
-from pyensemble.core.errors import ArgumentError, DataError, warn
+from pyensemble.core.display import Block, Report
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor, Weighted, weighted_rows
 from pyensemble.learners.families import EPSILON, Family, parse_family
 from pyensemble.learners.fisher_scoring import Scored, fisher_scoring
 from pyensemble.learners.least_squares import Solution, least_squares, warn_of_dropped
-from pyensemble.rng import RandomStream
+from pyensemble.learners.linear_reports import (
+    coefficient_block,
+    deviance_block,
+    glm_summary,
+    kept_columns,
+    lm_summary,
+    statsmodels_results,
+)
+from pyensemble.rng import RandomStream, as_stream
 
 LM_TOLERANCE = 1e-7
 
@@ -26,6 +36,30 @@ class LinearModel(Weighted):
     """Coefficients with their standard errors."""
 
     size_limits = "overall"
+
+    def coefficients(self) -> pd.Series:
+        """R's `coef`: the intercept first, and NaN for dropped columns."""
+        return self.summary()["Estimate"].rename(None)
+
+    def printout(self) -> list[Block]:
+        """R's `print`."""
+        return [coefficient_block(self.coefficients())]
+
+    def as_statsmodels(self, design: Design, index: pd.Index, outcome_name: Hashable) -> Any:
+        """The fit to the training `design` as statsmodels' results."""
+        # A model from an older file, or from R, lacks the factor of its covariance.
+        model = self if hasattr(self, "triangle_") else clone(self).fit_design(design, as_stream(0))
+        return statsmodels_results(model, design, index, outcome_name)
+
+    def linear_predictor(self, x: FloatArray) -> FloatArray:
+        """Predictions on the scale of the link."""
+        return self._linear(x)
+
+    def linear_errors(self, x: FloatArray) -> FloatArray:
+        """The standard errors of `linear_predictor`."""
+        whitened = linalg.solve_triangular(self.triangle_, kept_columns(self, x).T, trans="T")
+        errors: FloatArray = np.sqrt(self.dispersion_) * np.linalg.norm(whitened, axis=0)
+        return errors
 
     def summary(self) -> pd.DataFrame:
         """The coefficient table of R's `summary`. The rows of dropped columns are missing."""
@@ -66,6 +100,7 @@ class LinearModel(Weighted):
         self.coef_: FloatArray = solution.coefficients[first:]
         self.coef_se_: FloatArray = errors[first:]
         self.dropped_ = ~solution.kept[first:]
+        self.triangle_ = solution.triangle
         warn_of_dropped(self.columns_, ~self.dropped_)
 
     def _linear(self, x: FloatArray) -> FloatArray:
@@ -112,12 +147,28 @@ class LMRegressor(Regressor, LinearModel):
     def values(self, x: FloatArray) -> FloatArray:
         return self._linear(x)
 
+    def summary_of(self, design: Design | None) -> Report:
+        """All of R's `summary`."""
+        return lm_summary(self, design)
+
 
 class _GLM(LinearModel):
     family: str
     link: str | None
     maxit: int
     epsilon: float
+    intercept: bool = True
+
+    def printout(self) -> list[Block]:
+        """R's `print`."""
+        return [*self._notes(), *super().printout(), deviance_block(self)]
+
+    def summary_of(self, design: Design | None) -> Report:
+        """All of R's `summary`."""
+        return glm_summary(self, self._notes())
+
+    def _notes(self) -> list[str]:
+        return [f"Family: {self.family_}, link: {self.link_}"]
 
     def checked_settings(self, design: Design) -> tuple[Family, int, float]:
         """The family, `maxit` and `epsilon`, provided that they suit this outcome."""
@@ -138,14 +189,17 @@ class _GLM(LinearModel):
     def _fit(self, design: Design, rng: RandomStream) -> None:
         family, maxit, epsilon = self.checked_settings(design)
         self.family_, self.link_ = family
-        x, y, weights = model_rows(design, intercept=True)
+        intercept = flag("intercept", self.intercept)
+        x, y, weights = model_rows(design, intercept)
         with np.errstate(all="ignore"):
             scored = fisher_scoring(x, y, weights, family, maxit, epsilon)
-            self._keep(scored.solution, scored.pearson, len(y), intercept=True)
+            self._keep(scored.solution, scored.pearson, len(y), intercept)
             overall = np.full(len(y), np.average(y, weights=weights))
+            if not intercept:
+                overall = family.mean(np.zeros(len(y)))
             self.null_deviance_ = float(family.distribution().deviance(y, overall, weights))
             self.aic_ = aic_before_coefficients(family, y, weights, scored) + 2 * self.rank_
-        self.deviance_, self.df_null_ = scored.deviance, len(y) - 1
+        self.deviance_, self.df_null_ = scored.deviance, len(y) - intercept
         self.n_iter_, self.converged_ = scored.iterations, scored.converged
         _warn_of_trouble(family, y, scored)
 
@@ -173,6 +227,7 @@ class GLMRegressor(Regressor, _GLM):
         The most iterations.
     epsilon : float
         Iterations stop once the deviance changes by less than this share.
+    intercept : bool
 
     Attributes
     ----------
@@ -195,11 +250,13 @@ class GLMRegressor(Regressor, _GLM):
         link: str | None = None,
         maxit: int = 25,
         epsilon: float = 1e-8,
+        intercept: bool = True,
     ) -> None:
         self.family = family
         self.link = link
         self.maxit = maxit
         self.epsilon = epsilon
+        self.intercept = intercept
 
     def values(self, x: FloatArray) -> FloatArray:
         return self._mean(x)
@@ -220,6 +277,7 @@ class GLMClassifier(Classifier, _GLM):
         The most iterations.
     epsilon : float
         Iterations stop once the deviance changes by less than this share.
+    intercept : bool
 
     Examples
     --------
@@ -238,11 +296,21 @@ class GLMClassifier(Classifier, _GLM):
         link: str | None = None,
         maxit: int = 25,
         epsilon: float = 1e-8,
+        intercept: bool = True,
     ) -> None:
         self.family = family
         self.link = link
         self.maxit = maxit
         self.epsilon = epsilon
+        self.intercept = intercept
+
+    def modelled_class_note(self) -> str:
+        """Which class the coefficients are about; caret's event is the other one."""
+        first, second = (listing([level]) for level in self.levels_.tolist())
+        return f"As in R, the coefficients model the probability of {second}, not of {first}."
+
+    def _notes(self) -> list[str]:
+        return ["\n".join([*super()._notes(), self.modelled_class_note()])]
 
     def probabilities(self, x: FloatArray) -> FloatArray:
         # Links such as "log" can leave the unit interval on new rows.

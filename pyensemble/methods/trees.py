@@ -31,6 +31,7 @@ from pyensemble.methods.grids import grouped_by, zipped
 from pyensemble.methods.record import (
     Candidate,
     Context,
+    DirectCall,
     FitGroup,
     Method,
     Parity,
@@ -39,6 +40,8 @@ from pyensemble.methods.record import (
 )
 from pyensemble.methods.votes import drawn_winners
 from pyensemble.rng import RandomStream
+
+_RPART_FOLDS = 10
 
 
 class _LeanFit(NamedTuple):
@@ -211,6 +214,65 @@ def _predict_treebag(
     return [Prediction(drawn_winners(shares, context.rng) if wanted.values else None, shares)]
 
 
+def _check_rpart_call(design: Design, arguments: Mapping[str, Any]) -> None:
+    limits_from(_limits_given(_in_control(arguments)), {})
+    check_rows(design)
+
+
+def _in_control(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """rpart's arguments, with all of `rpart.control`'s under "control". Those given there win."""
+    loose = {name: value for name, value in arguments.items() if name not in ("control", "parms")}
+    given = arguments.get("control")
+    control = loose | dict(given or {}) if isinstance(given, Mapping | None) else given
+    xval = control.pop("xval", _RPART_FOLDS) if isinstance(control, dict) else _RPART_FOLDS
+    return {"control": control, "parms": arguments.get("parms"), "xval": xval}
+
+
+def _call_rpart(design: Design, candidate: Candidate, context: Context) -> Rpart:
+    kind = RpartClassifier if design.classes else RpartRegressor
+    settings = _in_control({**context.arguments, **candidate})
+    limits = _limits_given(settings)
+    tree = kind(**limits, parms=settings["parms"], xval=settings["xval"])
+    return tree.fit_design(design, context.rng)
+
+
+def _predict_whole(
+    model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
+) -> list[Prediction]:
+    return _predict_pruned("cp", model, x, [{"cp": model.cp}], wanted, context)
+
+
+def _node_values(model: Rpart, x: FloatArray, context: Context) -> FloatArray:
+    """R's type="vector": means, or classes counted from 1."""
+    values: FloatArray = model.tree_.nodes.value[model.tree_.destinations(x)]
+    return values + 1 if isinstance(model, RpartClassifier) else values
+
+
+def _call_bagging(design: Design, candidate: Candidate, context: Context) -> Any:
+    arguments, start = dict(context.arguments), context.rng.copy()
+    wants_error = flag("coob", arguments.pop("coob", False))
+    model = _fit_treebag(design, candidate, context._replace(arguments=arguments))
+    model.tally_out_of_bag(design, start)
+    if wants_error:
+        made: Any = _bagged_out_of_bag(model, Wanted(True, False), context).values
+        y = usable_rows(design).y
+        if design.classes:
+            model.oob_error_ = float(np.mean((made != y)[made >= 0]))
+        else:
+            model.oob_error_ = float(np.sqrt(np.nanmean((made - y) ** 2)))
+    return model
+
+
+def _bagged_out_of_bag(model: Any, wanted: Wanted, context: Context) -> Prediction:
+    shares = model.out_of_bag_
+    if isinstance(model, TreeBagRegressor):
+        return Prediction(shares[:, 0])
+    labels, known = np.full(len(shares), -1), ~np.isnan(shares[:, 0])
+    if wanted.values:
+        labels[known] = drawn_winners(shares[known], context.rng)
+    return Prediction(labels, shares)
+
+
 def _importance(model: Any, candidate: Candidate, design: Design) -> FloatArray:
     importances: FloatArray = model.feature_importances_[:, None]
     return importances
@@ -226,6 +288,15 @@ _tree_method = partial(
     parity=Parity("identical"),
 )
 _RPART_ARGUMENTS = frozenset({*LIMIT_NAMES, "control", "parms"})
+_tree_call = partial(DirectCall, whole_factors=True, na_action="pass", drops_empty_rows=True)
+_rpart_call = partial(
+    _tree_call,
+    arguments=frozenset({"xval", "usesurrogate", "surrogatestyle"}),
+    fit=_call_rpart,
+    predict=_predict_whole,
+    check=_check_rpart_call,
+    types={"class": "raw", "vector": _node_values},
+)
 
 METHODS: list[Method] = [
     _tree_method(
@@ -241,6 +312,7 @@ METHODS: list[Method] = [
         arguments=_RPART_ARGUMENTS - {"cp"},
         check=_check_rpart,
         takes_weights=True,
+        direct=_rpart_call(defaults={"cp": 0.01}),
     ),
     _tree_method(
         name="rpart2",
@@ -255,6 +327,7 @@ METHODS: list[Method] = [
         arguments=_RPART_ARGUMENTS - {"maxdepth"},
         check=_check_rpart,
         takes_weights=True,
+        direct=_rpart_call(defaults={"maxdepth": DEEPEST}),
     ),
     _tree_method(
         name="treebag",
@@ -263,6 +336,13 @@ METHODS: list[Method] = [
         predict=_predict_treebag,
         arguments=frozenset({"nbagg", "ns", "control", "keep_x"}),
         check=_check_treebag,
+        direct=_tree_call(
+            names=("bagging", "ipredbagg"),
+            arguments=frozenset({"coob"}),
+            fit=_call_bagging,
+            without_newdata=_bagged_out_of_bag,
+            types={"class": "raw"},
+        ),
         parity=Parity(
             "identical",
             note="Except after a new row that lacks every predictor: R drops it and shifts the "

@@ -1,13 +1,15 @@
 """R's ipred bagging as scikit-learn estimators."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from pyensemble.core.arguments import whole_number
-from pyensemble.core.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint
+from pyensemble.core.display import Block
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor
 from pyensemble.learners.cart.estimators import TreeLearner
@@ -34,25 +36,58 @@ class TreeBag(TreeLearner):
         self.random_state = random_state
 
     def grow(self, design: Design, rng: RandomStream, lean: bool) -> None:
-        default = {"minsplit": 2, "cp": 0, "xval": 0} if design.classes else {"xval": 0}
-        control = checked_control(default if self.control is None else self.control)
-        limits = limits_from(control, {})
+        limits, usable = limits_from(self._control(design), {}), usable_rows(design)
+        self.trees_: list[Tree] = []
+        for rows in self.bags(design, rng):
+            checkpoint()
+            self.trees_.append(fit_tree(usable.take(rows), limits, {}, lean))
+
+    def bags(self, design: Design, rng: RandomStream) -> Iterator[IntArray]:
+        """Each tree's positions among the design's `usable_rows`, drawn as R draws them."""
         n_trees, given = whole_number("nbagg", self.nbagg), len(design.y)
-        design = usable_rows(design)
-        n_rows = len(design.y)
+        n_rows = len(usable_rows(design).y)
         size = given if self.ns in (None, given) else whole_number("ns", self.ns, 1, n_rows)
         # R cross-validates when its control says so, and once more before the first tree. Nothing
         # reads those errors, but dealing the folds moves the stream.
-        validates = control.get("xval", 10) > 0
-        self.trees_: list[Tree] = []
+        validates = self._control(design).get("xval", 10) > 0
         if validates:
             rng.positions(n_rows)
         for _ in range(n_trees):
-            checkpoint()
-            bag = design.take(rng.positions(n_rows, size, size == given)) if n_trees > 1 else design
+            rows = rng.positions(n_rows, size, size == given) if n_trees > 1 else np.arange(n_rows)
             if validates:
-                rng.positions(len(bag.y))
-            self.trees_.append(fit_tree(bag, limits, {}, lean))
+                rng.positions(len(rows))
+            yield rows
+
+    def tally_out_of_bag(self, design: Design, start: RandomStream) -> None:
+        """Keep as `out_of_bag_` each row's mean prediction, or votes, by the trees that lack it.
+
+        `start` is the stream as it stood before the fit. A row that every tree has gets NaN.
+        """
+        x = usable_rows(design).x
+        totals, counts = np.zeros((len(x), design.n_classes or 1)), np.zeros((len(x), 1))
+        for tree, bag in zip(self.trees_, self.bags(design, start), strict=True):
+            rows = np.setdiff1d(np.arange(len(x)), bag)
+            values = tree.nodes.value[tree.destinations(x[rows])]
+            if design.classes:
+                totals[rows, values.astype(np.int64)] += 1
+            else:
+                totals[rows, 0] += values
+            counts[rows] += 1
+        self.out_of_bag_ = totals / np.where(counts > 0, counts, np.nan)
+
+    def printout(self) -> list[Block]:
+        """The number of trees and, if it was asked for, the out-of-bag error."""
+        is_class = hasattr(self, "levels_")
+        kind = "classification" if is_class else "regression"
+        lines: list[Block] = [f"Bagging {kind} trees with {self.nbagg} bootstrap replications"]
+        if (error := getattr(self, "oob_error_", None)) is not None:
+            name = "misclassification error" if is_class else "root mean squared error"
+            lines.append(f"Out-of-bag estimate of {name}: {round(error, 4)}")
+        return lines
+
+    def _control(self, design: Design) -> dict[str, Any]:
+        default = {"minsplit": 2, "cp": 0, "xval": 0} if design.classes else {"xval": 0}
+        return checked_control(default if self.control is None else self.control)
 
     @property
     def feature_importances_(self) -> FloatArray:

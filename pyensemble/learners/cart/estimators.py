@@ -12,18 +12,22 @@ from sklearn.utils.validation import check_is_fitted
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import number
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.display import Block, Report, Verbatim
 from pyensemble.core.errors import warn
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Learner, Regressor, Weighted
 from pyensemble.learners.cart.arithmetic import midpoint_overflow
-from pyensemble.learners.cart.fitting import fit_tree
+from pyensemble.learners.cart.fitting import fit_tree, usable_rows
+from pyensemble.learners.cart.node_reports import tree_summary
+from pyensemble.learners.cart.outline import cp_text, tree_text
 from pyensemble.learners.cart.settings import (
     LIMIT_NAMES,
     checked_control,
     checked_parms,
     limits_from,
 )
-from pyensemble.rng import RandomStream
+from pyensemble.learners.cart.validation import dealt_folds, validated_errors
+from pyensemble.rng import RandomStream, Seed
 
 
 class TreeLearner(Learner):
@@ -56,6 +60,8 @@ class Rpart(Weighted, TreeLearner):
         maxsurrogate: int = 5,
         control: Mapping[str, float | None] | None = None,
         parms: Mapping[str, str | ArrayLike | None] | None = None,
+        xval: int | ArrayLike = 0,
+        random_state: Seed = None,
     ) -> None:
         self.cp = cp
         self.minsplit = minsplit
@@ -65,11 +71,18 @@ class Rpart(Weighted, TreeLearner):
         self.maxsurrogate = maxsurrogate
         self.control = control
         self.parms = parms
+        self.xval = xval
+        self.random_state = random_state
 
     def grow(self, design: Design, rng: RandomStream, lean: bool) -> None:
         parms = checked_parms(self.parms, design.n_classes)
         given = {name: getattr(self, name) for name in LIMIT_NAMES} | checked_control(self.control)
-        self.tree_ = fit_tree(design, limits_from(given, parms), parms, lean)
+        limits, design = limits_from(given, parms), usable_rows(design)
+        folds = dealt_folds(self.xval, len(design.y), rng)
+        self.tree_ = fit_tree(design, limits, parms, lean)
+        vars(self).pop("validated_", None)
+        if folds is not None:
+            self.validated_ = validated_errors(self.tree_, design, limits, parms, folds)
 
     def prune(self, cp: float) -> Self:
         """A copy without the splits whose complexity is at most `cp`, as from R's `prune`."""
@@ -83,7 +96,26 @@ class Rpart(Weighted, TreeLearner):
         """The nested subtrees, smallest first, as in R's `cptable`."""
         check_is_fitted(self)
         cp, n_splits, risk = self.tree_.cp_table()
-        return pd.DataFrame({"CP": cp, "nsplit": n_splits, "rel error": risk})
+        table = pd.DataFrame({"CP": cp, "nsplit": n_splits, "rel error": risk})
+        if hasattr(self, "validated_"):
+            # Pruning keeps the table's first rows.
+            table[["xerror", "xstd"]] = self.validated_[: len(table)]
+        return table
+
+    def printout(self) -> list[Block]:
+        """The nodes and their rules, as R prints them."""
+        classes = list(getattr(self, "levels_", ()))
+        return [Verbatim(tree_text(self.tree_, self.columns_, classes))]
+
+    def cp_printout(self) -> list[Block]:
+        """R's `printcp`."""
+        return [Verbatim(cp_text(self.tree_, self.columns_, self.cp_table_))]
+
+    def summary_of(self, design: Design | None) -> Report:
+        """R's `summary`; without the training rows, the cp table and the rules."""
+        if design is None:
+            return Report([*self.cp_printout(), *self.printout()], cp_table=self.cp_table_)
+        return tree_summary(self.tree_, usable_rows(design), self.cp_table_)
 
     @property
     def feature_importances_(self) -> FloatArray:
@@ -129,10 +161,15 @@ class RpartClassifier(Classifier, Rpart):
         predictor is missing.
     control : dict, optional
         Any of the above, as R's `rpart.control` takes them; these take precedence. `xval` may be
-        among them, but the tree is never cross-validated: use `train` for that.
+        among them, but only the parameter of that name has the tree cross-validated.
     parms : dict, optional
         `split` ("gini" or "information"), `prior` (one per class) and `loss` (a matrix with the
         true classes as rows).
+    xval : int or array-like
+        The number of folds, or each row's fold, for `xerror` and `xstd` in `cp_table_`. R's default
+        is 10.
+    random_state : int, RandomStream or None
+        Deals the folds.
 
     Attributes
     ----------

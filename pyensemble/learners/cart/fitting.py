@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.errors import DataError
 from pyensemble.core.sums import r_sum
 from pyensemble.data.design import Design
@@ -66,24 +66,41 @@ def fit_tree(design: Design, limits: Limits, parms: Mapping[str, Any], lean: boo
     """
     design = usable_rows(design)
     check_rows(design)
-    weights = np.ones(len(design.y)) if design.weights is None else design.weights.astype(float)
-    n_levels = design.n_levels
-    ordered = np.array([column.ordered and not column.is_logical for column in design.columns])
-    # Ordered levels count from 1 while growing, as in R, where that decides how NaN sorts.
-    x = np.add(design.x.T, ordered[:, None], order="C")
-    rows = Rows(x, sorted_rows(x, n_levels), design.y.astype(float), weights, n_levels)
+    rows = sorted_design(design)
     limits = limits._replace(maxcompete=0) if lean else limits
-    costs, scale = _class_costs(design, weights, parms)
-    nodes, splits, surrogates = grow(rows, costs, limits, not lean)
-    if ordered.any():
-        _cut_between_levels(splits, ordered)
-        _cut_between_levels(surrogates, ordered)
+    costs, scale = class_costs(design, rows.weights, parms)
+    nodes, splits, surrogates = grown_nodes(design, rows, costs, limits, lean)
     cp = _rescale_complexities(nodes, limits.cp)
     probabilities = _probabilities(nodes.class_weights * scale, design.n_classes)
-    return Tree(nodes, splits, surrogates, probabilities, n_levels, cp).pruned(UNPRUNED)
+    return Tree(nodes, splits, surrogates, probabilities, rows.n_levels, cp).pruned(UNPRUNED)
 
 
-def _class_costs(
+def sorted_design(design: Design) -> Rows:
+    """The rows in the form that growing takes."""
+    weights = np.ones(len(design.y)) if design.weights is None else design.weights.astype(float)
+    n_levels = design.n_levels
+    # Ordered levels count from 1 while growing, as in R, where that decides how NaN sorts.
+    x = np.add(design.x.T, _ordered_columns(design)[:, None], order="C")
+    return Rows(x, sorted_rows(x, n_levels), design.y.astype(float), weights, n_levels)
+
+
+def grown_nodes(
+    design: Design, rows: Rows, costs: Costs, limits: Limits, lean: bool
+) -> tuple[Nodes, Rules, Rules]:
+    """Nodes, splits and surrogates for `rows` of the design. Complexities are still absolute."""
+    nodes, splits, surrogates = grow(rows, costs, limits, not lean)
+    if (ordered := _ordered_columns(design)).any():
+        _cut_between_levels(splits, ordered)
+        _cut_between_levels(surrogates, ordered)
+    _cap_complexities(nodes)
+    return nodes, splits, surrogates
+
+
+def _ordered_columns(design: Design) -> BoolArray:
+    return np.array([column.ordered and not column.is_logical for column in design.columns])
+
+
+def class_costs(
     design: Design, weights: FloatArray, parms: Mapping[str, Any]
 ) -> tuple[Costs, FloatArray]:
     """The costs, and what turns a node's class weights into unnormalised probabilities.
@@ -116,8 +133,8 @@ def _cut_between_levels(rules: Rules, ordered: Any) -> None:
     rules.cut[on_levels] = np.floor(rules.cut[on_levels]) - 0.5
 
 
-def _rescale_complexities(nodes: Nodes, cp: float) -> float:
-    """Cap each at its parent's and divide by the root's risk; returns `cp` after the same trip."""
+def _cap_complexities(nodes: Nodes) -> None:
+    """Cap each at its parent's, and cut off the nodes that lie below a leaf."""
     reached = np.zeros(len(nodes.left), bool)
     level: IntArray = np.zeros(1, np.int64)
     while level.size:
@@ -126,6 +143,10 @@ def _rescale_complexities(nodes: Nodes, cp: float) -> float:
         level = nodes.left[parents] + np.arange(parents.size) % 2
         nodes.complexity[level] = np.minimum(nodes.complexity[level], nodes.complexity[parents])
     nodes.left[~reached] = NONE
+
+
+def _rescale_complexities(nodes: Nodes, cp: float) -> float:
+    """Divide each by the root's risk; returns `cp` after the same trip."""
     if nodes.risk[0] == 0:
         nodes.complexity[0] = cp
         return cp

@@ -46,9 +46,13 @@ class Tree:
         left = np.where(nodes.complexity > cp, nodes.left, NONE)
         kept = np.sort(np.concatenate([[0], left[left != NONE], left[left != NONE] + 1]))
         left = np.where(left == NONE, NONE, np.searchsorted(kept, left))
+        # A root that loses its split stands for every complexity from `cp` up.
+        is_felled = nodes.left[0] != NONE and left[0] == NONE
+        complexity = np.maximum(nodes.complexity, cp) if is_felled else nodes.complexity
+        nodes = nodes._replace(left=left, complexity=complexity)
         return replace(
             self,
-            nodes=Nodes(*(field[kept] for field in nodes._replace(left=left))),
+            nodes=Nodes(*(field[kept] for field in nodes)),
             splits=Rules(*(field[kept] for field in self.splits)),
             surrogates=Rules(*(field[kept] for field in self.surrogates)),
             probabilities=self.probabilities[kept],
