@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from pyensemble.core.arguments import flag, number, positive
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint, kernel
+from pyensemble.core.display import Block
 from pyensemble.core.errors import ArgumentError, listing, warn
 from pyensemble.core.sums import column_means, column_sds, r_sum
 from pyensemble.data.design import Design
@@ -79,6 +81,20 @@ class NaiveBayes(Classifier):
                 widths = self._bandwidths(rows[:, used], counts[k, used], sds[k, used])
                 limits[k, used], densities[k, used] = kernel_densities(rows[:, used], widths)
         self.likelihoods_ = Likelihoods(n_levels, shares, means, sds, limits, densities)
+
+    def printout(self) -> list[Block]:
+        """The priors, and each predictor's distribution in each class."""
+        learned = self.likelihoods_
+        blocks: list[Block] = ["A-priori probabilities:", pd.Series(self.prior_, self.levels_)]
+        for j, column in enumerate(self.columns_):
+            if column.levels:
+                shares = learned.level_shares[:, j, : len(column.levels)]
+                table = pd.DataFrame(shares, self.levels_, list(column.levels))
+            else:
+                moments = {"mean": learned.means[:, j], "sd": learned.sds[:, j]}
+                table = pd.DataFrame(moments, self.levels_)
+            blocks += [f"{column.name}:", table]
+        return blocks
 
     def _bandwidths(self, x: FloatArray, counts: IntArray, sds: FloatArray) -> FloatArray:
         width = checked_bandwidth(self.bw)

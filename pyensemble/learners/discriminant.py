@@ -13,6 +13,7 @@ from scipy import linalg, special
 
 from pyensemble.core.arguments import fraction
 from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.display import Block
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier
@@ -46,6 +47,12 @@ class _Discriminant(Classifier):
         with np.errstate(divide="ignore"):
             scores = self._log_densities(x) + np.log(self.prior_)
         return np.asarray(special.softmax(scores, axis=1))
+
+    def printout(self) -> list[Block]:
+        """The priors and the classes' means."""
+        means = pd.DataFrame(self.means_, self.levels_, [column.name for column in self.columns_])
+        priors = pd.Series(self.prior_, self.levels_)
+        return ["Prior probabilities of groups:", priors, "Group means:", means]
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         self.prior_, tolerance = self.checked_settings(design)
@@ -91,6 +98,23 @@ class LDAClassifier(_Discriminant):
     def __init__(self, prior: Prior | None = None, tol: float = 1e-4) -> None:
         self.prior = prior
         self.tol = tol
+
+    def coefficients(self) -> pd.DataFrame:
+        """The discriminant directions, as R's `coef`."""
+        directions = [f"LD{k + 1}" for k in range(self.scaling_.shape[1])]
+        return pd.DataFrame(self.scaling_, [column.name for column in self.columns_], directions)
+
+    def discriminants(self, x: FloatArray) -> pd.DataFrame:
+        """Encoded rows' positions along those directions."""
+        positions = (x - self.prior_ @ self.means_) @ self.scaling_
+        return pd.DataFrame(positions, columns=self.coefficients().columns)
+
+    def printout(self) -> list[Block]:
+        """R's `print`."""
+        between = (self.discriminants(self.means_) ** 2).mul(self.prior_, axis=0).sum()
+        trace: list[Block] = ["Proportion of trace:", (between / between.sum()).round(4)]
+        directions: list[Block] = ["Coefficients of linear discriminants:", self.coefficients()]
+        return [*super().printout(), *directions, *(trace if len(between) > 1 else [])]
 
     def _fit_spread(self, design: Design, deviations: FloatArray, tolerance: float) -> None:
         sphering = self._sphering(design, deviations, tolerance)

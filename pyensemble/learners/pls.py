@@ -1,11 +1,13 @@
 """Partial least squares with orthogonal scores (NIPALS), as R's `plsr` and caret's `plsda`."""
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from pyensemble.core.arguments import flag, whole_number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.compiled import checkpoint
+from pyensemble.core.display import Report
 from pyensemble.core.errors import listing, warn
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Design, outcome_matrix
@@ -32,6 +34,29 @@ class _PLS(Learner):
         slopes = self.rotations_[:, :ncomp] @ self.y_loadings_[:, :ncomp].T
         centred = expand_factors(x, self.columns_) - self.x_means_
         return np.asarray(centred @ (slopes / self.x_scales_[:, None]) + self.y_means_)
+
+    def coefficients(self, ncomp: int | None = None) -> pd.Series | pd.DataFrame:
+        """R's `coef(intercept=TRUE)`. As there, with `scale` they apply to scaled predictors."""
+        used = self.ncomp_ if ncomp is None else whole_number("ncomp", ncomp, 1, self.ncomp_)
+        slopes = self.rotations_[:, :used] @ self.y_loadings_[:, :used].T
+        intercepts = self.y_means_ - (self.x_means_ / self.x_scales_) @ slopes
+        names = ["(Intercept)", *(column.name for column in expanded_columns(self.columns_))]
+        table = pd.DataFrame(np.vstack([intercepts, slopes]), names, getattr(self, "levels_", None))
+        return table if hasattr(self, "levels_") else table[0].rename(None)
+
+    def summary_of(self, design: Design | None) -> Report:
+        """The percentages of variance that the first components explain, as in R's `summary`."""
+        considered = f"Number of components considered: {self.ncomp_}"
+        if design is None:
+            return Report([considered])
+        x = (expand_factors(design.x, self.columns_) - self.x_means_) / self.x_scales_
+        scores, y = x @ self.rotations_, outcome_matrix(design) - self.y_means_
+        of_x = ((x.T @ scores) ** 2).sum(axis=0) / (scores**2).sum(axis=0) / (x**2).sum()
+        shares = np.vstack([of_x, self.explained_ / (y**2).sum(axis=0)[:, None]])
+        counts = [f"{k + 1} comps" for k in range(self.ncomp_)]
+        table = pd.DataFrame(100 * shares.cumsum(axis=1), ["X", *(design.classes or "y")], counts)
+        blocks = [considered, "TRAINING: % variance explained", table.round(2)]
+        return Report(blocks, explained=table)
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         most = min(whole_number("ncomp", self.ncomp), len(design.columns), len(design.y) - 1)

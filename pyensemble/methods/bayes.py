@@ -15,7 +15,7 @@ from pyensemble.learners.bayes import (
     checked_prior,
 )
 from pyensemble.methods.grids import crossed
-from pyensemble.methods.record import CLASS_TASKS, Candidate, Context, Method, Parity
+from pyensemble.methods.record import CLASS_TASKS, Candidate, Context, DirectCall, Method, Parity
 
 _NOTE = (
     "Provided that every class has two values of each predictor. With fewer, R fails or ignores "
@@ -53,7 +53,7 @@ def _fit_nb(design: Design, candidate: Candidate, context: Context) -> Any:
     return model
 
 
-def _method(name: str, label: str, fit: Callable[..., Any], smoothing: str) -> Method:
+def _method(name: str, label: str, fit: Callable[..., Any], smoothing: str, in_r: str) -> Method:
     return Method(
         name=name,
         label=label,
@@ -65,6 +65,13 @@ def _method(name: str, label: str, fit: Callable[..., Any], smoothing: str) -> M
         simplest_first=("usekernel",),
         arguments=frozenset({"prior", "bw"}),
         check=_check,
+        direct=DirectCall(
+            names=(in_r,),
+            defaults={smoothing: 0.0, "usekernel": False, "adjust": 1.0},
+            whole_factors=True,
+            na_action="pass",
+            types={"class": "raw", "posterior": "prob"},
+        ),
         takes_factors=True,
         takes_missing=True,
         takes_empty_classes=True,
@@ -74,6 +81,8 @@ def _method(name: str, label: str, fit: Callable[..., Any], smoothing: str) -> M
 
 
 METHODS = [
-    _method("nb", "Naive Bayes, as in klaR", _fit_nb, "f_l"),
-    _method("naive_bayes", "Naive Bayes, as in naivebayes", _fit_naive_bayes, "laplace"),
+    _method("nb", "Naive Bayes, as in klaR", _fit_nb, "f_l", "NaiveBayes"),
+    _method(
+        "naive_bayes", "Naive Bayes, as in naivebayes", _fit_naive_bayes, "laplace", "naiveBayes"
+    ),
 ]

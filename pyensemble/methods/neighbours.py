@@ -9,7 +9,15 @@ from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.data.design import Design
 from pyensemble.learners.neighbours import KnnClassifier, KnnRegressor
 from pyensemble.methods.grids import zipped
-from pyensemble.methods.record import Candidate, Context, Method, Parity, Prediction, Wanted
+from pyensemble.methods.record import (
+    Candidate,
+    Context,
+    DirectCall,
+    Method,
+    Parity,
+    Prediction,
+    Wanted,
+)
 from pyensemble.methods.votes import drawn_winners
 from pyensemble.rng import RandomStream
 
@@ -63,6 +71,7 @@ METHODS = [
         grid=_grid,
         random_grid=_random_grid,
         simplest_first=("-k",),
+        direct=DirectCall(names=("knn3", "knnreg"), defaults={"k": 5}, types={"class": "raw"}),
         takes_empty_classes=True,
         runs_in="threads",
         parity=Parity("identical"),

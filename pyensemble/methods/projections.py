@@ -19,6 +19,7 @@ from pyensemble.methods.record import (
     CLASS_TASKS,
     Candidate,
     Context,
+    DirectCall,
     Method,
     Parity,
     Prediction,
@@ -51,7 +52,15 @@ def _predict_discriminant(
     return [Prediction(class_codes(labels[0], present) if wanted.values else None, probabilities)]
 
 
+def _positions(model: LDAClassifier, x: FloatArray, context: Context) -> Any:
+    return model.discriminants(x)
+
+
 def _discriminant(name: str, label: str, kind: Discriminant, note: str) -> Method:
+    # R's predict returns a list, and these are the names of its parts.
+    parts: dict[str, Any] = {"class": "raw", "posterior": "prob"}
+    if kind is LDAClassifier:
+        parts["x"] = _positions
     return Method(
         name=name,
         label=label,
@@ -61,6 +70,7 @@ def _discriminant(name: str, label: str, kind: Discriminant, note: str) -> Metho
         random_grid=single_candidate,
         arguments=frozenset({"prior", "tol"}),
         check=partial(_check_discriminant, kind),
+        direct=DirectCall(types=parts),
         takes_empty_classes=True,
         runs_in="threads",
         parity=Parity("identical", note=note),
@@ -102,6 +112,15 @@ def _predict_pls(
     return [most_probable(model.probabilities(x, ncomp)) for ncomp in counts]
 
 
+def _pls_defaults(design: Design, arguments: Mapping[str, Any]) -> Candidate:
+    return {"ncomp": 2 if design.classes else min(len(design.y) - 1, len(design.columns))}
+
+
+def _pls_values(model: Any, x: FloatArray, context: Context, ncomp: int | None = None) -> Any:
+    used = model.ncomp_ if ncomp is None else whole_number("ncomp", ncomp, 1, model.ncomp_)
+    return _predict_pls(model, x, [{"ncomp": used}], Wanted(True, False), context)[0].values
+
+
 def _pls_importance(model: Any, candidate: Candidate, design: Design) -> FloatArray:
     """The components' absolute coefficients, weighted by the squared error that each removes."""
     totals = model.explained_.sum(axis=1, keepdims=True)
@@ -139,6 +158,11 @@ METHODS = [
         arguments=frozenset({"scale"}),
         check=_check_pls,
         importance=_pls_importance,
+        direct=DirectCall(
+            names=("plsr", "plsda"),
+            defaults=_pls_defaults,
+            types={"raw": _pls_values, "response": "raw", "class": "raw"},
+        ),
         takes_factors=True,
         takes_empty_classes=True,
         runs_in="threads",

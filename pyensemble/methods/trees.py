@@ -28,6 +28,7 @@ from pyensemble.learners.cart.settings import (
 )
 from pyensemble.learners.cart.tree import UNPRUNED, Tree
 from pyensemble.methods.grids import grouped_by, zipped
+from pyensemble.methods.out_of_bag import treebag_scores
 from pyensemble.methods.record import (
     Candidate,
     Context,
@@ -336,6 +337,7 @@ METHODS: list[Method] = [
         predict=_predict_treebag,
         arguments=frozenset({"nbagg", "ns", "control", "keep_x"}),
         check=_check_treebag,
+        out_of_bag=treebag_scores,
         direct=_tree_call(
             names=("bagging", "ipredbagg"),
             arguments=frozenset({"coob"}),

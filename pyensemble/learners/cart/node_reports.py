@@ -57,8 +57,12 @@ def _visits(tree: Tree, design: Design) -> Iterator[_Visit]:
             left, right = (weights[rows][sides == side].sum() for side in (LEFT, RIGHT))
             majority = max(left, right) / (left + right)
             for rank in _ranks(tree.surrogates, node):
-                offered = np.where(sides == NEITHER, _sides(tree, tree.surrogates, node, rank, x), 0)
-                visit.adjusted.append((tree.surrogates.score[node, rank] - majority) / (1 - majority))
+                offered = np.where(
+                    sides == NEITHER, _sides(tree, tree.surrogates, node, rank, x), 0
+                )
+                visit.adjusted.append(
+                    (tree.surrogates.score[node, rank] - majority) / (1 - majority)
+                )
                 visit.placed.append(np.count_nonzero(offered))
                 sides = sides + offered
             sides = np.where(sides == NEITHER, np.sign(right - left), sides)

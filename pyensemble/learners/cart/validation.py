@@ -76,7 +76,9 @@ def _fold_tree(design: Design, rows: Rows, costs: Costs, limits: Limits, scale: 
     cp = limits.cp * scale / own_risk if own_risk else 0.0
     is_complete = not np.isnan(design.x).any()
     limits = limits._replace(cp=cp, maxcompete=0)
-    return Tree(*grown_nodes(design, rows, costs, limits, is_complete), np.empty(0), rows.n_levels, cp)
+    return Tree(
+        *grown_nodes(design, rows, costs, limits, is_complete), np.empty(0), rows.n_levels, cp
+    )
 
 
 def _errors(y: Any, predicted: FloatArray, costs: Costs) -> FloatArray:

@@ -1,10 +1,15 @@
 """Multinomial regression as a network without hidden units: R's multinom."""
 
 import numpy as np
+import pandas as pd
 
 from pyensemble.core.arrays import FloatArray
-from pyensemble.data.design import Design
+from pyensemble.core.display import Block, Report
+from pyensemble.core.errors import listing
+from pyensemble.core.printing import formatted_one
+from pyensemble.data.design import Design, case_weights
 from pyensemble.learners.base import Classifier
+from pyensemble.learners.linear_reports import coefficient_block
 from pyensemble.learners.network.base import (
     Descent,
     likelihood_cases,
@@ -57,6 +62,49 @@ class MultinomClassifier(Descent, Classifier):
     @property
     def intercept_(self) -> FloatArray:
         return self._by_class()[:, 0]
+
+    def coefficients(self) -> pd.Series | pd.DataFrame:
+        """R's `coef`: a row for each class after the first, or with two classes a Series."""
+        return self._named(self._by_class())
+
+    def printout(self) -> list[Block]:
+        """The coefficients and the deviance."""
+        deviance = f"Residual Deviance: {formatted_one(2 * self.network_.loss)}"
+        return [self.modelled_class_note(), coefficient_block(self.coefficients()), deviance]
+
+    def modelled_class_note(self) -> str:
+        return f"The coefficients are log odds against {listing(self.levels_.tolist()[:1])}."
+
+    def summary_of(self, design: Design | None) -> Report:
+        """R's `summary`. As there, the standard errors take no account of `decay`."""
+        note, coefficients, deviance = self.printout()
+        figures = {"coefficients": self.coefficients(), "deviance": 2 * self.network_.loss}
+        if design is None:
+            return Report([note, coefficients, deviance], **figures)
+        x = np.column_stack([np.ones(len(design.y)), design.x])
+        errors = self._named(self._standard_errors(x, case_weights(design)))
+        aic = 2 * self.network_.loss + 2 * np.linalg.matrix_rank(x) * (design.n_classes - 1)
+        blocks = [note, coefficients, coefficient_block(errors, "Std. Errors")]
+        closing = f"{deviance}\nAIC: {formatted_one(aic)}"
+        return Report([*blocks, closing], **figures, standard_errors=errors, aic=aic)
+
+    def _standard_errors(self, x: FloatArray, weights: FloatArray) -> FloatArray:
+        p = self.probabilities(x[:, 1:])[:, 1:]
+        classes = range(p.shape[1])
+        information = np.block(
+            [
+                [x.T * (weights * p[:, j] * ((j == k) - p[:, k])) @ x for k in classes]
+                for j in classes
+            ]
+        )
+        variances = np.diagonal(np.linalg.pinv(information, np.finfo(float).eps, hermitian=True))
+        return np.sqrt(variances.clip(0)).reshape(len(classes), -1)
+
+    def _named(self, values: FloatArray) -> pd.Series | pd.DataFrame:
+        names = ["(Intercept)", *(column.name for column in self.columns_)]
+        if len(values) == 1:
+            return pd.Series(values[0], names)
+        return pd.DataFrame(values, self.levels_[1:], names)
 
     def _by_class(self) -> FloatArray:
         return self.network_.weights.reshape(-1, 1 + self.network_.shape.n_inputs)

@@ -1,8 +1,12 @@
 """A single network: R's nnet."""
 
+import pandas as pd
+
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.display import Block, Report
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier
+from pyensemble.learners.linear_reports import coefficient_block
 from pyensemble.learners.network.base import (
     HiddenLayer,
     NumericOutput,
@@ -10,10 +14,40 @@ from pyensemble.learners.network.base import (
     likelihood_output,
     likelihood_probabilities,
 )
-from pyensemble.learners.network.network import Cases
+from pyensemble.learners.network.network import Cases, Network
 
 
-class NNetClassifier(HiddenLayer, Classifier):
+class _Readable:
+    """One network, whose weights can be listed."""
+
+    network_: Network
+
+    def coefficients(self) -> pd.Series:
+        """The weights under R's names: "b->h1" is the first hidden unit's bias."""
+        shape = self.network_.shape
+        inputs = [f"i{k + 1}" for k in range(shape.n_inputs)]
+        hidden = [f"h{k + 1}" for k in range(shape.n_hidden)]
+        names = [f"{source}->{unit}" for unit in hidden for source in ("b", *inputs)]
+        outputs = [f"o{k + 1}" for k in range(shape.n_outputs)] if shape.n_outputs > 1 else ["o"]
+        sources = ("b", *hidden, *(inputs if shape.skip else ()))
+        names += [f"{source}->{unit}" for unit in outputs for source in sources]
+        return pd.Series(self.network_.weights, names, copy=True)
+
+    def printout(self) -> list[Block]:
+        """The network's shape."""
+        shape = self.network_.shape
+        units = f"{shape.n_inputs}-{shape.n_hidden}-{shape.n_outputs}"
+        return [f"a {units} network with {shape.n_weights} weights"]
+
+    def summary(self) -> Report:
+        """The network's shape and weights."""
+        weights = self.coefficients()
+        return Report(
+            [*self.printout(), coefficient_block(weights.round(2), "Weights")], wts=weights
+        )
+
+
+class NNetClassifier(_Readable, HiddenLayer, Classifier):
     """A network with one layer of logistic hidden units, fitted by maximum likelihood.
 
     Parameters
@@ -56,7 +90,7 @@ class NNetClassifier(HiddenLayer, Classifier):
         return likelihood_probabilities(self.outputs(x))
 
 
-class NNetRegressor(NumericOutput):
+class NNetRegressor(_Readable, NumericOutput):
     """A network with one layer of logistic hidden units, fitted by least squares.
 
     Parameters
