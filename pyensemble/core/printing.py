@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.arrays import FloatArray
+
 _SMALLEST_P_VALUE = float(np.finfo(float).eps)
+_SMALL_P_VALUE = 1e-4
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _STAR_LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
@@ -71,14 +74,22 @@ def coefficients_text(table: pd.DataFrame) -> str:
         both[: len(table)],
         both[len(table) :],
         [f"{value:.3f}" if math.isfinite(value) else _word(value) for value in values[:, 2]],
-        [p_value_text(value, 3) for value in values[:, 3]],
+        _p_value_texts(values[:, 3]),
     ]
     columns = dict(zip(table.columns, texts, strict=True)) | {"": [s.ljust(3) for s in stars]}
     legend = ["---", _STAR_LEGEND] if any(stars) else []
     return "\n".join([table_text(columns, table.index), *legend])
 
 
-def _with_shared_decimals(values: np.ndarray) -> list[str]:
+def _p_value_texts(values: FloatArray) -> list[str]:
+    """R formats the small ones and the others as two groups."""
+    texts = np.array([p_value_text(value, 3) for value in values], dtype=object)
+    for group in (values >= _SMALL_P_VALUE, (values >= _SMALLEST_P_VALUE) & (values < _SMALL_P_VALUE)):
+        texts[group] = formatted(values[group], 3)
+    return list(texts)
+
+
+def _with_shared_decimals(values: FloatArray) -> list[str]:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     smallest = math.floor(math.log10(sizes.min())) if sizes.size else 0
     return formatted(values.round(max(1, 3 - smallest)), 4)

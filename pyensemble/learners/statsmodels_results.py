@@ -34,7 +34,9 @@ class _OLSResults(_CriteriaAsInR, linear_model.OLSResults):  # type: ignore[misc
 
 
 class _WLSResults(_CriteriaAsInR, linear_model.RegressionResults):  # type: ignore[misc]
-    pass
+    def get_influence(self) -> Any:
+        """As in R, that of the rows once they are multiplied by the roots of their weights."""
+        return linear_model.OLS(self.model.wendog, self.model.wexog).fit().get_influence()
 
 
 class _GLMResults(_CriteriaAsInR, GLMResults):  # type: ignore[misc]

@@ -147,6 +147,8 @@ class DirectCall:
     fit, predict, check : replace the method's, where the draws or the rules differ.
     whole_factors : whether a formula's factors reach the learner whole, not as dummies.
     drops_unused_levels : whether a factor loses the levels that no training row has.
+    drops_intercept : whether a formula is coded as under `- 1`. An argument "factor_columns" then
+        tells which columns code a factor.
     drops_empty_rows : whether, under "pass", it drops the rows that lack every predictor.
     without_newdata : `(model, wanted, context)` returns a `Prediction` for the training rows, if
         R's `predict` without new rows gives something else than with them, such as out-of-bag ones.
@@ -169,6 +171,7 @@ class DirectCall:
     check: Check | None = None
     whole_factors: bool = False
     drops_unused_levels: bool = False
+    drops_intercept: bool = False
     drops_empty_rows: bool = False
     without_newdata: Callable[[Any, Wanted, Context], Prediction] | None = None
     na_action: Literal["omit", "fail", "pass"] = "omit"

@@ -289,9 +289,11 @@ _tree_method = partial(
     parity=Parity("identical"),
 )
 _RPART_ARGUMENTS = frozenset({*LIMIT_NAMES, "control", "parms"})
-_tree_call = partial(DirectCall, whole_factors=True, na_action="pass", drops_empty_rows=True)
 _rpart_call = partial(
-    _tree_call,
+    DirectCall,
+    whole_factors=True,
+    na_action="pass",
+    drops_empty_rows=True,
     arguments=frozenset({"xval", "usesurrogate", "surrogatestyle"}),
     fit=_call_rpart,
     predict=_predict_whole,
@@ -338,8 +340,9 @@ METHODS: list[Method] = [
         arguments=frozenset({"nbagg", "ns", "control", "keep_x"}),
         check=_check_treebag,
         out_of_bag=treebag_scores,
-        direct=_tree_call(
-            names=("bagging", "ipredbagg"),
+        direct=DirectCall(
+            names=("bagging",),
+            whole_factors=True,
             arguments=frozenset({"coob"}),
             fit=_call_bagging,
             without_newdata=_bagged_out_of_bag,

@@ -15,7 +15,7 @@ from pyensemble.core.departures import describe_departures
 from pyensemble.core.display import Block, Report
 from pyensemble.core.errors import ArgumentError, UnknownArgumentError, listing
 from pyensemble.data.outcome import Outcome
-from pyensemble.methods.record import Context, DirectCall, Method, Prediction, Wanted
+from pyensemble.methods.record import Context, DirectCall, Method, Wanted
 from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
 from pyensemble.model.reading import called_with
 from pyensemble.model.tables import with_plain_names
@@ -146,7 +146,7 @@ class DirectFit(Train):
             Wanted(not wants_probabilities, wants_probabilities),
             self._context(stream),
         )
-        made: Prediction = self._call.without_newdata(self.fit.model, wanted, context)
+        made = self.fit.adapter.restore(self._call.without_newdata(self.fit.model, wanted, context))
         return self._labelled(made[wants_probabilities], self.dataset.index, wants_probabilities)
 
     def _predict_own(

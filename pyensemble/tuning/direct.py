@@ -20,7 +20,7 @@ from pyensemble.core.errors import (
     listing,
     warn,
 )
-from pyensemble.data.dataset import Table, read_table
+from pyensemble.data.dataset import RawTable, read_table
 from pyensemble.data.design import Design
 from pyensemble.data.features import Selection, fit_features
 from pyensemble.data.formula import Formula
@@ -177,7 +177,7 @@ def _own_arguments(
     return arguments
 
 
-def _given_rows(table: Table, weights: Any, subset: Any) -> tuple[Table, pd.Series | None]:
+def _given_rows(table: RawTable, weights: Any, subset: Any) -> tuple[RawTable, pd.Series | None]:
     frame = table.frame
     if isinstance(weights, str):
         if weights not in frame.columns:
@@ -192,7 +192,7 @@ def _given_rows(table: Table, weights: Any, subset: Any) -> tuple[Table, pd.Seri
     return _taken(table, weights, _subset_positions(subset, table))
 
 
-def _subset_positions(subset: Any, table: Table) -> IntArray:
+def _subset_positions(subset: Any, table: RawTable) -> IntArray:
     values, n_rows = np.asarray(subset), len(table.frame)
     if values.dtype.kind == "b":
         return np.flatnonzero(per_row(subset, table.frame.index, "subset", table.has_index))
@@ -204,13 +204,13 @@ def _subset_positions(subset: Any, table: Table) -> IntArray:
     return values.ravel().astype(np.int64)
 
 
-def _taken(table: Table, weights: Any, rows: IntArray) -> tuple[Table, pd.Series | None]:
+def _taken(table: RawTable, weights: Any, rows: IntArray) -> tuple[RawTable, pd.Series | None]:
     taken = table._replace(frame=table.frame.iloc[rows], y=table.y.iloc[rows])
     return taken, None if weights is None else weights.iloc[rows]
 
 
 def _complete_rows(
-    table: Table, weights: Any, function: str, na_action: str | None, call: DirectCall
+    table: RawTable, weights: Any, function: str, na_action: str | None, call: DirectCall
 ) -> BoolArray:
     """The rows that stay. As in R, a column that the formula subtracts still counts."""
     action = choice("na_action", na_action or call.na_action, ("omit", "exclude", "fail", "pass"))
@@ -239,7 +239,7 @@ def _direct_job(
     spec: ModelSpec,
     function: str,
     call: DirectCall,
-    table: Table,
+    table: RawTable,
     weights: pd.Series | None,
     stream: RandomStream,
 ) -> Job:
@@ -270,6 +270,8 @@ def _without_unused_levels(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _through_formula(job: Job, formula: Formula, call: DirectCall) -> Job:
+    if call.drops_intercept:
+        formula = replace(formula, intercept=False)
     data, known = job.dataset, job.features.schema.names
     assert data.x is not None
     carried = [known[j] for j in job.features.carried]
@@ -286,6 +288,11 @@ def _through_formula(job: Job, formula: Formula, call: DirectCall) -> Job:
             in_order = [by_text[formula.variables[v].text] for (v,) in formula.terms]
             selection = Selection(in_order, None, carried)
     features, x = fit_features(selection, data.schema, data.x)
+    if call.drops_intercept and features.terms:
+        raw = data.x[:, [data.schema.names.index(name) for name in selection.predictors]]
+        coded = {"factor_columns": features.terms.factor_columns(raw).tolist()}
+        arguments = {**job.procedure.arguments, **coded}
+        job = replace(job, procedure=replace(job.procedure, arguments=arguments))
     design = Design(x, features.columns, *data.outcome, data.weights)
     return replace(job, features=replace(features, formula=formula.text), design=design)
 

@@ -64,6 +64,7 @@ list(
     loss = tree("mixed_multiclass", parms = list(loss = loss)),
     calls = tree("mixed_regression", y ~ shop + factor(count > 1) + exp(smooth) + size),
     reordered = tree("servo", y ~ Vgain + Screw + Pgain, xval = 0),
+    many = tree("glass"),
     stump = tree("pima", cp = 0.5),
     given_folds = tree("pima", xval = rep(1:3, 50))
   ),
@@ -104,11 +105,11 @@ list(
     naive_bayes = other("holes_binary", function(d) naivebayes::naive_bayes(y ~ ., d), of_type("prob")),
     NaiveBayes = other("mixed_binary", function(d) klaR::NaiveBayes(y ~ ., d), posterior),
     bagging = other(
-      "holes_multiclass", function(d) ipred::bagging(y ~ ., d, nbagg = 8, coob = TRUE),
+      "holes_multiclass", function(d) ipred::bagging(y ~ ., d, nbagg = 12, coob = TRUE),
       of_type("prob"), function(m) list(error = m$err, oob = as.character(predict(m)))
     ),
-    ipredbagg = other(
-      "mixed_regression", function(d) ipred::bagging(y ~ ., d, nbagg = 8, coob = TRUE),
+    treebag = other(
+      "mixed_regression", function(d) ipred::bagging(y ~ ., d, nbagg = 12, coob = TRUE),
       predict, function(m) list(error = m$err, oob = predict(m))
     )
   )

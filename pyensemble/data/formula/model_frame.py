@@ -8,10 +8,10 @@ from pyensemble.core.arrays import FloatArray
 from pyensemble.data.design import Column
 from pyensemble.data.formula.evaluation import Variable
 from pyensemble.data.formula.syntax import deparse
-from pyensemble.data.formula.terms import Block, Terms
+from pyensemble.data.formula.terms import TermBlock, Terms
 
 
-class WholeBlock(Block):
+class WholeBlock(TermBlock):
     """A variable without contrasts: a factor gives its levels' positions."""
 
     __slots__ = ()

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pyensemble.core.arrays import BoolArray
+from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.printing import formatted, formatted_one, frame_text
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.design import Column
 from pyensemble.learners.cart.structures import LEFT, NONE, RIGHT, Rules
 from pyensemble.learners.cart.tree import Tree
+
+_MANY_CLASSES = 5
 
 
 class Branch(NamedTuple):
@@ -78,7 +80,7 @@ def tree_text(tree: Tree, columns: Sequence[Column], classes: Sequence[Hashable]
     width = max(len(str(place.number)) for place in places)
     risks = formatted(_significant(nodes.risk[order]))
     if classes:
-        shares = np.reshape(formatted(tree.probabilities[order].ravel()), (len(order), -1))
+        shares = np.reshape(_shares_text(tree.probabilities[order]), (len(order), -1))
         labels = [level_text(classes[int(k)]) for k in nodes.value[order]]
         values = [f"{label} ({' '.join(row)})" for label, row in zip(labels, shares, strict=True)]
     else:
@@ -112,5 +114,13 @@ def cp_table_text(table: pd.DataFrame, digits: int) -> str:
     return frame_text(table.set_axis(range(1, len(table) + 1)), digits)
 
 
-def _significant(values: np.ndarray) -> list[float]:
+def _shares_text(probabilities: FloatArray) -> list[str]:
+    if probabilities.shape[1] >= _MANY_CLASSES:
+        return [f"{share:.2g}" for share in probabilities.ravel()]
+    texts = formatted(probabilities.ravel())
+    has_seven_decimals = len(texts[0]) >= len("0.1234567")
+    return texts if has_seven_decimals else [f"{share:.7f}" for share in probabilities.ravel()]
+
+
+def _significant(values: FloatArray) -> list[float]:
     return [float(f"{value:.7g}") for value in values]

@@ -56,7 +56,7 @@ class Tree:
             splits=Rules(*(field[kept] for field in self.splits)),
             surrogates=Rules(*(field[kept] for field in self.surrogates)),
             probabilities=self.probabilities[kept],
-            cp=max(cp, self.cp),
+            cp=max(cp, self.cp) if len(kept) < len(left) else self.cp,
         )
 
     def cp_table(self) -> tuple[FloatArray, IntArray, FloatArray]:

@@ -84,7 +84,8 @@ def _fold_tree(design: Design, rows: Rows, costs: Costs, limits: Limits, scale: 
 def _errors(y: Any, predicted: FloatArray, costs: Costs) -> FloatArray:
     errors: FloatArray
     if costs.mass.size:
-        errors = costs.loss[y, predicted.astype(np.int64)] * costs.prior[y]
+        # Here alone R reads the loss matrix with the predicted class as its row.
+        errors = costs.loss[predicted.astype(np.int64), y] * costs.prior[y]
     else:
         errors = (y - predicted) ** 2
     return errors

@@ -21,6 +21,7 @@ TREES = {
     "loss": {"parms": {"loss": [[0, 2, 1], [1, 0, 4], [3, 1, 0]]}},
     "calls": {"formula": "y ~ shop + factor(count > 1) + exp(smooth) + size"},
     "reordered": {"formula": "y ~ Vgain + Screw + Pgain", "xval": 0},
+    "many": {},
     "stump": {"cp": 0.5},
     "given_folds": {"xval": [1, 2, 3] * 50},
 }
@@ -39,8 +40,8 @@ OTHERS = {
     "nnet": {"size": 2, "decay": 0.1},
     "avNNet": {"size": 2, "repeats": 2, "maxit": 10},
     "plsr": {"scale": True},
-    "bagging": {"nbagg": 8, "coob": True},
-    "ipredbagg": {"nbagg": 8, "coob": True},
+    "bagging": {"nbagg": 12, "coob": True},
+    "treebag": {"nbagg": 12, "coob": True},
 }
 
 
