@@ -185,6 +185,3 @@ def _suspects(frame: pd.DataFrame, y: pd.Series) -> list[int]:
 
 def _as_objects(values: pd.Series | pd.DataFrame) -> NDArray[np.object_]:
     return np.where(values.isna(), np.array(None), values.to_numpy(dtype=object))
-
-
-Table = RawTable

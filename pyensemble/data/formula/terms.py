@@ -198,6 +198,3 @@ def _as_factor(value: Value, variable: Variable) -> Column | None:
     if value.kind in ("number", "matrix"):
         return None
     return Column(deparse(variable.node), value.as_labels().levels, value.kind == "ordered")
-
-
-Block = TermBlock
