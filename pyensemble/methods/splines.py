@@ -138,6 +138,14 @@ def _by_response(model: Earth, values: FloatArray) -> FloatArray | pd.DataFrame:
     return pd.DataFrame(values, columns=model.response_names())
 
 
+def _links(model: Earth, x: FloatArray, context: Context) -> FloatArray | pd.DataFrame:
+    return _by_response(model, model.links(x))
+
+
+def _responses(model: Earth, x: FloatArray, context: Context) -> FloatArray | pd.DataFrame:
+    return _by_response(model, model.responses(x))
+
+
 _DIRECT = DirectCall(
     defaults={"nprune": None, "degree": 1},
     fit=_fit_directly,
@@ -146,8 +154,8 @@ _DIRECT = DirectCall(
     na_action="fail",
     types={
         "class": "raw",
-        "link": lambda model, x, context: _by_response(model, model.links(x)),
-        "response": lambda model, x, context: _by_response(model, model.responses(x)),
+        "link": _links,
+        "response": _responses,
     },
 )
 
@@ -169,8 +177,9 @@ _EARTH = Method(
     parity=Parity(
         "numerical",
         1e-8,
-        note="Where two terms gain exactly alike, as with a rescaled copy of a column, rounding "
-        "picks one in R and the first wins here, and later terms can differ. Where the terms "
+        note="Where two terms gain exactly alike (a rescaled copy of a column, or a factor's last "
+        "contrasts), rounding picks one in R and the first wins here; the models can then differ "
+        "as two resamples' do. Where the terms "
         "separate the classes, probabilities can differ as they do between R's own builds. "
         "Case weights are refused.",
     ),

@@ -45,7 +45,17 @@ VARIANTS = {
     "gbm": [
         {"tune_grid": _GBM | {"interaction_depth": [1, 2, 49]}},
         {"tune_grid": _GBM | {"interaction_depth": 5}, "bag_fraction": 1},
+        *(
+            {
+                "tune_grid": _GBM | {"interaction_depth": 3},
+                "train_fraction": 0.9,
+                "distribution": loss,
+            }
+            for loss in ("poisson", "laplace", {"name": "quantile", "alpha": 1})
+        ),
     ],
+    "glmnet": [{}, {"family": "poisson"}],
+    "earth": [{}, {"tune_grid": {"nprune": [1, 30], "degree": 3}, "endspan": 1, "thresh": 0}],
     "rpart": [{}, {"tune_grid": {"cp": -1}, "control": {"minsplit": 0}}],
     "treebag": [{"nbagg": 3}],
     "nnet": [{"maxit": 10}],

@@ -6,7 +6,7 @@ library(caretEnsemble)
 classifiers <- c("lda", "qda", "nb", "naive_bayes", "multinom")
 either <- c(
   "rf", "parRF", "ranger", "gbm", "rpart", "rpart2", "treebag", "null", "glmnet", "pls", "knn",
-  "svmRadial", "svmLinear", "svmPoly", "nnet", "avNNet", "pcaNNet"
+  "svmRadial", "svmLinear", "svmPoly", "nnet", "avNNet", "pcaNNet", "earth", "gcvEarth"
 )
 
 follower <- function(method, data) {
