@@ -34,7 +34,8 @@ OBJECTIVES: dict[Task, str] = {
 # The release that is compared with R.
 _TESTED_RELEASE = "3.2"
 _SHARES = ("subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode", "base_score")
-_LEAST_COUNTS = {"max_depth": 0, "max_bin": 2, "nthread": 1}
+_LEAST_COUNTS = {"max_depth": 0, "max_bin": 2, "nthread": 1, "seed": 0}
+_POSITIONS = ("first", "second")
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 
@@ -96,13 +97,17 @@ class _MatrixCache(threading.local):
         return type(self), ()
 
 
-def _training_matrix(design: Design, binning: tuple[Any, ...]) -> Any:
-    cache = design.shared(("xgboost", binning), _MatrixCache)
+def _training_matrix(design: Design, binning: tuple[Any, ...], positive: int) -> Any:
+    cache = design.shared(("xgboost", binning, positive), _MatrixCache)
     if cache.matrix is None:
         _refuse_huge_values(design.x, design.columns)
-        # Of two classes, the first is the one that is coded 1.
-        labels = design.y == 0 if design.task == "binary" else design.y
-        cache.matrix = import_xgboost().DMatrix(design.x, labels, weight=design.weights, nthread=1)
+        labels = design.y == positive if design.task == "binary" else design.y
+        # Factors arrive whole only from SuperLearner's wrapper, which leaves them to xgboost.
+        kinds = ["c" if n_levels else "q" for n_levels in design.n_levels]
+        factors = {"feature_types": kinds, "enable_categorical": True} if "c" in kinds else {}
+        cache.matrix = import_xgboost().DMatrix(
+            design.x, labels, weight=design.weights, nthread=1, **factors
+        )
     return cache.matrix
 
 
@@ -141,6 +146,8 @@ class _XGBTree(Weighted):
         max_bin: int = 256,
         nthread: int = 1,
         random_state: Seed = None,
+        seed: int | None = None,
+        positive: str = "first",
     ) -> None:
         self.nrounds = nrounds
         self.max_depth = max_depth
@@ -160,14 +167,18 @@ class _XGBTree(Weighted):
         self.max_bin = max_bin
         self.nthread = nthread
         self.random_state = random_state
+        self.seed = seed
+        self.positive = positive
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         xgboost = import_xgboost()
         _warn_if_untested(xgboost.__version__)
         self.nrounds_ = whole_number("nrounds", self.nrounds)
-        parameters = self._booster_parameters(design) | {"seed": rng.integer()}
+        positive = _POSITIONS.index(choice("positive", self.positive, _POSITIONS))
+        parameters = self._booster_parameters(design)
+        parameters["seed"] = rng.integer() if self.seed is None else parameters["seed"]
         try:
-            matrix = _training_matrix(design, (self.tree_method, self.max_bin))
+            matrix = _training_matrix(design, (self.tree_method, self.max_bin), positive)
             booster = xgboost.Booster(parameters, [matrix])
             _run_rounds(booster, matrix, self.nrounds_)
         except xgboost.core.XGBoostError as error:
@@ -176,7 +187,8 @@ class _XGBTree(Weighted):
         self._booster = booster
 
     def _booster_parameters(self, design: Design) -> dict[str, Any]:
-        given = {k: v for k, v in self.get_params().items() if k not in ("nrounds", "random_state")}
+        ours = ("nrounds", "random_state", "positive")
+        given = {k: v for k, v in self.get_params().items() if k not in ours}
         classes = {"num_class": design.n_classes} if design.task == "multiclass" else {}
         return (
             checked_parameters(given, design.task)
@@ -224,6 +236,10 @@ class XGBTreeRegressor(Regressor, _XGBTree):
         As in xgboost, except that a fit uses one thread by default.
     random_state : int or RandomStream, optional
         An integer acts like `set.seed`; None reads the stream that `pyensemble.set_seed` seeds.
+    seed : int, optional
+        xgboost's own seed. By default it is drawn from `random_state`, as by R's `xgb.train`.
+    positive : {"first", "second"}
+        Which of two classes is coded 1.
 
     Examples
     --------
@@ -240,8 +256,8 @@ class XGBTreeRegressor(Regressor, _XGBTree):
 class XGBTreeClassifier(Classifier, _XGBTree):
     """xgboost's boosted trees for class probabilities, seeded as in R. Needs the xgboost extra.
 
-    The parameters are those of `XGBTreeRegressor`. As in caret, the first of two classes is the
-    positive one.
+    The parameters are those of `XGBTreeRegressor`. As in caret, the first of two classes is by
+    default the positive one.
 
     Examples
     --------
@@ -259,5 +275,6 @@ class XGBTreeClassifier(Classifier, _XGBTree):
         """Class probabilities after each number of rounds."""
         staged = self.staged_outputs(x, nrounds)
         if len(self.classes_) == 2:
-            return [np.column_stack([first, 1 - first]) for first in staged]
+            is_first = self.positive == "first"
+            return [np.column_stack([p, 1 - p] if is_first else [1 - p, p]) for p in staged]
         return [outputs.reshape(len(x), len(self.classes_)) for outputs in staged]

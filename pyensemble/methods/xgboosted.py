@@ -8,6 +8,7 @@ import numpy as np
 
 from pyensemble.core.arguments import choice
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
 from pyensemble.learners.xgb import (
     OBJECTIVES,
@@ -18,8 +19,10 @@ from pyensemble.learners.xgb import (
 )
 from pyensemble.methods.grids import crossed, grouped_by, penalty_ladder, zipped
 from pyensemble.methods.record import (
+    CLASS_TASKS,
     Candidate,
     Context,
+    DirectCall,
     Method,
     Parity,
     Prediction,
@@ -87,6 +90,11 @@ def _check(design: Design, arguments: Mapping[str, Any]) -> None:
     import_xgboost()
     # Scripts often spell out the objective that the outcome implies; no other is offered.
     usual = OBJECTIVES[design.task]
+    if not design.classes and arguments.get("objective") in (OBJECTIVES[t] for t in CLASS_TASKS):
+        raise ArgumentError(
+            f"objective={arguments['objective']!r} is for classes, but y is numeric. Convert it "
+            'with .astype("category").'
+        )
     choice("objective", arguments.get("objective", usual), [usual])
     checked_parameters(_without_objective(arguments), design.task)
 
@@ -102,6 +110,32 @@ def _fit(design: Design, candidate: Candidate, context: Context) -> XGBTree:
 def _fit_linear(design: Design, candidate: Candidate, context: Context) -> XGBTree:
     """caret asks xgboost for neither the linear booster nor `eta`, and so gets its usual trees."""
     return _fit(design, {k: v for k, v in candidate.items() if k != "eta"}, context)
+
+
+def _fit_directly(
+    settings: Mapping[str, Any], design: Design, candidate: Candidate, context: Context
+) -> XGBTree:
+    """Without caret, it is the second of two classes that is coded 1."""
+    arguments = {"positive": "second", **settings, **context.arguments}
+    return _fit(design, candidate, context._replace(arguments=arguments))
+
+
+def _direct_call(name: str, defaults: Candidate, **settings: Any) -> DirectCall:
+    shape = {"gamma": 0, "colsample_bytree": 1, "min_child_weight": 1, "subsample": 1}
+    return DirectCall(
+        (name,),
+        {**defaults, "max_depth": 6, "eta": 0.3, **shape},
+        frozenset({"seed"}),
+        {"learning_rate": "eta", "min_split_loss": "gamma", "nthreads": "nthread"}
+        | {theirs: ours for ours, theirs in _RENAMED.items()},
+        fit=partial(_fit_directly, settings),
+        na_action="pass",
+        types={"class": "raw", "response": _response},
+    )
+
+
+def _response(model: XGBTree, x: FloatArray, context: Context) -> FloatArray:
+    return model.staged_outputs(x, [model.nrounds_])[0]
 
 
 def _predict(
@@ -143,6 +177,7 @@ METHODS = [
             "grid, order and fit, and direct xgboost calls to predict. Other xgboost versions give "
             "other numbers, and a warning.",
         ),
+        direct=(_direct_call("xgb.train", {}), _direct_call("xgboost", {"nrounds": 100}, seed=0)),
     ),
     Method(
         name="xgbLinear",
