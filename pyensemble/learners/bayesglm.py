@@ -53,6 +53,8 @@ class _Priors(NamedTuple):
 
 class _BayesGLM(LinearModel):
     size_limits = "each column"
+    # statsmodels' results would describe a fit without the priors.
+    as_statsmodels = None  # type: ignore[assignment]
 
     def __init__(
         self,
@@ -128,21 +130,13 @@ class _BayesGLM(LinearModel):
         self.family_, self.link_ = family
         x, y, weights = model_rows(design, intercept=True)
         with np.errstate(all="ignore"):
-            scored, self.dispersion_ = _posterior_mode(
-                x, y, weights, family, self.checked_priors(design), maxit, epsilon
-            )
+            priors = self.checked_priors(design)
+            scored = _posterior_mode(x, y, weights, family, priors, maxit, epsilon)
+            self._keep(scored.solution, scored.pearson, len(y), intercept=True)
             overall = np.full(len(y), np.average(y, weights=weights))
             self.null_deviance_ = family.deviance(y, overall, weights)
             self.aic_ = aic_before_coefficients(family, y, weights, scored) + 2 * x.shape[1]
-        errors = scored.solution.unscaled_errors() * np.sqrt(self.dispersion_)
-        self.intercept_, self.intercept_se_ = (
-            float(scored.solution.coefficients[0]),
-            float(errors[0]),
-        )
-        self.coef_, self.coef_se_ = scored.solution.coefficients[1:], errors[1:]
-        self.dropped_, self.rank_ = ~scored.solution.kept[1:], x.shape[1]
-        self.df_residual_, self.df_null_ = len(y) - self.rank_, len(y) - 1
-        self.deviance_ = scored.deviance
+        self.deviance_, self.df_null_ = scored.deviance, len(y) - 1
         self.n_iter_, self.converged_ = scored.iterations, scored.converged
         if not scored.converged:
             warn(f"bayesglm did not converge in {maxit} iterations. Raise maxit.")
@@ -208,8 +202,7 @@ def _posterior_mode(
     priors: _Priors,
     maxit: int,
     epsilon: float,
-) -> tuple[Scored, float]:
-    """The fit and its dispersion."""
+) -> Scored:
     augmented, variances = np.vstack([x, priors.rows]), priors.first_scales**2
     dispersion = 1.0 if family.has_unit_dispersion else float(y.var(ddof=1)) / 10_000
     linear = family.linear(family.starting_mean(y, weights))
@@ -237,4 +230,4 @@ def _posterior_mode(
         )
         converged = iterations > 1 and all(settled)
         solution = solution._replace(coefficients=coefficients)
-    return Scored(solution, mean, deviance, squares, iterations, converged), dispersion
+    return Scored(solution, mean, deviance, squares, iterations, converged)

@@ -67,7 +67,7 @@ class Family(NamedTuple):
 
     def linear(self, mean: FloatArray) -> FloatArray:
         """The link function."""
-        return np.asarray(self._link()(mean), dtype=np.float64)
+        return np.asarray(self.link_function()(mean), dtype=np.float64)
 
     def mean(self, linear: FloatArray) -> FloatArray:
         """The inverse link, kept off the ends of its range as in R."""
@@ -80,14 +80,14 @@ class Family(NamedTuple):
             odds[linear > _LOGIT_LIMIT] = 1 / EPSILON
             return odds / (1 + odds)
         with np.errstate(all="ignore"):
-            mean: FloatArray = self._link().inverse(linear)
+            mean: FloatArray = self.link_function().inverse(linear)
         if self.link in _PROBABILITY_LINKS:
             return mean.clip(EPSILON, 1 - EPSILON)
         return np.maximum(mean, EPSILON) if self.link == "log" else mean
 
     def slope(self, linear: FloatArray) -> FloatArray:
         """The derivative of `mean`."""
-        slope: FloatArray = self._link().inverse_deriv(linear)
+        slope: FloatArray = self.link_function().inverse_deriv(linear)
         if self.link == "logit":
             return np.where(np.abs(linear) > _LOGIT_LIMIT, EPSILON, slope)
         # fmax also replaces the NaN that an overflow far out in a tail leaves.
@@ -127,6 +127,10 @@ class Family(NamedTuple):
             )
 
     def _link(self) -> Any:
+        return self.link_function()
+
+    def link_function(self) -> Any:
+        """The statsmodels link."""
         return _statsmodels_object("links", _LINKS[self.link])
 
 

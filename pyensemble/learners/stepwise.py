@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from pyensemble.core.arguments import choice, flag, number, whole_number
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint
+from pyensemble.core.display import Block, Report
 from pyensemble.core.errors import DataError
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Column, Design
@@ -87,10 +88,14 @@ class _Stepwise(Weighted):
         coefficients: pd.Series = self.model_.coefficients()
         return coefficients
 
-    def summary(self) -> Any:
-        """The chosen model's summary."""
-        check_is_fitted(self)
-        return self.model_.summary()
+    def printout(self) -> list[Block]:
+        """The chosen terms, and R's `print` of their model."""
+        return [f"Terms kept: {' + '.join(self.selected_) or 'none'}", *self.model_.printout()]
+
+    def summary_of(self, design: Design | None) -> Report:
+        """R's `summary` of the chosen model."""
+        report: Report = self.model_.summary_of(design and _design(self.terms_, design))
+        return report
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         search, positions = self.checked_settings(design), range(len(design.columns))

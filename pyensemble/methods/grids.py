@@ -50,6 +50,11 @@ def zipped(**values: Any) -> list[Candidate]:
     return [dict(zip(values, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
+def reordered(grid: Sequence[Candidate], names: Sequence[str]) -> list[Candidate]:
+    """The same candidates with their parameters in this order, by which tables are sorted."""
+    return [{name: candidate[name] for name in names} for candidate in grid]
+
+
 def grouped_by(grid: Sequence[Candidate], names: Sequence[str], largest: str) -> list[FitGroup]:
     """One fit per combination of `names`, in ascending order, at the group's `largest` value."""
     rows: dict[tuple[Any, ...], list[int]] = {}

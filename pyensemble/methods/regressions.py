@@ -1,6 +1,7 @@
 """caret's rlm, bayesglm, lmStepAIC and glmStepAIC: relatives of lm and glm."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from pyensemble.core.arrays import FloatArray
 from pyensemble.data.contrasts import expanded_columns
 from pyensemble.data.design import Design
 from pyensemble.learners.bayesglm import BayesGLMClassifier, BayesGLMRegressor
+from pyensemble.learners.families import Family
 from pyensemble.learners.robust import PSI_FUNCTIONS, RLMRegressor
 from pyensemble.learners.stepwise import StepGLMClassifier, StepGLMRegressor, StepLMRegressor
 from pyensemble.methods.grids import crossed
@@ -22,11 +24,11 @@ from pyensemble.methods.record import (
     Parity,
     Prediction,
     Wanted,
+    predict_learner,
     single_candidate,
 )
 
 _SEARCH_ARGUMENTS = frozenset({"direction", "k", "steps"})
-_OWN_SEARCH_ARGUMENTS = frozenset({"start", "interactions"})
 
 
 def _check(learner: Any, design: Design, arguments: Mapping[str, Any]) -> None:
@@ -78,8 +80,35 @@ def _step_glm(design: Design, arguments: Mapping[str, Any]) -> Any:
 def _predict_step_glm(
     model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
 ) -> list[Prediction]:
-    return predict_glm(model.model_, model.term_values(x), candidates, wanted, context)
+    predict = predict_glm if hasattr(model, "classes_") else predict_learner
+    return predict(model.model_, model.term_values(x), candidates, wanted, context)
 
+
+def _step(design: Design, arguments: Mapping[str, Any]) -> Any:
+    """The search of `step(lm(...))`, or with a family that of `step(glm(...))`."""
+    learner = _step_glm(design, arguments)
+    if design.classes or "family" in arguments:
+        return learner
+    return StepLMRegressor(**{**arguments, "start": learner.start})
+
+
+def _on_glm_scale(kind: str, model: Any, x: FloatArray, context: Context) -> FloatArray:
+    """R's predictions of type "link" or "response"."""
+    if hasattr(model, "model_"):
+        model, x = model.model_, model.term_values(x)
+    linear: FloatArray = model.linear_predictor(x)
+    if kind == "link" or not hasattr(model, "family_"):
+        return linear
+    return Family(model.family_, model.link_).mean(linear)
+
+
+_GLM_TYPES = {kind: partial(_on_glm_scale, kind) for kind in ("link", "response")}
+_SEARCH_CALL = DirectCall(
+    arguments=frozenset({"start", "interactions"}),
+    whole_factors=True,
+    drops_unused_levels=True,
+    types=_GLM_TYPES,
+)
 
 METHODS = [
     Method(
@@ -98,7 +127,11 @@ METHODS = [
         parity=Parity(
             "numerical", 1e-8, note="Constant or collinear columns, which R refuses, are dropped."
         ),
-        direct=DirectCall(defaults={"intercept": True, "psi": "psi.huber"}),
+        direct=DirectCall(
+            defaults={"intercept": True, "psi": "psi.huber"},
+            arguments=frozenset({"intercept"}),
+            drops_unused_levels=True,
+        ),
     ),
     Method(
         name="bayesglm",
@@ -112,6 +145,7 @@ METHODS = [
         takes_weights=True,
         runs_in="threads",
         parity=Parity("numerical", 1e-8),
+        direct=DirectCall(drops_unused_levels=True, types=_GLM_TYPES),
     ),
     Method(
         name="lmStepAIC",
@@ -124,7 +158,7 @@ METHODS = [
         takes_factors=True,
         takes_weights=True,
         parity=Parity("numerical", 1e-8),
-        direct=DirectCall(arguments=_OWN_SEARCH_ARGUMENTS, whole_factors=True),
+        direct=_SEARCH_CALL,
     ),
     Method(
         name="glmStepAIC",
@@ -142,6 +176,9 @@ METHODS = [
             1e-8,
             note="Where the classes are separated, the fit can differ as glm's does.",
         ),
-        direct=DirectCall(("step", "stepAIC"), arguments=_OWN_SEARCH_ARGUMENTS, whole_factors=True),
+        direct=(
+            _SEARCH_CALL,
+            replace(_SEARCH_CALL, names=("step", "stepAIC"), fit=partial(_fit, _step)),
+        ),
     ),
 ]

@@ -14,7 +14,7 @@ from pyensemble.learners.glmboost import GLMBoostClassifier, GLMBoostRegressor
 from pyensemble.learners.lars import EnetRegressor, RidgeRegressor
 from pyensemble.learners.pcr import PCRRegressor
 from pyensemble.learners.pda import PDAClassifier
-from pyensemble.methods.grids import crossed, grouped_by, penalty_ladder, zipped
+from pyensemble.methods.grids import crossed, grouped_by, penalty_ladder, reordered, zipped
 from pyensemble.methods.record import (
     CLASS_TASKS,
     Candidate,
@@ -73,8 +73,7 @@ def _lasso_random_grid(design: Design, length: int, context: Context) -> list[Ca
 
 def _enet_grid(design: Design, length: int, context: Context) -> list[Candidate]:
     grid = crossed(lambda_=penalty_ladder(length), fraction=np.linspace(0.05, 1, length))
-    # The penalty varies fastest, but caret's tables are sorted by the fraction first.
-    return [{"fraction": row["fraction"], "lambda_": row["lambda_"]} for row in grid]
+    return reordered(grid, ("fraction", "lambda_"))
 
 
 def _enet_random_grid(design: Design, length: int, context: Context) -> list[Candidate]:

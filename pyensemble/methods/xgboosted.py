@@ -17,7 +17,7 @@ from pyensemble.learners.xgb import (
     checked_parameters,
     import_xgboost,
 )
-from pyensemble.methods.grids import crossed, grouped_by, penalty_ladder, zipped
+from pyensemble.methods.grids import crossed, grouped_by, penalty_ladder, reordered, zipped
 from pyensemble.methods.record import (
     CLASS_TASKS,
     Candidate,
@@ -33,6 +33,7 @@ from pyensemble.methods.record import (
 XGBTree = XGBTreeClassifier | XGBTreeRegressor
 
 _SHAPE = ("gamma", "colsample_bytree", "min_child_weight")
+_LINEAR = ("nrounds", "lambda_", "alpha", "eta")
 _RENAMED = {"lambda_": "reg_lambda", "alpha": "reg_alpha"}
 _PASSED_ON = (
     *("max_delta_step", "colsample_bylevel", "colsample_bynode", "scale_pos_weight"),
@@ -67,19 +68,19 @@ def _random_grid(design: Design, length: int, context: Context) -> list[Candidat
 
 def _linear_grid(design: Design, length: int, context: Context) -> list[Candidate]:
     penalties = penalty_ladder(length)
-    return crossed(
-        lambda_=penalties, alpha=penalties, nrounds=range(50, 50 * length + 1, 50), eta=0.3
-    )
+    rounds = range(50, 50 * length + 1, 50)
+    return reordered(crossed(lambda_=penalties, alpha=penalties, nrounds=rounds, eta=0.3), _LINEAR)
 
 
 def _linear_random_grid(design: Design, length: int, context: Context) -> list[Candidate]:
     rng = context.rng
-    return zipped(
+    grid = zipped(
         lambda_=10 ** rng.runif(length, -5, 0),
         alpha=10 ** rng.runif(length, -5, 0),
         nrounds=rng.positions(100, length, replace=True) + 1,
         eta=rng.runif(length, 0, 3),
     )
+    return reordered(grid, _LINEAR)
 
 
 def _without_objective(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -184,7 +185,7 @@ METHODS = [
         label="eXtreme Gradient Boosting, tuned by its penalties",
         fit=_fit_linear,
         predict=_predict,
-        parameters=("nrounds", "lambda_", "alpha", "eta"),
+        parameters=_LINEAR,
         grid=_linear_grid,
         random_grid=_linear_random_grid,
         simplest_first=("nrounds", "alpha", "lambda_"),

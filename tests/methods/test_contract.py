@@ -66,7 +66,7 @@ def train(name, task, x=None, search="grid", **arguments):
 
 @functools.cache
 def tuned(name, task):
-    return train(name, task, tune_length=1 if name == "xgbTree" else 2)
+    return train(name, task, tune_length=1 if name.startswith("xgb") else 2)
 
 
 @functools.cache
