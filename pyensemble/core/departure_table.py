@@ -238,7 +238,9 @@ _OF_METHODS = (
         "kernlab combines the pairs of classes in the wrong order",
         "The pairs are combined correctly, unless `misorder_pairs=True`",
         methods=("svmRadial", "svmLinear", "svmPoly", "svmRadialSigma", "svmRadialCost"),
-        when=lambda model: model.n_classes >= 4 and model.class_probs,
+        when=lambda model: (
+            model.n_classes >= 4 and bool(model.class_probs or model.arguments.get("prob_model"))
+        ),
         certain=True,
         r_arguments={"misorder_pairs": True},
     ),

@@ -18,6 +18,7 @@ from pyensemble.methods.record import (
     CLASS_TASKS,
     Candidate,
     Context,
+    DirectCall,
     Method,
     Parity,
     Prediction,
@@ -62,6 +63,12 @@ def _check(name: str, design: Design, arguments: Mapping[str, Any]) -> None:
         if switch in arguments and not hasattr(learner, switch):
             _refuse_contradiction(name, design, switch, flag(switch, arguments[switch]))
     learner.check_settings(design)
+
+
+def _check_multinom_call(design: Design, arguments: Mapping[str, Any]) -> None:
+    if "intercept" in arguments:
+        raise ArgumentError("multinom always has an intercept here. Leave out the formula's - 1.")
+    _check("multinom", design, arguments)
 
 
 def _refuse_contradiction(name: str, design: Design, switch: str, value: bool) -> None:
@@ -162,6 +169,7 @@ def _method(name: str, label: str, **particulars: Any) -> Method:
         "grid": _grid,
         "random_grid": _search,
         "simplest_first": ("size", "-decay"),
+        "direct": DirectCall(defaults={"decay": 0.0}, types={"class": "raw"}),
     }
     return Method(
         name=name,
@@ -189,6 +197,7 @@ METHODS = [
         grid=_averaged_grid,
         random_grid=_averaged_search,
         arguments=_NETWORK_ARGUMENTS | {"repeats", "seeds"},
+        direct=DirectCall(defaults={"decay": 0.0, "bag": False}, types={"class": "raw"}),
         takes_empty_classes=True,
         parity=Parity(
             "identical",
@@ -220,6 +229,12 @@ METHODS = [
         simplest_first=("-decay",),
         arguments=_DESCENT_ARGUMENTS,
         importance=_summed_coefficients,
+        direct=DirectCall(
+            defaults={"decay": 0.0},
+            arguments=frozenset({"intercept"}),
+            check=_check_multinom_call,
+            types={"class": "raw", "probs": "prob"},
+        ),
         parity=Parity("identical", note=_NEEDS_EQUAL_INPUTS),
     ),
 ]

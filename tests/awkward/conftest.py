@@ -11,6 +11,7 @@ def seeded_and_strict_about_warnings():
     pe.set_seed(1)
     with warnings.catch_warnings():
         warnings.simplefilter("error", pe.PyensembleWarning)
-        # What a stack inherits from its members is the subject of many tests here.
-        warnings.filterwarnings("ignore", r".*\((inherited_\w+|moved_index)", pe.DepartureWarning)
+        # Many tests here are about these defaults; tests/tuning/test_as_r.py has their warnings.
+        expected = r".*\((shared_folds|inherited_\w+|moved_index|greedy_classes)"
+        warnings.filterwarnings("ignore", expected, pe.DepartureWarning)
         yield
