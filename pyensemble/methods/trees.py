@@ -258,7 +258,7 @@ def _call_bagging(design: Design, candidate: Candidate, context: Context) -> Any
         made: Any = _bagged_out_of_bag(model, Wanted(True, False), context).values
         y = usable_rows(design).y
         if design.classes:
-            model.oob_error_ = float(np.mean((made != y)[made >= 0]))
+            model.oob_error_ = float(np.mean(made != y))
         else:
             model.oob_error_ = float(np.sqrt(np.nanmean((made - y) ** 2)))
     return model
@@ -268,9 +268,8 @@ def _bagged_out_of_bag(model: Any, wanted: Wanted, context: Context) -> Predicti
     shares = model.out_of_bag_
     if isinstance(model, TreeBagRegressor):
         return Prediction(shares[:, 0])
-    labels, known = np.full(len(shares), -1), ~np.isnan(shares[:, 0])
-    if wanted.values:
-        labels[known] = drawn_winners(shares[known], context.rng)
+    # To R, a row without votes is a tie among all classes.
+    labels = drawn_winners(np.nan_to_num(shares), context.rng) if wanted.values else None
     return Prediction(labels, shares)
 
 

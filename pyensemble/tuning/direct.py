@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.abbreviations import completion
 from pyensemble.core.aliases import NaAction, TableLike, VectorLike
 from pyensemble.core.arguments import choice
 from pyensemble.core.arrays import BoolArray, IntArray
-from pyensemble.core.departures import announced, departure_names
+from pyensemble.core.config import get_config
+from pyensemble.core.departure_table import DEPARTURES
+from pyensemble.core.departures import announced, departure_names, pass_on
 from pyensemble.core.errors import (
     ArgumentError,
     DataError,
@@ -94,10 +97,16 @@ def fit(
     record = _as_called(spec.method, call)
     if case_weights is not None and not record.takes_weights:
         raise ArgumentError(f"{function} cannot use case weights here. Leave them out.")
-    arguments = _own_arguments(spec.arguments, record, call, function, table.formula)
+    as_r = get_config()["as_r"]
+    given = _completed(spec.arguments, record, call) if as_r else spec.arguments
+    arguments = _own_arguments(given, record, call, function, table.formula)
     with announced() as departed:
         job = _direct_job(ModelSpec(record, arguments), function, call, table, case_weights, stream)
         candidate, job = _with_candidate(job, spec.method, call)
+        if as_r:
+            job = _following_r(job)
+        else:
+            pass_on(job.departed)
         check_job(job)
         context = Context(stream, job.procedure.arguments, final=True)
         with single_threaded():
@@ -154,6 +163,27 @@ def _as_called(method: Method, call: DirectCall) -> Method:
         arguments=method.arguments | call.arguments | tuned,
         parameters=(),
     )
+
+
+def _completed(given: Mapping[str, Any], method: Method, call: DirectCall) -> dict[str, Any]:
+    """The arguments under their full names. An unknown one stays, since R might act on it."""
+    known = [*method.arguments, *call.renamed]
+    return {
+        own_spelling(name, known) or completion(name, known) or name: value
+        for name, value in given.items()
+    }
+
+
+def _following_r(job: Job) -> Job:
+    """The job with R's defaults where the learner's own are safer."""
+    arguments = job.procedure.arguments
+    for name in job.procedure.concerns:
+        arguments = {**DEPARTURES[name].r_arguments, **arguments}
+    return _with_arguments(job, arguments)
+
+
+def _with_arguments(job: Job, arguments: Mapping[str, Any]) -> Job:
+    return replace(job, procedure=replace(job.procedure, arguments=arguments))
 
 
 def _own_arguments(
@@ -291,8 +321,7 @@ def _through_formula(job: Job, formula: Formula, call: DirectCall) -> Job:
     if call.drops_intercept and features.terms:
         raw = data.x[:, [data.schema.names.index(name) for name in selection.predictors]]
         coded = {"factor_columns": features.terms.factor_columns(raw).tolist()}
-        arguments = {**job.procedure.arguments, **coded}
-        job = replace(job, procedure=replace(job.procedure, arguments=arguments))
+        job = _with_arguments(job, {**job.procedure.arguments, **coded})
     design = Design(x, features.columns, *data.outcome, data.weights)
     return replace(job, features=replace(features, formula=formula.text), design=design)
 
@@ -310,4 +339,4 @@ def _with_candidate(job: Job, method: Method, call: DirectCall) -> tuple[Candida
             "pe.train choose it."
         )
     others = {name: value for name, value in given.items() if name not in tuned}
-    return candidate, replace(job, procedure=replace(job.procedure, arguments=others))
+    return candidate, _with_arguments(job, others)

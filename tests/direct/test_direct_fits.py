@@ -150,8 +150,7 @@ def test_other_functions_predict_and_draw(replay, name):
     if "oob" in record:
         assert_same(model.final_model.oob_error_, record["error"])
         if model.levels:
-            ours = model.predict().astype(object).fillna("none")
-            assert list(ours) == [v if isinstance(v, str) else "none" for v in record["oob"]]
+            assert list(model.predict()) == list(record["oob"])
         else:
             assert_same(model.predict(), record["oob"])
     assert_same_draws(record)
