@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_LEAVES = 64
-_INCHES_PER_LEAF, _INCHES_PER_LEVEL = 1.15, 1.2
+_INCHES_PER_LEAF, _INCHES_PER_LEVEL = 1.15, 1.35
 _LETTERS_PER_LINE = 15
 _MOST_CP_LABELS = 20
 
@@ -53,9 +53,9 @@ def draw_tree(model: Any, ax: "Axes | None") -> "Figure":
         x, y = across[place.number], place.depth
         if place.branch:
             start = across[place.number // 2]
-            axes.plot([start, start, x, x], [y - 1, y - 0.66, y - 0.66, y], color="#888888", lw=1)
+            axes.plot([start, start, x, x], [y - 1, y - 0.7, y - 0.7, y], color="#888888", lw=1)
             backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-            axes.text(x, y - 0.46, _branch_text(place.branch), bbox=backing, **style)
+            axes.text(x, y - 0.45, _branch_text(place.branch), bbox=backing, **style)
         is_leaf = tree.nodes.left[place.node] == NONE
         box = {"boxstyle": "round,pad=0.35", "edgecolor": "#333333" if is_leaf else "#BBBBBB"}
         box["facecolor"] = _fill(tree, place.node)

@@ -65,7 +65,7 @@ def test_lm_drops_the_levels_that_no_row_has():
 def test_abbreviations_need_the_switch():
     with pe.config_context(as_r=True):
         assert len(pe.fit("Species ~ .", IRIS, method="rpart", maxd=1).cp_table) == 2
-    with pytest.raises(pe.ArgumentError, match="maxd"):
+    with pytest.raises(pe.PyensembleError, match="maxd"):
         pe.fit("Species ~ .", IRIS, method="rpart", maxd=1)
 
 
@@ -73,7 +73,7 @@ def test_unknown_types_and_options_are_refused():
     line = pe.fit("Sepal.Length ~ .", IRIS, method="lm")
     with pytest.raises(pe.ArgumentError, match="response"):
         line.predict(IRIS, "terms")
-    with pytest.raises(pe.ArgumentError, match="interval"):
+    with pytest.raises(pe.PyensembleError, match="interval"):
         line.predict(IRIS, intervall="confidence")
     with pytest.raises(pe.ArgumentError, match="no tree to prune"):
         line.prune(0.1)

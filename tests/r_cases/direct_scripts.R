@@ -1,9 +1,8 @@
 # tests/scripts/c01.R, and c12.R up to its C5.0 model.
 folder <- file.path(case_folder, "..", "scripts")
-withr::local_dir(folder)
 
 c01 <- new.env(parent = globalenv())
-sys.source("c01.R", c01)
+sys.source(file.path(folder, "c01.R"), c01, chdir = TRUE)
 churn <- with(c01, list(
   result = result, next_draw = runif(1), odds = as.list(exp(coef(full.model))),
   table = unname(coef(summary(logit.cv$finalModel))), auc = as.numeric(auc(roc.obj)),
@@ -11,7 +10,7 @@ churn <- with(c01, list(
 ))
 
 c12 <- new.env(parent = globalenv())
-script <- readLines("c12.R")
+script <- readLines(file.path(folder, "c12.R"))
 invisible(capture.output(eval(parse(text = script[seq_len(grep("^#boosted", script))]), c12)))
 votes <- with(c12, list(
   next_draw = runif(1), data = votes, cp = unname(tree$cptable),

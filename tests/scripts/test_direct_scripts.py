@@ -55,7 +55,7 @@ def test_c12_grows_a_tree_and_prunes_it_back(r_case):
     in_r = r_case("direct_scripts")["c12"]
     votes = in_r["data"]
     pe.set_seed(12345)
-    s = pe.sample_int(435, 300)
+    s = pe.sample(435, 300)
     votes_train, votes_test = votes.iloc[s], votes.drop(votes.index[s])
 
     tree = pe.fit("Class~.", data=votes_train, method="rpart", control={"cp": 0.001, "minsplit": 5})
