@@ -1,5 +1,6 @@
 """caret's rf, parRF and ranger."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -20,9 +21,11 @@ from pyensemble.learners.forest.ranger import draw_seed
 from pyensemble.learners.forest.ranger_settings import split_rules
 from pyensemble.learners.forest.settings import default_mtry
 from pyensemble.methods.grids import crossed, zipped
+from pyensemble.methods.out_of_bag import forest_scores, ranger_scores
 from pyensemble.methods.record import (
     Candidate,
     Context,
+    DirectCall,
     Method,
     Parity,
     Prediction,
@@ -37,7 +40,8 @@ _FEWEST_COLUMNS_SPACED_GEOMETRICALLY = 500
 _PAR_RF_SEEDS = 10_000
 # These only decide what R's fitted object holds or prints; none changes a number.
 _IDLE_FLAGS = ("keep_inbag", "norm_votes", "proximity")
-_NOT_PASSED_ON = (*_IDLE_FLAGS, "num_threads", "strata")
+_IDLE_IN_DIRECT_CALLS = ("do_trace", "keep_forest", "verbose", "write_forest")
+_NOT_PASSED_ON = (*_IDLE_FLAGS, *_IDLE_IN_DIRECT_CALLS, "num_threads", "strata")
 
 
 def _mtry_values(design: Design, length: int) -> list[int]:
@@ -76,31 +80,37 @@ def _random_forest(design: Design, arguments: Mapping[str, Any]) -> RandomForest
     return _configured(RandomForestRegressor(), design, arguments)
 
 
-def _check(design: Design, arguments: Mapping[str, Any]) -> None:
+def _check_forest(design: Design, arguments: Mapping[str, Any]) -> None:
     for name in _IDLE_FLAGS:
         flag(name, arguments.get(name, False))
     _random_forest(design, arguments).check(design)
-    sampsize = arguments.get("sampsize")
-    if arguments.get("strata") is not None and not (sampsize is None or np.isscalar(sampsize)):
-        _check_strata(arguments["strata"], design)
+    if _is_stratified(arguments):
+        labels = np.array(design.classes, dtype=object)[design.y]
+        if not np.array_equal(np.asarray(arguments["strata"], dtype=object), labels):
+            raise ArgumentError(
+                "strata can only be the outcome itself, because other strata would not follow "
+                "their rows into resamples or subsets. Leave it out: a sampsize for each class "
+                "stratifies by class."
+            )
 
 
-def _check_strata(strata: Any, design: Design) -> None:
-    """caret does not resample `strata`, so R pairs a resample's rows with other rows' strata."""
-    labels = np.array(design.classes, dtype=object)[design.y]
-    if not np.array_equal(np.asarray(strata, dtype=object), labels):
-        raise ArgumentError(
-            "strata can only be the outcome itself, because other strata would not follow their "
-            "rows into the resamples. Leave it out: a sampsize for each class stratifies by class."
+def _check_resampled(design: Design, arguments: Mapping[str, Any]) -> None:
+    _check_forest(design, arguments)
+    if _is_stratified(arguments):
+        warn(
+            "Each resample is stratified by its own classes. R's train gives it the strata of "
+            "other rows, so its resampled numbers differ; leave strata out on both sides to agree."
         )
-    warn(
-        "Each resample is stratified by its own classes. R's train gives it the strata of other "
-        "rows, so its resampled numbers differ; leave strata out on both sides to agree."
-    )
+
+
+def _is_stratified(arguments: Mapping[str, Any]) -> bool:
+    sampsize = arguments.get("sampsize")
+    return arguments.get("strata") is not None and not (sampsize is None or np.isscalar(sampsize))
 
 
 def _fit_rf(design: Design, candidate: Candidate, context: Context) -> RandomForest:
     forest = _random_forest(design, {**context.arguments, **candidate})
+    forest.keep_errors = context.final
     return forest.fit_design(design, context.rng)
 
 
@@ -122,6 +132,10 @@ def _predict(
     # R draws for ties but never stores the generator's new state.
     labels = model.elect(votes, context.rng.copy()) if wanted.values else None
     return [Prediction(labels, votes / model.ntree_)]
+
+
+def _out_of_bag(model: RandomForest | Ranger, wanted: Wanted, context: Context) -> Prediction:
+    return Prediction(model.oob_prediction_, getattr(model, "oob_votes_", None))
 
 
 def _importance(model: RandomForest, candidate: Candidate, design: Design) -> FloatArray:
@@ -160,6 +174,15 @@ def _ranger(design: Design, arguments: Mapping[str, Any], class_probs: bool) -> 
     return _configured(RangerRegressor(), design, arguments)
 
 
+def _ranger_defaults(design: Design, arguments: Mapping[str, Any]) -> Candidate:
+    of_classes = 10 if arguments.get("probability") else 1
+    return {
+        "mtry": math.isqrt(len(design.columns)),
+        "splitrule": next(iter(split_rules(design))),
+        "min_node_size": of_classes if design.classes else 5,
+    }
+
+
 def _check_ranger(design: Design, arguments: Mapping[str, Any]) -> None:
     flag("keep_inbag", arguments.get("keep_inbag", False))
     whole_number("num_threads", arguments.get("num_threads", 0), 0)
@@ -193,6 +216,25 @@ def _ranger_importance(model: Ranger, candidate: Candidate, design: Design) -> F
     return model.variable_importance_[:, None]
 
 
+_RANDOM_FOREST = DirectCall(
+    names=("randomForest",),
+    defaults=lambda design, arguments: {"mtry": default_mtry(design)},
+    arguments=frozenset({"do_trace", "keep_forest"}),
+    check=_check_forest,
+    whole_factors=True,
+    without_newdata=_out_of_bag,
+    na_action="fail",
+    types={"response": "raw", "class": "raw", "vote": "prob"},
+)
+
+_RANGER = DirectCall(
+    defaults=_ranger_defaults,
+    arguments=frozenset({"probability", "verbose", "write_forest"}),
+    whole_factors=True,
+    without_newdata=_out_of_bag,
+    na_action="fail",
+)
+
 _forest_method = partial(
     Method,
     predict=_predict,
@@ -204,14 +246,21 @@ _forest_method = partial(
         {"ntree", "nodesize", "maxnodes", "replace", "sampsize", "classwt", "cutoff"}
         | {"importance", "n_perm", "strata", *_IDLE_FLAGS}
     ),
-    check=_check,
+    check=_check_resampled,
     importance=_importance,
+    out_of_bag=forest_scores,
     takes_factors=True,
     runs_in="threads",
 )
 
 METHODS: list[Method] = [
-    _forest_method(name="rf", label="Random Forest", fit=_fit_rf, parity=Parity("identical")),
+    _forest_method(
+        name="rf",
+        label="Random Forest",
+        fit=_fit_rf,
+        direct=_RANDOM_FOREST,
+        parity=Parity("identical"),
+    ),
     _forest_method(
         name="parRF",
         label="Parallel Random Forest",
@@ -234,6 +283,8 @@ METHODS: list[Method] = [
         ),
         check=_check_ranger,
         importance=_ranger_importance,
+        out_of_bag=ranger_scores,
+        direct=_RANGER,
         takes_factors=True,
         takes_weights=True,
         runs_in="threads",

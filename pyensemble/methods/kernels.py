@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from pyensemble.core.arguments import choice
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
 from pyensemble.learners.magnitudes import refuse_extreme_sizes
 from pyensemble.learners.svm import SVMClassifier, SVMRegressor
-from pyensemble.learners.svm.kernels import sigma_range
+from pyensemble.learners.svm.kernels import KERNEL_NAMES, sigma_range
+from pyensemble.learners.svm.scaling import columns_to_scale
 from pyensemble.methods.grids import crossed, refuse_huge_grid, zipped
 from pyensemble.methods.record import (
     Candidate,
     Context,
+    DirectCall,
     Method,
     Parity,
     Prediction,
@@ -27,6 +30,11 @@ from pyensemble.rng import RandomStream
 _CLASS_ARGUMENTS = frozenset({"class_weights", "misorder_pairs", "prob_model"})
 _REGRESSION_ARGUMENTS = frozenset({"epsilon"})
 _ARGUMENTS = _CLASS_ARGUMENTS | _REGRESSION_ARGUMENTS | {"scaled", "tol", "shrinking", "cache"}
+_KERNEL_DEFAULTS: dict[str, dict[str, float]] = {
+    "rbfdot": {"sigma": 1.0},
+    "vanilladot": {},
+    "polydot": {"degree": 1, "scale": 1.0, "offset": 1.0},
+}
 _HIGHEST_DEGREE = 3
 _MOST_SIGMAS = 6
 
@@ -66,6 +74,71 @@ def _predict(
     if model.sigmoids_ is None and not wanted.probabilities:
         return [Prediction(model.positions(x))]
     return [most_probable(model.probabilities(x))]
+
+
+def _ksvm_arguments(design: Design, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The learner's arguments from those of `ksvm`."""
+    arguments = dict(given)
+    own_type = "C-svc" if design.classes else "eps-svr"
+    if (asked := arguments.pop("type", own_type)) != own_type:
+        raise ArgumentError(
+            f"type={asked!r} is not available for this outcome. ksvm fits 'C-svc' to a Categorical "
+            "or text outcome, and 'eps-svr' to numbers."
+        )
+    kernel = choice("kernel", arguments.setdefault("kernel", "rbfdot"), KERNEL_NAMES)
+    if (kpar := arguments.pop("kpar", "automatic")) != "automatic":
+        defaults = _KERNEL_DEFAULTS[kernel]
+        if not (isinstance(kpar, Mapping) and kpar.keys() <= defaults.keys()):
+            raise ArgumentError(
+                f'kpar for {kernel} must be "automatic" or a dict like {defaults}, not {kpar!r}.'
+            )
+        arguments |= {**defaults, **kpar}
+    if (coded := arguments.pop("factor_columns", None)) is not None:
+        asked = columns_to_scale(arguments.get("scaled", True), len(design.columns))
+        arguments["scaled"] = (asked & ~np.array(coded)).tolist()
+    return arguments
+
+
+def _check_ksvm(design: Design, arguments: Mapping[str, Any]) -> None:
+    _check(design, _ksvm_arguments(design, arguments))
+
+
+def _fit_ksvm(design: Design, candidate: Candidate, context: Context) -> Any:
+    if candidate["sigma"] is not None:
+        raise ArgumentError(
+            "R's ksvm would ignore sigma given like this. Write kpar={'sigma': ...}, or leave it "
+            "out to have it estimated."
+        )
+    arguments = _ksvm_arguments(design, context.arguments)
+    return _fit("rbfdot", design, candidate, context._replace(arguments=arguments))
+
+
+def _predict_ksvm(
+    model: Any, x: FloatArray, candidates: Sequence[Candidate], wanted: Wanted, context: Context
+) -> list[Prediction]:
+    """Unlike caret, kernlab takes labels from the pairs' votes even if it has probabilities."""
+    if isinstance(model, SVMRegressor):
+        return [Prediction(model.values(x))]
+    probabilities = model.probabilities(x) if wanted.probabilities else None
+    return [Prediction(model.most_voted(x) if wanted.values else None, probabilities)]
+
+
+def _decisions(model: Any, x: FloatArray, context: Context) -> FloatArray:
+    made: FloatArray = model.values(x) if isinstance(model, SVMRegressor) else model.decisions(x)
+    return made
+
+
+_RADIAL_DEFAULTS = {"sigma": None, "C": 1.0}
+_KSVM = DirectCall(
+    names=("ksvm",),
+    defaults=_RADIAL_DEFAULTS,
+    arguments=frozenset({"kernel", "kpar", "type", "factor_columns"}),
+    fit=_fit_ksvm,
+    predict=_predict_ksvm,
+    check=_check_ksvm,
+    drops_intercept=True,
+    types={"response": "raw", "probabilities": "prob", "decision": _decisions},
+)
 
 
 def _costs(length: int) -> list[float]:
@@ -147,6 +220,7 @@ METHODS = [
         "radial",
         "rbfdot",
         parameters=("sigma", "C"),
+        direct=(DirectCall(defaults=_RADIAL_DEFAULTS), _KSVM),
         grid=_radial_grid,
         random_grid=_radial_search,
         simplest_first=("C", "-sigma"),
@@ -156,6 +230,7 @@ METHODS = [
         "radial",
         "rbfdot",
         parameters=("sigma", "C"),
+        direct=DirectCall(defaults=_RADIAL_DEFAULTS),
         grid=_sigma_grid,
         random_grid=_radial_search,
         simplest_first=("C", "-sigma"),
@@ -165,6 +240,7 @@ METHODS = [
         "radial",
         "rbfdot",
         parameters=("C",),
+        direct=DirectCall(defaults={"C": 1.0}),
         grid=_cost_grid,
         random_grid=_cost_search,
         simplest_first=("C",),
@@ -174,6 +250,7 @@ METHODS = [
         "linear",
         "vanilladot",
         parameters=("C",),
+        direct=DirectCall(defaults={"C": 1.0}),
         grid=_linear_grid,
         random_grid=_cost_search,
         simplest_first=("C",),
@@ -183,6 +260,7 @@ METHODS = [
         "polynomial",
         "polydot",
         parameters=("degree", "scale", "C"),
+        direct=DirectCall(defaults={"degree": 1, "scale": 1.0, "C": 1.0}),
         grid=_polynomial_grid,
         random_grid=_polynomial_search,
         simplest_first=("degree", "C", "scale"),

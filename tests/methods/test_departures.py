@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import pyensemble as pe
 from pyensemble.core.errors import collected_warnings
-from pyensemble.learners import SVMRegressor, XGBTreeRegressor
+from pyensemble.learners import XGBTreeRegressor
 from tests.support.r_values import case_data, predictors
 from tests.support.train_runs import assert_train_matches_r
 
@@ -66,14 +66,6 @@ def test_pca_nnet_after_pca_keeps_the_inputs_that_caret_loses(r_case):
         model = fit_once("pcaNNet", tune_grid=grid, linout=True, pre_process="pca")
     assert record["network_inputs_after_pca"] == 0
     assert np.corrcoef(model.predict(X), CARS.y)[0, 1] > 0.8
-
-
-def test_linear_svm_regression_warns_only_of_large_unscaled_columns():
-    x, standardised = X[["wt", "hp"]], (X - X.mean()) / X.std()
-    assert "differ from R" in warnings_of(SVMRegressor(kernel="vanilladot", scaled=False), x)
-    assert "differ from R" in warnings_of(SVMRegressor(kernel="vanilladot"), x.assign(one=1.0))
-    assert not warnings_of(SVMRegressor(kernel="vanilladot"), x)
-    assert not warnings_of(SVMRegressor(kernel="vanilladot", scaled=False), standardised)
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,19 @@ class Ballot(NamedTuple):
     draws: Positions
 
 
+class Onlookers(NamedTuple):
+    """R's `xtest`: rows that no tree is grown on, and that every tree votes on."""
+
+    x: FloatArray
+    rows: Positions
+    ballot: Ballot
+
+
+def new_onlookers(x: FloatArray, cutoff: FloatArray) -> Onlookers:
+    ballot = Ballot(np.zeros((len(x), len(cutoff))), cutoff, positions(len(x)))
+    return Onlookers(x, np.arange(len(x), dtype=np.uint32), ballot)
+
+
 def new_growth(
     labels: IntArray, class_weights: FloatArray, nodesize: int, most_nodes: int, n_columns: int
 ) -> Growth:
@@ -63,6 +76,7 @@ def grow_class_trees(
     levels: Levels | None,
     bag: Bag,
     ballot: Ballot,
+    onlookers: Onlookers,
     walk: Walk,
     n_unelected: int,
     most_attempts: int,
@@ -96,9 +110,23 @@ def grow_class_trees(
             for row in range(ballot.draws.size):
                 n_draws += ballot.draws[row]
             skip(state, n_draws)
+        _elect_onlookers(trees, root, onlookers, walk, state)
         tree, attempts = tree + 1, 0
         trees.starts[tree] = root + n_nodes
     return GROWN
+
+
+@inlined_step
+def _elect_onlookers(
+    trees: Trees, root: int, onlookers: Onlookers, walk: Walk, state: State
+) -> None:
+    """Only the elections' draws matter: they change every later tree."""
+    find_leaves(trees, root, onlookers.x, onlookers.rows, walk)
+    n_draws = runtime_int(0)
+    for i in range(onlookers.rows.size):
+        _cast_vote(onlookers.ballot, onlookers.rows[i], int(trees.value[root + walk.nodes[i]]))
+        n_draws += onlookers.ballot.draws[i]
+    skip(state, n_draws)
 
 
 @inlined_step

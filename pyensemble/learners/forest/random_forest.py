@@ -3,18 +3,21 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pyensemble.core.aliases import TableLike
-from pyensemble.core.arguments import whole_number
+from pyensemble.core.arguments import flag, whole_number
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.core.errors import DataError, FitError, listing
-from pyensemble.core.sums import r_mean
+from pyensemble.core.display import Block
+from pyensemble.core.errors import ArgumentError, DataError, FitError, listing
+from pyensemble.core.sums import r_mean, ratio
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Learner, Regressor
 from pyensemble.learners.forest import (
     class_splits,
     class_trees,
+    printouts,
     regression_splits,
     regression_trees,
 )
@@ -47,6 +50,7 @@ class _RandomForest(Learner):
     takes_factors = True
     permutation_importance_: Any
     permutation_importance_se_: Any
+    oob_errors_: FloatArray | None = None
 
     def _keep(
         self, settings: Settings, trees: Trees, gains: FloatArray, shuffles: Permutations | None
@@ -61,6 +65,17 @@ class _RandomForest(Learner):
         """The impurity importances, scaled to sum to 1 as scikit-learn's are."""
         shares: FloatArray = self.impurity_importance_ / (self.impurity_importance_.sum() or 1.0)
         return shares
+
+    def error_curve(self) -> pd.DataFrame:
+        """The out-of-bag error after each tree: R's `err.rate`, or its `mse`."""
+        if self.oob_errors_ is None:
+            raise ArgumentError(
+                "This forest did not keep its error after each tree. Fit it again with pe.train or "
+                "pe.fit, or with keep_errors=True if it stands alone."
+            )
+        names = ["OOB", *self.levels_] if hasattr(self, "levels_") else ["mse"]
+        trees = pd.RangeIndex(1, self.ntree_ + 1, name="trees")
+        return pd.DataFrame(self.oob_errors_, trees, names)
 
 
 class RandomForestClassifier(Classifier, _RandomForest):
@@ -86,6 +101,10 @@ class RandomForestClassifier(Classifier, _RandomForest):
         The predicted class is the one with the largest ratio of vote share to cutoff.
     importance : bool
         Whether to measure permutation importance. Its draws change the later trees, as in R.
+    keep_errors : bool
+        Whether to keep the out-of-bag error after each tree, for `error_curve`.
+    xtest : array, optional
+        Encoded rows that R's call would predict while it fits, which also changes the later trees.
     random_state : int or RandomStream, optional
         An integer acts like `set.seed`; None reads the stream that `set_seed` seeds.
 
@@ -120,6 +139,7 @@ class RandomForestClassifier(Classifier, _RandomForest):
     oob_votes_ = ClassColumns()
     permutation_importance_ = ClassColumns()
     permutation_importance_se_ = ClassColumns()
+    oob_counts_: IntArray | None = None
 
     def __init__(
         self,
@@ -133,6 +153,8 @@ class RandomForestClassifier(Classifier, _RandomForest):
         classwt: PerClass | None = None,
         cutoff: PerClass | None = None,
         importance: bool = False,
+        keep_errors: bool = False,
+        xtest: FloatArray | None = None,
         random_state: Seed = None,
     ) -> None:
         self.ntree = ntree
@@ -144,6 +166,8 @@ class RandomForestClassifier(Classifier, _RandomForest):
         self.classwt = classwt
         self.cutoff = cutoff
         self.importance = importance
+        self.keep_errors = keep_errors
+        self.xtest = xtest
         self.random_state = random_state
 
     def check(self, design: Design) -> Settings:
@@ -157,6 +181,7 @@ class RandomForestClassifier(Classifier, _RandomForest):
         class_cutoff(self.cutoff, design)
         if (design.x == design.x[0]).all():
             raise DataError("Every predictor is constant, so a classification tree cannot split.")
+        flag("keep_errors", self.keep_errors)
         return checked_settings(vars(self), design)
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
@@ -174,24 +199,33 @@ class RandomForestClassifier(Classifier, _RandomForest):
         )
         ballot = class_trees.Ballot(np.zeros((n, design.n_classes)), self.cutoff_, positions(n))
         shuffles = Permutations(x, design.y, design.n_classes) if settings.importance else None
-        work = growth, search, levels, bag, ballot, new_walk(n)
+        xtest = np.require(x[:0] if self.xtest is None else self.xtest, np.float64, ["C", "W"])
+        if xtest.shape[1:] != (p,):
+            raise DataError(f"xtest needs {p} columns, like X, but has the shape {xtest.shape}.")
+        onlookers = class_trees.new_onlookers(xtest, self.cutoff_)
+        work = growth, search, levels, bag, ballot, onlookers, new_walk(max(n, len(xtest)))
         most_attempts = max(100, _MOST_WASTED_DRAWS // (n + p))
+        errors: list[FloatArray] = []
 
         def grow(trees: Trees, n_grown: int) -> None:
-            n_unelected = settings.ntree - n_grown - 1
+            n_unelected = 0 if self.keep_errors else settings.ntree - n_grown - 1
             ending = class_trees.grow_class_trees(
                 trees, *work, n_unelected, most_attempts, rng.state
             )
             if ending != class_trees.GROWN:
                 raise FitError(_FAILURES[ending])
             if len(trees.starts) - 1 > n_unelected:
-                self.oob_prediction_ = self.elect(ballot.votes, rng)
+                self.oob_prediction_ = elected = self.elect(ballot.votes, rng)
+                self.oob_counts_ = _confusion_counts(design, elected)
+                errors.append(_class_errors(self.oob_counts_))
             if shuffles:
                 shuffles.add(trees, bag.hits, rng.state)
 
+        singly = settings.importance or self.keep_errors
         trees = grow_in_batches(
-            settings.ntree, settings.most_nodes, settings.n_levels, grow, singly=settings.importance
+            settings.ntree, settings.most_nodes, settings.n_levels, grow, singly=singly
         )
+        self.oob_errors_ = np.array(errors) if self.keep_errors else None
         self._keep(settings, trees, growth.gains, shuffles)
         self._keep_out_of_bag(ballot.votes, design.y)
 
@@ -200,6 +234,19 @@ class RandomForestClassifier(Classifier, _RandomForest):
         voted = self.oob_times_ > 0
         self.oob_votes_ = votes / np.where(voted, self.oob_times_, np.nan)[:, None]
         self.oob_error_ = _mean_or_nan((self.oob_prediction_ != y)[voted])
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """The training rows by true class (down) and out-of-bag class (across), as R's table."""
+        if self.oob_counts_ is None:
+            raise AttributeError("This forest has no confusion table; fit it first, or again.")
+        table = pd.DataFrame(self.oob_counts_, self.levels_, self.levels_)
+        return table.assign(**{"class.error": _class_errors(self.oob_counts_)[1:]})
+
+    def printout(self) -> list[Block]:
+        """What R prints for the forest."""
+        confusion = getattr(self, "confusion", None)
+        return printouts.class_forest(self.ntree_, self.mtry_, self.oob_error_, confusion)
 
     def votes(self, x: FloatArray) -> FloatArray:
         """The trees' votes by class, for rows encoded like the training design's."""
@@ -242,6 +289,8 @@ class RandomForestRegressor(Regressor, _RandomForest):
         Whether to measure permutation importance. Its draws change the later trees, as in R.
     n_perm : int
         Shuffles of each column for each tree, if `importance` is set.
+    keep_errors : bool
+        Whether to keep the out-of-bag error after each tree, for `error_curve`.
     random_state : int or RandomStream, optional
         An integer acts like `set.seed`; None reads the stream that `set_seed` seeds.
 
@@ -277,6 +326,7 @@ class RandomForestRegressor(Regressor, _RandomForest):
         sampsize: int | None = None,
         importance: bool = False,
         n_perm: int = 1,
+        keep_errors: bool = False,
         random_state: Seed = None,
     ) -> None:
         self.ntree = ntree
@@ -287,11 +337,13 @@ class RandomForestRegressor(Regressor, _RandomForest):
         self.sampsize = sampsize
         self.importance = importance
         self.n_perm = n_perm
+        self.keep_errors = keep_errors
         self.random_state = random_state
 
     def check(self, design: Design) -> Settings:
         """Refuse arguments or rows that cannot work, without fitting."""
         whole_number("n_perm", self.n_perm)
+        flag("keep_errors", self.keep_errors)
         return checked_settings(vars(self), design)
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
@@ -308,21 +360,33 @@ class RandomForestRegressor(Regressor, _RandomForest):
             y, settings.nodesize, size, settings.most_nodes, x.shape[1]
         )
         shuffles = Permutations(x, y, 0, int(self.n_perm)) if settings.importance else None
+        errors = []
 
         def grow(trees: Trees, n_grown: int) -> None:
             regression_trees.grow_regression_trees(trees, growth, search, bag, walk, rng.state)
+            if self.keep_errors:
+                misses = (growth.out_of_bag_means - y)[growth.out_of_bag_times > 0]
+                errors.append([_mean_or_nan(misses**2)])
             if shuffles:
                 shuffles.add(trees, bag.hits, rng.state)
             used = slice(trees.starts[-1])
             trees.value[used] += np.where(trees.child[used], -offsets[trees.column[used]], centre)
 
+        singly = settings.importance or self.keep_errors
         trees = grow_in_batches(
-            settings.ntree, settings.most_nodes, settings.n_levels, grow, singly=settings.importance
+            settings.ntree, settings.most_nodes, settings.n_levels, grow, singly=singly
         )
+        self.oob_errors_ = np.array(errors) if self.keep_errors else None
         self._keep(settings, trees, growth.gains, shuffles)
         self.oob_times_ = growth.out_of_bag_times
         self.oob_prediction_ = np.where(self.oob_times_, growth.out_of_bag_means + centre, np.nan)
         self.oob_error_ = _mean_or_nan((self.oob_prediction_ - design.y)[self.oob_times_ > 0] ** 2)
+        self.oob_r_squared_ = 1 - float(ratio(np.float64(self.oob_error_), design.y.var()))
+
+    def printout(self) -> list[Block]:
+        """What R prints for the forest."""
+        r_squared = getattr(self, "oob_r_squared_", None)
+        return printouts.regression_forest(self.ntree_, self.mtry_, self.oob_error_, r_squared)
 
     def values(self, x: FloatArray) -> FloatArray:
         return leaf_sums(self.trees_, x) / self.ntree_
@@ -334,6 +398,18 @@ _FAILURES = {
     class_trees.NO_SPLIT: "Sample after sample could not be split. Raise sampsize or mtry, or "
     "remove predictors that are almost constant.",
 }
+
+
+def _confusion_counts(design: Design, elected: IntArray) -> IntArray:
+    k = design.n_classes
+    return np.bincount((design.y * k + elected)[elected >= 0], minlength=k * k).reshape(k, k)
+
+
+def _class_errors(counts: IntArray) -> FloatArray:
+    """The share of all rows that are misclassified, and then of each class's."""
+    sizes = counts.sum(axis=1)
+    wrong = sizes - counts.diagonal()
+    return ratio(np.array([wrong.sum(), *wrong]), np.array([sizes.sum(), *sizes]))
 
 
 def _mean_or_nan(values: NDArray[Any]) -> float:

@@ -9,11 +9,14 @@ from numpy.typing import NDArray
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint
-from pyensemble.core.sums import r_mean, ratio
+from pyensemble.core.display import Block
+from pyensemble.core.printing import formatted_one
+from pyensemble.core.sums import column_sds, r_mean, ratio
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Regressor, Weighted
 from pyensemble.learners.cart.arithmetic import refuse_extreme_outcome
 from pyensemble.learners.forest.class_order import ClassColumns, ClassPositions
+from pyensemble.learners.forest.printouts import listed_facts
 from pyensemble.learners.forest.ranger_draws import draw_bags
 from pyensemble.learners.forest.ranger_settings import Settings, checked_settings
 from pyensemble.learners.forest.ranger_shuffles import add_rises, mean_rises, new_rises
@@ -47,6 +50,12 @@ class _Ranger(Weighted):
     scale_permutation_importance: bool
     oob_error: bool
     seed: int | None
+    splitrule: str
+    # A forest from a format 1 file has none of these.
+    seed_: int | None = None
+    mtry_: int | None = None
+    min_node_size_: int | None = None
+    oob_error_: float = np.nan
 
     def check(self, design: Design) -> Settings:
         """Refuse arguments or rows that cannot work, without fitting."""
@@ -59,19 +68,19 @@ class _Ranger(Weighted):
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         settings = self.check(design)
-        self.seed_ = draw_seed(rng) if self.seed is None else int(self.seed)
+        self.seed_ = seed = draw_seed(rng) if self.seed is None else int(self.seed)
         self.level_orders_ = _level_orders(design) if settings.orders_levels else {}
         if self.level_orders_:
             design = replace(design, x=self._recoded(design.x))
         self.num_trees_, self.mtry_ = settings.num_trees, settings.rule.mtry
         self.min_node_size_ = settings.limits.min_node_size
-        tally = self._grow(design, settings)
+        tally = self._grow(design, settings, seed)
         counted = tally.n_trees > 0
         squares = np.square(self._keep_out_of_bag(tally, design)[counted], dtype=np.float64)
         self.oob_error_ = float(squares.cumsum()[-1] / len(squares)) if len(squares) else np.nan
 
     def _keep_out_of_bag(self, tally: Tally, design: Design) -> NDArray[Any]:
-        """Keep each row's prediction by the trees that left it out; returns by how much it misses."""
+        """Keep each row's prediction by the trees that left it out; returns how far it misses."""
         raise NotImplementedError
 
     def _workspace(self, design: Design, settings: Settings) -> tuple[Growth, Search]:
@@ -83,7 +92,7 @@ class _Ranger(Weighted):
         search = new_search(x, settings.n_levels, weights, ranker, settings.rule)
         return new_growth(y.astype(np.float64), classes, x.shape[1]), search
 
-    def _grow(self, design: Design, settings: Settings) -> Tally:
+    def _grow(self, design: Design, settings: Settings, seed: int) -> Tally:
         """Grow the trees and measure importance; returns the out-of-bag tally, if one is kept."""
         x, y = np.require(design.x, requirements=["C", "W"]), design.y.astype(np.float64)
         growth, search = self._workspace(design, settings)
@@ -94,7 +103,7 @@ class _Ranger(Weighted):
         def grow(trees: Trees, n_grown: int) -> None:
             nonlocal shares, n_shares
             batch = range(n_grown, n_grown + len(trees.starts) - 1)
-            bags = draw_bags(self.seed_, batch, len(x), settings.sampling)
+            bags = draw_bags(seed, batch, len(x), settings.sampling)
             if settings.limits.leaves == SHARES and n_shares + bags.drawn.size > len(shares):
                 room = np.empty((n_shares + bags.drawn.size, design.n_classes))
                 shares = np.concatenate([shares[:n_shares], room])
@@ -114,6 +123,18 @@ class _Ranger(Weighted):
         elif self.importance == "impurity":
             self.variable_importance_ = growth.gains / self.num_trees_
         return tally
+
+    def _printout(self, kind: str, errors: dict[str, str]) -> list[Block]:
+        facts = {
+            "Type": kind,
+            "Number of trees": self.num_trees_,
+            "Number of independent variables": len(self.columns_),
+            "Mtry": self.mtry_,
+            "Target node size": self.min_node_size_,
+            "Variable importance mode": self.importance,
+            "Splitrule": self.splitrule,
+        }
+        return [listed_facts(facts if np.isnan(self.oob_error_) else facts | errors)]
 
     def _recoded(self, x: FloatArray) -> FloatArray:
         x = x.copy() if self.level_orders_ else x
@@ -232,11 +253,19 @@ class RangerClassifier(Classifier, _Ranger):
     def probabilities(self, x: FloatArray) -> FloatArray:
         return leaf_sums(self.trees_, self._recoded(x), self.leaf_shares_) / self.num_trees_
 
+    def printout(self) -> list[Block]:
+        """What R prints for the forest."""
+        if self.probability:
+            brier = {"OOB prediction error (Brier s.)": formatted_one(self.oob_error_)}
+            return self._printout("Probability estimation", brier)
+        wrong = {"OOB prediction error": f"{100 * self.oob_error_:.2f} %"}
+        return self._printout("Classification", wrong)
+
     def elect(self, x: FloatArray, probabilities: FloatArray, seed: int) -> IntArray:
         """Where each row's class stands in `levels_`, with tied votes decided as R would."""
         elected = probabilities.argmax(axis=1)
         # A forest from a format 1 file has no seed, and goes on taking the first of tied classes.
-        if self.probability or not hasattr(self, "seed_"):
+        if self.probability or self.seed_ is None:
             return elected
         tied = tied_votes(probabilities)
         for start in range(0, len(tied), _TIES_PER_BLOCK):
@@ -251,7 +280,7 @@ class RangerClassifier(Classifier, _Ranger):
         if self.probability:
             self.oob_prediction_ = np.where(tally.n_trees > 0, shares.argmax(axis=1), -1)
             return np.asarray(1 - shares[np.arange(len(shares)), design.y])
-        self.oob_prediction_ = elected = winners(tally, self.seed_)
+        self.oob_prediction_ = elected = winners(tally, self.seed_ or 0)
         return np.asarray(elected != design.y)
 
 
@@ -278,6 +307,8 @@ class RangerRegressor(Regressor, _Ranger):
     >>> forest.predict([[0.0], [19.0]]).round().tolist()
     [0.0, 4.0]
     """
+
+    oob_r_squared_: float = np.nan
 
     def __init__(
         self,
@@ -320,6 +351,19 @@ class RangerRegressor(Regressor, _Ranger):
 
     def values(self, x: FloatArray) -> FloatArray:
         return leaf_sums(self.trees_, self._recoded(x)) / self.num_trees_
+
+    def printout(self) -> list[Block]:
+        """What R prints for the forest."""
+        errors = {
+            "OOB prediction error (MSE)": formatted_one(self.oob_error_),
+            "R squared (OOB)": formatted_one(self.oob_r_squared_),
+        }
+        return self._printout("Regression", errors)
+
+    def _fit(self, design: Design, rng: RandomStream) -> None:
+        super()._fit(design, rng)
+        variance = column_sds(design.y[:, None])[0] ** 2
+        self.oob_r_squared_ = 1 - float(ratio(np.float64(self.oob_error_), variance))
 
     def _keep_out_of_bag(self, tally: Tally, design: Design) -> NDArray[Any]:
         self.oob_prediction_ = ratio(tally.totals[:, 0], tally.n_trees)

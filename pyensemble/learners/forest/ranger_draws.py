@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.native import Positions, inlined_step, positions
+from pyensemble.learners.forest.native import Positions, inlined_step, positions, runtime_int
 from pyensemble.learners.in_place import in_place_kernel, in_place_step
 
 Generator = NDArray[np.uint64]
@@ -131,7 +131,7 @@ def _deal_rows(generator: Generator, drawn: Positions, hits: Positions, rest: Po
 def shuffle_rows(generator: Generator, rows: Positions) -> None:
     """Swap each position with one that is no later. One draw finds the partners of two."""
     if rows.size and rows.size % 2 == 0:
-        other = draw_below(generator, np.int64(2))
+        other = draw_below(generator, runtime_int(2))
         rows[1], rows[other] = rows[other], rows[1]
     for i in range(2 - rows.size % 2, rows.size, 2):
         both = draw_below(generator, (i + 1) * (i + 2))

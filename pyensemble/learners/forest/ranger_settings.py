@@ -126,6 +126,6 @@ def _partitioned(design: Design, rule: Rule) -> IntArray:
     if large and rule.kind == BEST_CUT:
         raise DataError(
             f'respect_unordered_factors="partition" tries every subset of a factor\'s levels, up '
-            f"to {_MOST_LEVELS_SEARCHED} levels, but {listing(large)} has more. Use \"order\"."
+            f'to {_MOST_LEVELS_SEARCHED} levels, but {listing(large)} has more. Use "order".'
         )
     return n_levels

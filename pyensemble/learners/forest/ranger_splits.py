@@ -11,7 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.native import Positions, count_bits, inlined_step, positions
+from pyensemble.learners.forest.native import (
+    Positions,
+    count_bits,
+    inlined_step,
+    positions,
+    runtime_int,
+)
 from pyensemble.learners.forest.ranger_draws import Generator, draw_below, draw_share
 from pyensemble.learners.forest.ranking import Ranker, place
 
@@ -103,7 +109,7 @@ def choose_split(
     else:
         best, split, best_score = -1, 0.0, NO_SCORE
         for turn in range(rule.mtry):
-            column = np.int64(search.candidates[turn])
+            column = runtime_int(search.candidates[turn])
             if rule.kind == BEST_CUT and not search.n_levels[column]:
                 score, cut = _best_cut(search, rule, members, size, column, best_score)
             else:
@@ -162,33 +168,52 @@ def _best_cut(
 ) -> Cut:
     """The first of a column's best cuts, if it beats `score`.
 
-    An empty place repeats the score before it, and so never wins. As in R, the class counts of
-    places that are passed while the left side is below `min_bucket` stay on the right.
+    An empty place repeats the score before it, and so never wins.
     """
-    n_places, bins, n_classes = _fill_bins(search, members, column), search.bins, search.totals.size
-    n_left, first, second, best = 0.0, 0.0, 0.0, -1
-    for k in range(n_classes):
+    n_places = _fill_bins(search, members, column)
+    if search.totals.size == 1:
+        score, at = _scan_sums(search.bins, n_places, search.totals[0], size, rule, score)
+    else:
+        score, at = _scan_counts(search, n_places, size, rule, score)
+    return score, search.columns[column, search.bin_rows[at]] if at >= 0 else 0.0
+
+
+@inlined_step
+def _scan_sums(
+    bins: FloatArray, n_places: int, total: float, size: float, rule: Rule, score: float
+) -> tuple[float, int]:
+    n_left, left, best, fewest = 0.0, 0.0, -1, float(rule.min_bucket)
+    for at in range(n_places - 1):
+        n_left, left = n_left + bins[at, 0], left + bins[at, 1]
+        trial = _sums_score(left, total - left, n_left, size - n_left)
+        trial = trial if (n_left >= fewest) & (size - n_left >= fewest) else NO_SCORE
+        best, score = at if trial > score else best, trial if trial > score else score
+    return score, best
+
+
+@inlined_step
+def _scan_counts(
+    search: Search, n_places: int, size: float, rule: Rule, score: float
+) -> tuple[float, int]:
+    """As in R, the class counts of places passed below `min_bucket` stay on the right."""
+    n_left, first, second, best, bins = 0.0, 0.0, 0.0, -1, search.bins
+    for k in range(search.side.size):
         search.side[k] = 0.0
     for at in range(n_places - 1):
         n_left += bins[at, 0]
-        if n_classes == 1:
-            second += bins[at, 1]
         if n_left < rule.min_bucket:
             continue
         if size - n_left < rule.min_bucket:
             break
-        if n_classes == 1:
-            trial = _sums_score(second, search.totals[0] - second, n_left, size - n_left)
-        elif n_classes == 2:
+        if search.side.size == 2:
             first, second = first + (bins[at, 0] - bins[at, 1]), second + bins[at, 1]
             trial = _pair_score(search, first, second, n_left, size - n_left)
         else:
-            for k in range(n_classes):
+            for k in range(search.side.size):
                 search.side[k] += bins[at, k + 1]
             trial = _classes_score(search, n_left, size - n_left)
-        best = at if trial > score else best
-        score = trial if trial > score else score
-    return score, search.columns[column, search.bin_rows[best]] if best >= 0 else 0.0
+        best, score = at if trial > score else best, trial if trial > score else score
+    return score, best
 
 
 @inlined_step
@@ -328,7 +353,7 @@ def _most_significant(search: Search, rule: Rule, members: Positions) -> tuple[i
     best, best_cut, best_z, smallest, n_tested, spread = -1, 0.0, 0.0, np.inf, 0, 0.0
     for turn in range(-1, rule.mtry):
         # The outcome's turn comes first, so that the kernel holds one copy less of the binning.
-        column = np.int64(search.candidates[turn]) if turn >= 0 else len(search.columns)
+        column = runtime_int(search.candidates[turn]) if turn >= 0 else len(search.columns)
         n_places = _fill_bins(search, members, column)
         if turn < 0:
             spread = _rank_amounts(search, members.size, n_places)

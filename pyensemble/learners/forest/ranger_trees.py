@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.native import Positions, inlined_step, positions
+from pyensemble.learners.forest.native import Positions, inlined_step, positions, runtime_int
 from pyensemble.learners.forest.ranger_draws import (
     Bags,
     Generator,
@@ -205,12 +205,12 @@ def _divide(
     entries, n_levels = search.columns[column], search.n_levels[column]
     for i in range(members.size):
         marked[i] = 2 * members[i] + goes_right(entries[members[i]], split, n_levels)
-    n_left, last, current = 0, members.size - 1, np.int64(marked[0])
+    n_left, last, current = 0, members.size - 1, runtime_int(marked[0])
     for _ in range(members.size):
         # Arithmetic in place of a branch, which would be mispredicted half of the time.
         right = current & 1
         members[np.uint64(n_left + right * (last - n_left))] = current >> 1
-        following, final = np.int64(marked[np.uint64(n_left + 1)]), marked[np.uint64(last)]
+        following, final = runtime_int(marked[np.uint64(n_left + 1)]), marked[np.uint64(last)]
         current = following ^ ((following ^ final) & -right)
         n_left, last = n_left + 1 - right, last - right
     return n_left

@@ -13,6 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import choice, flag, number, positive, whole_number
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.display import Block, Verbatim
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.data.preprocessing import filters
@@ -98,6 +99,19 @@ class _SVM(Learner):
             column[np.searchsorted(support, machine.support)] = machine.coefficients
         self.intercept_ = np.array([machine.intercept for machine in machines])
 
+    def decisions(self, x: FloatArray) -> FloatArray:
+        """Each machine's decision, for rows encoded like the training design's."""
+        return self._by_block(x, np.asarray)
+
+    def _printout(self, kind: str, *particulars: str) -> list[Block]:
+        lines = [
+            f"SV type: {kind}",
+            f"Parameters: {', '.join([*particulars, f'cost C = {self.C:g}'])}",
+            self.kernel_.described(),
+            f"Number of Support Vectors: {len(self.support_vectors_)}",
+        ]
+        return [Verbatim("\n".join(lines))]
+
     def _by_block(
         self, x: FloatArray, finish: Callable[[FloatArray], NDArray[Any]]
     ) -> NDArray[Any]:
@@ -157,6 +171,10 @@ class SVMRegressor(_SVM, Regressor):
 
     def values(self, x: FloatArray) -> FloatArray:
         return self._by_block(x, self.y_scaling_.undo)[:, 0]
+
+    def printout(self) -> list[Block]:
+        """What R prints about the machine."""
+        return self._printout("eps-svr (regression)", f"epsilon = {self.epsilon:g}")
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -243,10 +261,19 @@ class SVMClassifier(_SVM, Classifier):
     def positions(self, x: FloatArray) -> IntArray:
         """Where each row's predicted class stands in `levels_`."""
         if self.sigmoids_ is None:
-            return self._by_block(x, self._most_voted)
+            return self.most_voted(x)
         return np.argmax(self.probabilities(x), axis=1)
 
-    def _most_voted(self, decisions: FloatArray) -> IntArray:
+    def most_voted(self, x: FloatArray) -> IntArray:
+        """Where the class that wins most of its pairs stands in `levels_`."""
+        return self._by_block(x, self._winners)
+
+    def printout(self) -> list[Block]:
+        """What R prints about the machines."""
+        calibrated = [] if self.sigmoids_ is None else ["Probability model included."]
+        return [*self._printout("C-svc (classification)"), *calibrated]
+
+    def _winners(self, decisions: FloatArray) -> IntArray:
         one_vote = np.eye(len(self.classes_))
         first, second = np.triu_indices(len(one_vote), 1)
         votes = (decisions < 0) @ one_vote[first] + (decisions > 0) @ one_vote[second]

@@ -23,6 +23,14 @@ class Kernel(NamedTuple):
     degree: int = 1
     offset: float = 0.0
 
+    def described(self) -> str:
+        if self.name == "rbfdot":
+            return f"Gaussian radial basis kernel: sigma = {self.gamma:.15g}"
+        if self.name == "polydot":
+            sizes = f"degree = {self.degree}, scale = {self.gamma:g}, offset = {self.offset:g}"
+            return f"Polynomial kernel: {sizes}"
+        return "Linear (vanilla) kernel"
+
     def weighted_sums(self, x: FloatArray, vectors: FloatArray, weights: FloatArray) -> FloatArray:
         """`K(x, vectors) @ weights`, holding only a block of K at a time."""
         if self.name == "vanilladot":

@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.learners.forest.native import inlined_step
+from pyensemble.learners.forest.native import inlined_step, runtime_int
 from pyensemble.learners.in_place import in_place_kernel, in_place_step
 from pyensemble.learners.svm.gram import Gram, compute_row
 
@@ -139,7 +139,7 @@ def _step(variables: Variables, whole: Gram, gram: Gram, top: float) -> bool:
 def _slot(gram: Gram, row: int) -> int:
     """Where a row of the kernel matrix is stored, until the next one is asked for."""
     if gram.slots[row] < 0:
-        compute_row(gram, np.int64(row))
+        compute_row(gram, runtime_int(row))
     return int(gram.slots[row])
 
 
@@ -209,7 +209,11 @@ def _moved(numbers: FloatArray, i: int, j: int, length: float) -> tuple[float, f
 def _set_multiplier(variables: Variables, whole: Gram, k: int, multiplier: float) -> None:
     numbers, totals = variables.numbers, variables.bound_totals
     sign, cost = numbers[SIGN, k], numbers[COST, k]
-    was_full, is_full, is_empty = numbers[MULTIPLIER, k] >= cost, multiplier >= cost, multiplier <= 0
+    was_full, is_full, is_empty = (
+        numbers[MULTIPLIER, k] >= cost,
+        multiplier >= cost,
+        multiplier <= 0,
+    )
     numbers[MULTIPLIER, k] = multiplier
     numbers[RISE_BAR, k] = -np.inf if (is_full if sign > 0 else is_empty) else 0.0
     numbers[FALL_BAR, k] = np.inf if (is_empty if sign > 0 else is_full) else 0.0
@@ -230,7 +234,10 @@ def _shrink(variables: Variables, top: float, bottom: float) -> None:
             while n_active > k and _is_stuck(numbers, n_active, top, bottom):
                 n_active -= 1
             for line in range(len(numbers)):
-                numbers[line, k], numbers[line, n_active] = numbers[line, n_active], numbers[line, k]
+                numbers[line, k], numbers[line, n_active] = (
+                    numbers[line, n_active],
+                    numbers[line, k],
+                )
             for line in range(len(rows)):
                 rows[line, k], rows[line, n_active] = rows[line, n_active], rows[line, k]
         k += 1

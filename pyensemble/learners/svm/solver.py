@@ -76,7 +76,9 @@ class Solver(NamedTuple):
         _refuse_overflow(np.abs(self.gram.diagonal).max() <= np.finfo(np.float32).max)
         variables, near = smo.new_variables(self.gram, rows, signs, scores, costs), self.gram
         checkpoint()
-        while not smo.optimise(variables, self.gram, near, self.tol, self.shrinking, _WORK_PER_CALL):
+        while not smo.optimise(
+            variables, self.gram, near, self.tol, self.shrinking, _WORK_PER_CALL
+        ):
             checkpoint()
             near = self._narrowed(variables, near if variables.progress[smo.IS_NEAR] else self.gram)
         numbers, coefficients = variables.numbers, np.empty(len(rows))
