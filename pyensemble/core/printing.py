@@ -84,7 +84,10 @@ def coefficients_text(table: pd.DataFrame) -> str:
 def _p_value_texts(values: FloatArray) -> list[str]:
     """R formats the small ones and the others as two groups."""
     texts = np.array([p_value_text(value, 3) for value in values], dtype=object)
-    for group in (values >= _SMALL_P_VALUE, (values >= _SMALLEST_P_VALUE) & (values < _SMALL_P_VALUE)):
+    for group in (
+        values >= _SMALL_P_VALUE,
+        (values >= _SMALLEST_P_VALUE) & (values < _SMALL_P_VALUE),
+    ):
         texts[group] = formatted(values[group], 3)
     return list(texts)
 

@@ -384,7 +384,7 @@ class CaretStack(Displayed, Model):
         weights = [] if self.weights is None else ["Weights:", self.weights]
         meta = self.ens_model
         is_tuned = len(meta.grid) > 1 and meta.folds.folds
-        tuning = ["Meta-learner's tuning:", tuning_table(meta)] if is_tuned else []
+        tuning: list[Block] = ["Meta-learner's tuning:", tuning_table(meta)] if is_tuned else []
         return [self._title(), self._facts(), self.scores(), *tuning, *weights, _OPTIMISM]
 
 

@@ -7,7 +7,7 @@ from scipy import special
 from pyensemble.core.arguments import flag, whole_number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.compiled import checkpoint
-from pyensemble.core.display import Report
+from pyensemble.core.display import Block, Report
 from pyensemble.core.errors import listing, warn
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Design, outcome_matrix
@@ -55,7 +55,7 @@ class _PLS(Learner):
         shares = np.vstack([of_x, self.explained_ / (y**2).sum(axis=0)[:, None]])
         counts = [f"{k + 1} comps" for k in range(self.ncomp_)]
         table = pd.DataFrame(100 * shares.cumsum(axis=1), ["X", *(design.classes or "y")], counts)
-        blocks = [considered, "TRAINING: % variance explained", table.round(2)]
+        blocks: list[Block] = [considered, "TRAINING: % variance explained", table.round(2)]
         return Report(blocks, explained=table)
 
     def _fit(self, design: Design, rng: RandomStream) -> None:

@@ -29,17 +29,17 @@ class _CriteriaAsInR:
         return float(np.log(self.nobs) * self.n_parameters - 2 * self.llf)
 
 
-class _OLSResults(_CriteriaAsInR, linear_model.OLSResults):  # type: ignore[misc]
+class _OLSResults(_CriteriaAsInR, linear_model.OLSResults):
     pass
 
 
-class _WLSResults(_CriteriaAsInR, linear_model.RegressionResults):  # type: ignore[misc]
+class _WLSResults(_CriteriaAsInR, linear_model.RegressionResults):
     def get_influence(self) -> Any:
         """As in R, that of the rows once they are multiplied by the roots of their weights."""
         return linear_model.OLS(self.model.wendog, self.model.wexog).fit().get_influence()
 
 
-class _GLMResults(_CriteriaAsInR, GLMResults):  # type: ignore[misc]
+class _GLMResults(_CriteriaAsInR, GLMResults):
     llf = np.nan
 
 
@@ -62,7 +62,7 @@ def glm_results(
     covariance: FloatArray,
 ) -> Any:
     """The results of a `fitted` GLM, whose coefficients have this unscaled `covariance`."""
-    distribution = type(family.distribution())(family._link(), check_link=False)
+    distribution = type(family.distribution())(family.link_function(), check_link=False)
     model = GLM(y, x, distribution, var_weights=weights)
     estimates = fitted.coefficients().dropna().to_numpy()
     model.scale, model.scaletype = fitted.dispersion_, fitted.dispersion_

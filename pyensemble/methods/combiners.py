@@ -15,7 +15,15 @@ from pyensemble.learners.base import Learner
 from pyensemble.learners.combiners.averages import read_member_weights
 from pyensemble.learners.combiners.members import check_layout, member_names
 from pyensemble.methods.grids import zipped
-from pyensemble.methods.record import ALL_TASKS, CLASS_TASKS, Candidate, Context, Method, Parity
+from pyensemble.methods.record import (
+    ALL_TASKS,
+    CLASS_TASKS,
+    Candidate,
+    Context,
+    DirectCall,
+    Method,
+    Parity,
+)
 
 _GIVEN_WEIGHTS = frozenset({"members", "member_weights"})
 
@@ -99,6 +107,7 @@ METHODS = [
         grid=_greedy_grid,
         random_grid=_greedy_grid,
         simplest_first=("max_iter",),
+        direct=DirectCall(names=("greedyMSE",), defaults={"max_iter": 100}),
         check=None,
         parity=Parity(
             "identical",

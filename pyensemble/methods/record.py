@@ -149,6 +149,8 @@ class DirectCall:
     drops_unused_levels : whether a factor loses the levels that no training row has.
     drops_intercept : whether a formula is coded as under `- 1`. An argument "factor_columns" then
         tells which columns code a factor.
+    needs_intercept : whether `- 1` is refused, because R would drop the intercept and ours cannot.
+        Otherwise it sets the argument "intercept", if there is one, to False.
     drops_empty_rows : whether, under "pass", it drops the rows that lack every predictor.
     without_newdata : `(model, wanted, context)` returns a `Prediction` for the training rows, if
         R's `predict` without new rows gives something else than with them, such as out-of-bag ones.
@@ -172,6 +174,7 @@ class DirectCall:
     whole_factors: bool = False
     drops_unused_levels: bool = False
     drops_intercept: bool = False
+    needs_intercept: bool = False
     drops_empty_rows: bool = False
     without_newdata: Callable[[Any, Wanted, Context], Prediction] | None = None
     na_action: Literal["omit", "fail", "pass"] = "omit"

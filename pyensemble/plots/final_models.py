@@ -75,9 +75,11 @@ def _named_lines(table: pd.DataFrame, ax: "Axes | None") -> "Axes":
     names = short_names(table.columns)
     axes = panel(ax, 5.6 + legend_width(names), 4.2)
     lines = [
-        axes.plot(table.index, values, **series_style(k) | {"marker": ""})[0]
+        axes.plot(table.index, values, **series_style(k))[0]
         for k, (_, values) in enumerate(table.items())
     ]
+    for line in lines:
+        line.set_marker("")
     add_legend(axes, lines, names)
     return axes
 

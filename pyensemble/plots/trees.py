@@ -46,8 +46,8 @@ def draw_tree(model: Any, ax: "Axes | None") -> "Figure":
         )
     width, height = max(4, _INCHES_PER_LEAF * n_leaves), _INCHES_PER_LEVEL * (depth + 0.8)
     axes = panel(ax, width, height + 0.3)
-    room = axes.bbox.size / axes.figure.dpi / (width, height)
-    style = {"ha": "center", "va": "center", "fontsize": 8.5 * min(1, room.min() / 0.75), **PLAIN}
+    room = min(axes.bbox.width / width, axes.bbox.height / height) / axes.figure.dpi
+    style = {"ha": "center", "va": "center", "fontsize": 8.5 * min(1, room / 0.75), **PLAIN}
     across = _positions(tree, places)
     for place in places:
         x, y = across[place.number], place.depth

@@ -202,8 +202,13 @@ def _own_arguments(
             )
         in_r = own_spelling(name, call.renamed)
         arguments[call.renamed[in_r] if in_r else name] = value
-    if formula and not formula.intercept and "intercept" in method.arguments:
-        arguments["intercept"] = False
+    if formula and not formula.intercept:
+        if call.needs_intercept:
+            raise ArgumentError(
+                f"{function} always fits an intercept here. Take the - 1 or + 0 out of the formula."
+            )
+        if "intercept" in method.arguments:
+            arguments["intercept"] = False
     return arguments
 
 
@@ -251,7 +256,7 @@ def _complete_rows(
     others = {table.y.name or "y": table.y} | ({} if weights is None else {"weights": weights})
     names = [*gaps.columns, *others]
     missing = np.column_stack([gaps.to_numpy(bool), *(v.isna() for v in others.values())])
-    complete: BoolArray = ~missing.any(axis=1)
+    complete: BoolArray = ~np.asarray(missing.any(axis=1))
     if complete.all():
         return complete
     where = listing(name for name, column in zip(names, missing.T, strict=True) if column.any())

@@ -80,7 +80,7 @@ class Rpart(Weighted, TreeLearner):
         limits, design = limits_from(given, parms), usable_rows(design)
         folds = dealt_folds(self.xval, len(design.y), rng)
         self.tree_ = fit_tree(design, limits, parms, lean)
-        vars(self).pop("validated_", None)
+        self.__dict__.pop("validated_", None)
         if folds is not None:
             self.validated_ = validated_errors(self.tree_, design, limits, parms, folds)
 

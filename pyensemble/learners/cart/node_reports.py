@@ -63,7 +63,7 @@ def _visits(tree: Tree, design: Design) -> Iterator[_Visit]:
                 visit.adjusted.append(
                     (tree.surrogates.score[node, rank] - majority) / (1 - majority)
                 )
-                visit.placed.append(np.count_nonzero(offered))
+                visit.placed.append(int(np.count_nonzero(offered)))
                 sides = sides + offered
             sides = np.where(sides == NEITHER, np.sign(right - left), sides)
             reaching[child], reaching[child + 1] = rows[sides == LEFT], rows[sides == RIGHT]
