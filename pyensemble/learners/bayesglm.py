@@ -126,7 +126,10 @@ class _BayesGLM(LinearModel):
     def _fit(self, design: Design, rng: RandomStream) -> None:
         family, maxit, epsilon = self.checked_settings(design)
         if not family.has_unit_dispersion and np.ptp(design.y) == 0:
-            raise DataError("The outcome is constant, so bayesglm has no scale for its priors.")
+            raise DataError(
+                f"The outcome is the same in all rows (n_samples={len(design.y)}), so bayesglm has "
+                "no scale for its priors."
+            )
         self.family_, self.link_ = family
         x, y, weights = model_rows(design, intercept=True)
         with np.errstate(all="ignore"):

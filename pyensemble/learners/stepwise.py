@@ -131,8 +131,8 @@ class _Stepwise(Weighted):
             residuals, rank = outcome - part @ solution.coefficients, len(solution.triangle)
             if rank >= len(y):
                 raise DataError(
-                    f"A model of {rank} coefficients fits these {len(y)} rows exactly, so its AIC "
-                    "is minus infinity and no step can be chosen. Use fewer columns, or lasso."
+                    f"A model of {rank} coefficients fits the rows exactly (n_samples={len(y)}), "
+                    "so it has no AIC and no step can be chosen. Use fewer columns, or lasso."
                 )
             return _Misfit(len(design.y) * np.log(residuals @ residuals), rank)
 

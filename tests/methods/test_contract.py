@@ -29,7 +29,13 @@ QUICK = {
     "avNNet": {"maxit": 40, "repeats": 2},
 }
 # As in caret, these methods' shortest grids hold only a model that learns nothing.
-USEFUL_GRIDS = {"rpart": {"cp": 0.01}, "svmPoly": {"degree": 2, "scale": 0.5, "C": 1.0}}
+USEFUL_GRIDS = {
+    "rpart": {"cp": 0.01},
+    "svmPoly": {"degree": 2, "scale": 0.5, "C": 1.0},
+    "pcr": {"ncomp": 3},
+    "lasso": {"fraction": 0.9},
+    "enet": {"fraction": 0.9, "lambda_": 0.1},
+}
 N_ROWS = 150
 
 every_member = pytest.mark.parametrize(("name", "task"), MEMBERS)
@@ -150,7 +156,9 @@ def test_weights_count_or_are_refused(name, task):
 def test_importance_finds_the_signal(name, task):
     table = pe.var_imp(tuned(name, task))
     assert table.index[0] == "signal"
-    assert sorted(table.index) == sorted(rows(task)[0])
+    listed, given = sorted(table.index), sorted(rows(task)[0])
+    # As in caret, earth lists only the predictors that some subset of its terms uses.
+    assert set(listed) <= set(given) if name in ("earth", "gcvEarth") else listed == given
 
 
 @pytest.mark.slow
@@ -206,3 +214,13 @@ def test_chatter_switches_pass_but_unknown_arguments_do_not(name, task):
     assert train(name, task, verbose=False, trace=False).method == name
     with pytest.raises(pe.PyensembleError, match="Unknown argument 'nonsense'"):
         train(name, task, nonsense=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "task"), dict(MEMBERS).items())
+def test_under_mapped_it_learns_within_each_subset(name, task):
+    x = rows(task)[0].assign(half=np.arange(N_ROWS) % 2)
+    arguments = settings(name, task) | useful_grid(name)
+    shared = {key: arguments.pop(key) for key in ("tr_control", "n_jobs", "rng")}
+    spec = pe.mapped(pe.caret_model_spec(**arguments), "half")
+    assert_has_learned(name, task, pe.train(x, rows(task)[1], method=spec, **shared).predict(x))

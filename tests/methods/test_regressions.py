@@ -121,7 +121,7 @@ def test_a_search_can_keep_nothing():
     [
         ("step", {"direction": "sideways"}, "direction must be one of"),
         ("step", {"family": "Gamma"}, "family of a stepwise search"),
-        ("step", {"subset": np.arange(9)}, "fits these 9 rows exactly"),
+        ("step", {"subset": np.arange(9)}, "9 coefficients fits the rows exactly"),
         ("bayesglm", {"prior_scale": [1, 2]}, "one for each of the 10 columns"),
         ("bayesglm", {"prior_df": 0}, "prior_df must be a number that is positive"),
         ("bayesglm", {"family": "Gamma"}, "family of bayesglm"),
