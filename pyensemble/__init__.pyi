@@ -1,4 +1,4 @@
-from . import datasets, learners
+from . import datasets, learners, sl
 from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
 from .analysis.importance import permutation_importance, var_imp
 from .analysis.linear_combos import LinearCombos, find_linear_combos
@@ -218,6 +218,7 @@ __all__ = [
     "sensitivity",
     "set_config",
     "set_seed",
+    "sl",
     "specificity",
     "testing",
     "train",

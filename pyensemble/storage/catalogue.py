@@ -152,6 +152,20 @@ CLASSES = {
     "step_glm.classifier": "learners.stepwise:StepGLMClassifier",
     "kknn.classifier": "learners.kknn:KknnClassifier",
     "kknn.regressor": "learners.kknn:KknnRegressor",
+    "sl.fitted_learner": "sl.rounds:FittedLearner",
+    "sl.encoding": "sl.encodings:Encoding",
+    "sl.function_fit": "sl.own_learners:FunctionFit",
+    "sl.weighted_mean": "sl.linear_wrappers:WeightedMean",
+    "sl.linear_probability": "sl.linear_wrappers:LinearProbability",
+    "sl.chosen_penalty": "sl.linear_wrappers:ChosenPenalty",
+    "sl.best_iteration": "sl.tree_wrappers:BestIteration",
+    "libsvm.regression": "learners.svm.libsvm:LibsvmRegression",
+    "libsvm.probability": "learners.svm.libsvm:LibsvmProbability",
+    "gam.regressor": "learners.additive.backfitting:GAMRegressor",
+    "gam.spline": "learners.additive.smoother:Spline",
+    "c50.classifier": "learners.c50.estimators:C50Classifier",
+    "c50.tree": "learners.c50.tree:DecisionTree",
+    "c50.rules": "learners.c50.rules:RuleSet",
 }
 
 FUNCTIONS = {
