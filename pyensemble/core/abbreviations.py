@@ -4,14 +4,12 @@ import functools
 import inspect
 import re
 from collections.abc import Callable, Collection
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar, cast
 
 from pyensemble.core.config import get_config
 from pyensemble.core.errors import UnknownArgumentError, listing
 
-_Parameters = ParamSpec("_Parameters")
-_Result = TypeVar("_Result")
-_Decorator = Callable[[Callable[_Parameters, _Result]], Callable[_Parameters, _Result]]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _WORD_BREAK = re.compile(r"\.|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
@@ -31,20 +29,20 @@ def completion(given: str, known: Collection[str]) -> str | None:
     return found[0] if found else None
 
 
-def completing(*names: str) -> _Decorator[_Parameters, _Result]:
+def completing(*names: str) -> Callable[[_Function], _Function]:
     """Under `as_r`, let the function take abbreviations of these parameters; by default of all."""
 
-    def decorate(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    def decorate(function: _Function) -> _Function:
         parameters = inspect.signature(function).parameters.values()
         own = [one.name for one in parameters if one.kind is not one.VAR_KEYWORD]
 
         @functools.wraps(function)
-        def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
+        def call(*args: Any, **kwargs: Any) -> Any:
             if get_config()["as_r"]:
                 _complete(kwargs, [name for name in kwargs if name not in own], names or own)
             return function(*args, **kwargs)
 
-        return call
+        return cast("_Function", call)
 
     return decorate
 

@@ -58,6 +58,8 @@ class Departure:
         return f"{self.situation}: {self.here[0].lower()}{self.here[1:]}.".replace("`", "")
 
 
+_SVMS = ("svmRadial", "svmLinear", "svmPoly", "svmRadialSigma", "svmRadialCost")
+
 _followed = partial(Departure, as_r="As R")
 _followed_warily = partial(Departure, as_r="As R, with a warning")
 _failing = partial(Departure, as_r="That resample fails, with a warning", r_fails=True)
@@ -184,6 +186,12 @@ _OF_TUNING = (
         "Weights for a method without them",
         "The fit ignores them; even `treebag`'s trees do",
         "An error; `weights=False` in that member's spec leaves them out",
+        # Not every method that refuses weights: R does use them for earth and pda.
+        methods=(
+            *("rf", "parRF", "treebag", "null", "lda", "qda", "pls", "pcr", "knn", "kknn", "nb"),
+            *("naive_bayes", "lasso", "ridge", "enet", *_SVMS),
+        ),
+        r_ignores=("weights",),
     ),
     Departure(
         "stray_arguments",
@@ -237,7 +245,7 @@ _OF_METHODS = (
         "SVM probabilities with four or more classes",
         "kernlab combines the pairs of classes in the wrong order",
         "The pairs are combined correctly, unless `misorder_pairs=True`",
-        methods=("svmRadial", "svmLinear", "svmPoly", "svmRadialSigma", "svmRadialCost"),
+        methods=_SVMS,
         when=lambda model: (
             model.n_classes >= 4 and bool(model.class_probs or model.arguments.get("prob_model"))
         ),

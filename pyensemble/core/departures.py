@@ -92,7 +92,7 @@ def describe_departures(names: Iterable[str]) -> list[str]:
 
 def _announcement(found: list[Departed]) -> str:
     names = departure_names(found)
-    sentences = []
+    sentences: list[str] = []
     for name in names:
         details = dict.fromkeys(one.detail for one in found if one.name == name and one.detail)
         sentences += details or [DEPARTURES[name].told]

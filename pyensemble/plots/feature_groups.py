@@ -54,7 +54,7 @@ def plot_variable_importance(
     for axes, (title, values) in zip(panels, groups.items(), strict=True):
         bars = values.copy()
         for other in groups.keys() - {title} if stat_type else ():
-            bars.loc[f"{other} ({stat_type})"] = groups[other].agg(stat_type)
+            bars.loc[f"{other} ({stat_type})"] = groups[other].agg(str(stat_type))
         draw_importance(bars, len(bars), axes, "Permutation importance")
         axes.set_title(title)
     return canvas.finished(*panels)

@@ -17,7 +17,7 @@ def concerning(method: Method, circumstances: Circumstances) -> tuple[str, ...]:
     return tuple(
         row.name
         for row in DEPARTURES.values()
-        if (row.sign or row.certain or row.r_arguments)
+        if (row.sign or row.certain or row.r_arguments or row.r_ignores)
         and (not row.methods or method.name in row.methods)
         and row.when(circumstances)
     )

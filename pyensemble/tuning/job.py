@@ -65,7 +65,7 @@ class Procedure:
 
     @property
     def ignores_weights(self) -> bool:
-        return self.as_r and (not self.method.takes_weights or r_ignores_weights(self.concerns))
+        return self.as_r and r_ignores_weights(self.concerns)
 
 
 @dataclass(frozen=True, eq=False)

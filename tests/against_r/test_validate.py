@@ -230,3 +230,20 @@ def test_a_model_that_only_one_side_can_fit_is_a_fault():
     report = run(x=x, y=y, method_list=["lda", "knn"], continue_on_fail=True, stack=None)
     assert report.first_divergence == "models"
     assert "constant within groups" in " ".join(report.r_warnings)
+
+
+def test_under_the_switch_r_runs_the_workflow_as_it_stands():
+    control = pe.train_control("cv", 3, prediction_bounds=(5, None))
+    with pe.config_context(as_r=True):
+        report = run(
+            x="Sepal.Length ~ .",
+            data=IRIS[::2],
+            method_list=["lm", "rpart", "knn"],
+            tr_control=control,
+            metric="rmse",
+            minsplit=2,
+            weights=np.arange(75) % 3 + 1,
+            stack="lm",
+        )
+    assert_passed(report)
+    assert not report.models[0].folds.same_as(report.models[1].folds)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.departure_table import DEPARTURES
 from pyensemble.data.preprocessing.steps import STEPS
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD, get_method
@@ -14,8 +15,8 @@ from pyensemble.resampling.control import SAMPLINGS
 from pyensemble.resampling.schemes import SCHEMES
 from tests.random_workflows.tables import NEW_ROWS, draw_table, pick
 
-# caret 7.0-1 cannot fit xgbTree on xgboost 3, so tests/r_cases/ compares it in another way.
-_BEYOND_CARET = {"xgbTree"}
+# caret 7.0-1 cannot fit these on xgboost 3, so tests/r_cases/ compares them in another way.
+_BEYOND_CARET = {"xgbTree", "xgbLinear"}
 # Arguments are in R's spelling, which we accept too. Each goes to the methods that declare it.
 _KEEP_IT_SMALL = {"ntree": 9, "num.trees": 15, "nbagg": 3, "repeats": 2}
 _OPTIONS = {
@@ -119,7 +120,7 @@ def draw_workflow(seed, number, method=None):
     # R cannot weight the rows of a balanced sample.
     weighted = (
         rng.random() < 0.3
-        and (as_r or may("takes_weights"))
+        and (may("takes_weights") or (as_r and all(map(_may_get_weights_as_r, methods))))
         and (careless or "sampling" not in control)
     )
     return Workflow(
@@ -134,6 +135,10 @@ def draw_workflow(seed, number, method=None):
         stack=stack,
         as_r=as_r,
     )
+
+
+def _may_get_weights_as_r(method):
+    return method.takes_weights or method.name in DEPARTURES["ignored_weights"].methods
 
 
 def _is_exact(method):

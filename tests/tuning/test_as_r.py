@@ -183,6 +183,8 @@ def test_an_argument_that_r_acts_on_is_not_ignored():
             pe.train_control(index_final=[1, 2])
         with pytest.raises(pe.UnknownArgumentError, match="'return_data', 'return_resamp'"):
             pe.train_control(ret=False)
+        with pytest.raises(pe.ArgumentError, match="cannot use case weights"):
+            fit(PIMA, "pda", weights=PIMA["age"])
         with pytest.raises(pe.UnknownArgumentError, match="tuning parameter"):
             fit(CARS, "rf", mtry=2)
 

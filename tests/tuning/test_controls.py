@@ -30,9 +30,9 @@ def test_oob_has_scores_but_no_held_out_rows():
 
 def test_oob_refuses_what_it_cannot_score():
     control = pe.train_control("oob")
-    with pytest.raises(pe.ArgumentError, match="'lm' has no out-of-bag scores.*'rf'"):
+    with pytest.raises(pe.ArgumentError, match=r"'lm' has no out-of-bag scores.*'rf'"):
         fit(control=control)
-    with pytest.raises(pe.ArgumentError, match="'MAE' is not computed.*'RMSE', 'Rsquared'"):
+    with pytest.raises(pe.ArgumentError, match=r"'MAE' is not computed.*'RMSE', 'Rsquared'"):
         fit("rf", control=control, ntree=5, metric="MAE")
 
 
@@ -43,7 +43,9 @@ def test_bounds_must_be_a_pair(given):
 
 
 def test_bounds_may_not_cross():
-    with pytest.raises(pe.ArgumentError, match="lower limit of 50, above its upper limit of 35.075"):
+    with pytest.raises(
+        pe.ArgumentError, match=r"lower limit of 50, above its upper limit of 35.075"
+    ):
         fit(control=pe.train_control("none", prediction_bounds=(50, True)))
 
 
