@@ -1,0 +1,122 @@
+"""The best cut of a numeric predictor at a node, by gain less the cost of naming the cut."""
+
+import math
+from typing import Any
+
+from pyensemble.learners.c50.information import bits, clear, information, single, total_of
+from pyensemble.learners.c50.structures import NONE, Known, Rows, Search, Sorter
+from pyensemble.learners.in_place import in_place_step
+from pyensemble.learners.quicksort import quicksort
+
+_MOST_NEEDED = 25.0
+_SHORTFALL = 1e-5
+_SORTING_COST = 24
+_MIXED = -2
+
+
+@in_place_step
+def gain_of(known: Known, remaining: float) -> float:
+    """The gain of a test that leaves this much information in its branches."""
+    saved = known.information / known.weight - remaining / known.weight
+    return known.weight / known.node_weight * saved
+
+
+@in_place_step
+def two_way_information(known: Known, lower: float) -> float:
+    """The split information of two branches, with the missing rows as a third."""
+    whole = parts = 0.0
+    for weight in (lower, known.weight - lower, known.node_weight - known.weight):
+        whole += single(weight)
+        parts += single(weight) * bits(single(weight))
+    return single((whole * bits(whole) - parts) / known.node_weight)
+
+
+@in_place_step
+def try_numeric(rows: Rows, search: Search, node: Any, column: int, min_cases: float) -> None:
+    """Record the predictor's best cut in its test, if it has one."""
+    sorter, test = search.sorter, search.tests[column]
+    size = _sort(rows, sorter, node, column)
+    clear(search.below)
+    clear(search.above)
+    for at in range(size):
+        search.above[rows.y[sorter.rows[at]]] += rows.weights[sorter.rows[at]]
+    known = Known(total_of(search.above), information(search.above), node.weight)
+    needed = single(0.1 * known.weight / search.above.size)
+    needed = min_cases if needed <= min_cases else min(needed, _MOST_NEEDED)
+    n_cuts, final = _admissible(rows, sorter, size, known.weight, needed)
+    if n_cuts == 0:
+        return
+    best, remaining, lower = _best_cut(rows, search, size, needed, final)
+    low, high = sorter.values[best], sorter.values[best + 1]
+    steps = single(single(sorter.values[size - 1] - sorter.values[0]) / single(high - low))
+    test.gain = single(gain_of(known, remaining) - bits(min(n_cuts, steps)) / node.weight)
+    test.split_information = two_way_information(known, lower)
+    middle = single((low + high) / 2)
+    test.cut = middle if middle < high else low
+
+
+@in_place_step
+def _sort(rows: Rows, sorter: Sorter, node: Any, column: int) -> int:
+    """List the node's rows that have the predictor, in its order; returns their number."""
+    values, size = rows.x[column], 0
+    if (node.last - node.first) * _SORTING_COST > values.size:
+        for row in sorter.ranked[column]:
+            sorter.rows[size] = row
+            size += sorter.inside[row]
+        while size and math.isnan(values[sorter.rows[size - 1]]):
+            size -= 1
+        for at in range(size):
+            sorter.values[at] = values[sorter.rows[at]]
+        return size
+    for at in range(node.first, node.last):
+        row = rows.order[at]
+        if not math.isnan(values[row]):
+            sorter.rows[size], sorter.values[size] = row, values[row]
+            size += 1
+    quicksort(sorter.values, sorter.rows, size, sorter.stack)
+    return size
+
+
+@in_place_step
+def _admissible(
+    rows: Rows, sorter: Sorter, size: int, weight: float, needed: float
+) -> tuple[int, int]:
+    """How many cuts leave enough on both sides, and the position that the final one follows."""
+    n_cuts, final, lower = 0, NONE, 0.0
+    for at in range(size - 1):
+        lower += rows.weights[sorter.rows[at]]
+        if single(weight - lower) < needed:
+            break
+        if lower >= needed - _SHORTFALL and sorter.values[at] < sorter.values[at + 1]:
+            n_cuts, final = n_cuts + 1, at
+    return n_cuts, final
+
+
+@in_place_step
+def _best_cut(
+    rows: Rows, search: Search, size: int, needed: float, final: int
+) -> tuple[int, float, float]:
+    """The position that the best cut follows, the information left, and the lower side's weight.
+
+    Entropy is concave, so an inner cut between rows of one class cannot win and is passed over.
+    """
+    values, ordered = search.sorter.values, search.sorter.rows
+    best, least, best_lower, lower, before = NONE, math.inf, 0.0, 0.0, NONE
+    for at in range(final + 1):
+        label, weight = rows.y[ordered[at]], rows.weights[ordered[at]]
+        search.below[label] += weight
+        search.above[label] -= weight
+        lower += weight
+        before = label if before == NONE or before == label else _MIXED  # noqa: PLR1714
+        if values[at] == values[at + 1]:
+            continue
+        after = at + 1
+        while after < size and values[after] == values[at + 1] and rows.y[ordered[after]] == before:
+            after += 1
+        is_boundary = after < size and values[after] == values[at + 1]
+        before = NONE
+        if lower >= needed - _SHORTFALL and (is_boundary or best == NONE or at == final):
+            remaining = information(search.below) + information(search.above)
+            if remaining < least:
+                best, least, best_lower = at, remaining, lower
+    return best, least, best_lower
