@@ -15,7 +15,7 @@ from pyensemble.learners.combiners.members import (
     member_names,
 )
 
-_LEAST_CONVEX_WEIGHT = 1e-4
+LEAST_CONVEX_WEIGHT = 1e-4
 _SAME_COLUMN = 1e-10
 
 
@@ -28,16 +28,12 @@ class _Problem(NamedTuple):
 
 class _NNLS(Combiner):
     def _member_weights(self, design: Design) -> FloatArray:
-        return normalised(_non_negative_coefficients(design), design)
+        return normalised(non_negative_coefficients(design), design)
 
 
 class _Convex(Combiner):
     def _member_weights(self, design: Design) -> FloatArray:
-        z, y = _problem(design)
-        weights, kept = np.zeros(z.shape[1]), _distinct_columns(z)
-        if len(kept):
-            weights[kept] = _nearest_mixture(z[:, kept] - y[:, None])
-        return normalised(np.where(weights < _LEAST_CONVEX_WEIGHT, 0, weights), design)
+        return normalised(convex_coefficients(design), design)
 
 
 class _Discrete(Combiner):
@@ -60,7 +56,7 @@ class RawNNLSRegressor(RegressionCombiner):
     """
 
     def _member_weights(self, design: Design) -> FloatArray:
-        return _non_negative_coefficients(design)
+        return non_negative_coefficients(design)
 
 
 class NNLSClassifier(ClassCombiner, _NNLS):
@@ -100,12 +96,20 @@ def normalised(weights: FloatArray, design: Design) -> FloatArray:
     return weights
 
 
-def _non_negative_coefficients(design: Design) -> FloatArray:
+def non_negative_coefficients(design: Design) -> FloatArray:
     z, y = _problem(design)
-    coefficients, kept = np.zeros(z.shape[1]), _distinct_columns(z)
+    coefficients, kept = np.zeros(z.shape[1]), distinct_columns(z)
     if len(kept):
         coefficients[kept] = _nnls(z[:, kept], y)
     return coefficients
+
+
+def convex_coefficients(design: Design) -> FloatArray:
+    z, y = _problem(design)
+    weights, kept = np.zeros(z.shape[1]), distinct_columns(z)
+    if len(kept):
+        weights[kept] = _nearest_mixture(z[:, kept] - y[:, None])
+    return np.where(weights < LEAST_CONVEX_WEIGHT, 0, weights)
 
 
 def _best_member_alone(design: Design) -> FloatArray:
@@ -124,7 +128,7 @@ def _problem(design: Design) -> _Problem:
     return _Problem(z * roots[:, None], y * roots)
 
 
-def _distinct_columns(z: FloatArray) -> IntArray:
+def distinct_columns(z: FloatArray) -> IntArray:
     """The columns that are neither zero nor, up to rounding, equal to an earlier one."""
     columns = np.ascontiguousarray(z.T)
     kept: list[int] = []

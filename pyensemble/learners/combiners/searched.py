@@ -1,11 +1,11 @@
 """SuperLearner's combiners for classes whose weights take a numerical search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.special import expit, log_softmax, logit, softmax
 
-from pyensemble.core.arrays import FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.data.design import Design, case_weights, outcome_matrix
 from pyensemble.learners.combiners.lbfgsb import lbfgsb_minimum
 from pyensemble.learners.combiners.least_squares import normalised
@@ -31,14 +31,8 @@ class NNLogLikClassifier(ClassCombiner):
 
     def _member_weights(self, design: Design) -> FloatArray:
         logs = _log_scores(by_member(design.x, design.n_classes))
-        truth, weights = outcome_matrix(design), case_weights(design)[:, None]
-
-        def deviance(beta: FloatArray) -> tuple[float, FloatArray]:
-            log_p = log_softmax(weighted_sum(logs, beta), axis=1)
-            slope = np.einsum("imk,ik->m", logs, weights * (np.exp(log_p) - truth))
-            return -2 * float((weights * truth * log_p).sum()), 2 * slope
-
-        return normalised(lbfgsb_minimum(deviance, np.zeros(logs.shape[1])), design)
+        found = likelihood_coefficients(logs, outcome_matrix(design), case_weights(design))
+        return normalised(found, design)
 
     def _pooled(self, members: FloatArray) -> FloatArray:
         used = self.weights_ > 0
@@ -63,15 +57,31 @@ class AUCClassifier(ClassCombiner):
             return equal
         scored = present[1:] if design.n_classes == 2 else present
         tasks = [(np.ascontiguousarray(members[:, :, k]), design.y == k) for k in scored]
+        return normalised(area_coefficients(tasks, design.weights, equal), design)
 
-        def loss(beta: FloatArray) -> float:
-            # The matrix product rounds as R's does, and on a step function rounding steers.
-            areas = [running_area(z @ beta, events, design.weights) for z, events in tasks]
-            return 1 - sum(areas) / len(areas)
 
-        return normalised(
-            lbfgsb_minimum(lambda b: (loss(b), _probed_slope(loss, b)), equal), design
-        )
+def likelihood_coefficients(logs: FloatArray, truth: FloatArray, weights: FloatArray) -> FloatArray:
+    """The likeliest non-negative weights of log scores with the axes (row, member, class)."""
+
+    def deviance(beta: FloatArray) -> tuple[float, FloatArray]:
+        log_p = log_softmax(weighted_sum(logs, beta), axis=1)
+        slope = np.einsum("imk,ik->m", logs, weights[:, None] * (np.exp(log_p) - truth))
+        return -2 * float((weights[:, None] * truth * log_p).sum()), 2 * slope
+
+    return lbfgsb_minimum(deviance, np.zeros(logs.shape[1]))
+
+
+def area_coefficients(
+    tasks: Sequence[tuple[FloatArray, BoolArray]], weights: FloatArray | None, start: FloatArray
+) -> FloatArray:
+    """Where the search for the largest mean area ends. A task is a class's scores and rows."""
+
+    def loss(beta: FloatArray) -> float:
+        # The matrix product rounds as R's does, and on a step function rounding steers.
+        areas = [running_area(z @ beta, events, weights) for z, events in tasks]
+        return 1 - sum(areas) / len(areas)
+
+    return lbfgsb_minimum(lambda beta: (loss(beta), _probed_slope(loss, beta)), start)
 
 
 def _log_scores(members: FloatArray) -> FloatArray:
