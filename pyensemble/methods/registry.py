@@ -28,6 +28,7 @@ _MODULES = {
     "shrunken": ("lasso", "ridge", "enet", "pcr", "pda", "glmboost"),
     "regressions": ("rlm", "bayesglm", "lmStepAIC", "glmStepAIC"),
     "kknn": ("kknn",),
+    "c50": ("C5.0", "C5.0Tree", "C5.0Rules"),
     "combiners": (
         *("greedy", "mean", "majority_vote", "soft_vote"),
         *("nnls", "nnloglik", "convex", "auc", "discrete"),
