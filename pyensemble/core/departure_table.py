@@ -128,6 +128,12 @@ _OF_LISTS_AND_STACKS = (
         "The weights count, as they did in the fit",
     ),
     Departure(
+        "screened_factors",
+        "SuperLearner's `screen.glmnet` on a factor with several columns",
+        "Its flags no longer line up with the columns, which stops the fit or picks the wrong ones",
+        "A factor passes if any of its columns does",
+    ),
+    Departure(
         "rows_joined",
         "Members that held out different rows",
         "Z joins their predictions by position, or fails",

@@ -33,7 +33,7 @@ def treebag_scores(model: Any, design: Design, context: Context) -> dict[str, fl
     for tree, bag in zip(model.trees_, model.bags(design, context.rng), strict=True):
         rows = np.setdiff1d(np.arange(len(usable.y)), bag)
         each.append(_scores(usable, rows, tree.nodes.value[tree.destinations(usable.x[rows])]))
-    table = pd.DataFrame(each)
+    table = pd.DataFrame(each).drop(columns="MAE", errors="ignore")  # caret has none here.
     found = pd.concat([table.mean(), table.std().add_suffix("SD")])
     return {str(name): float(value) for name, value in found.items()}
 
