@@ -41,6 +41,8 @@ VARIANTS = {
         {"num_trees": 4, "importance": "permutation"},
         {"num_trees": 4, "tune_grid": _RANGER | {"splitrule": "extratrees"}},
         {"num_trees": 4, "tune_grid": _RANGER | {"splitrule": "maxstat"}},
+        {"num_trees": 4, "replace": False, "importance": "permutation", "min_bucket": 2},
+        {"num_trees": 2, "respect_unordered_factors": "partition", "num_random_splits": 3},
     ],
     "gbm": [
         {"tune_grid": _GBM | {"interaction_depth": [1, 2, 49]}},
@@ -57,6 +59,7 @@ VARIANTS = {
     "glmnet": [{}, {"family": "poisson"}],
     "earth": [{}, {"tune_grid": {"nprune": [1, 30], "degree": 3}, "endspan": 1, "thresh": 0}],
     "rpart": [{}, {"tune_grid": {"cp": -1}, "control": {"minsplit": 0}}],
+    "svmRadial": [{}, {"cache": 1e-4, "shrinking": False}],
     "treebag": [{"nbagg": 3}],
     "nnet": [{"maxit": 10}],
     "pcaNNet": [{"maxit": 10}],
