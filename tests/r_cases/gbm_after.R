@@ -2,12 +2,15 @@
 library(caret)
 library(caretEnsemble)
 
-# caret's xgbTree cannot run on this xgboost; xgbtree.R compares its draws.
-classifiers <- c("lda", "qda", "nb", "naive_bayes", "multinom")
+# caret's xgbTree and xgbLinear cannot run on this xgboost, and kknn has no build for this R.
+classifiers <- c("lda", "qda", "nb", "naive_bayes", "multinom", "pda")
 either <- c(
   "rf", "parRF", "ranger", "gbm", "rpart", "rpart2", "treebag", "null", "glmnet", "pls", "knn",
-  "svmRadial", "svmLinear", "svmPoly", "nnet", "avNNet", "pcaNNet", "earth", "gcvEarth"
+  "svmRadial", "svmLinear", "svmPoly", "svmRadialSigma", "svmRadialCost", "nnet", "avNNet",
+  "pcaNNet", "earth", "gcvEarth"
 )
+up_to_two_classes <- c("glm", "glmboost", "bayesglm", "glmStepAIC")
+regressors <- c("lm", "lasso", "ridge", "enet", "pcr", "rlm", "lmStepAIC")
 
 follower <- function(method, data) {
   parts <- case_split(data)
@@ -31,7 +34,7 @@ follower <- function(method, data) {
 followers <- function(methods, data) lapply(setNames(nm = methods), follower, data)
 
 list(
-  pima = followers(c(either, classifiers, "glm"), "pima"),
+  pima = followers(c(either, classifiers, up_to_two_classes), "pima"),
   iris = followers(c(either, classifiers), "iris"),
-  boston = followers(c(either, "glm", "lm"), "boston")
+  boston = followers(c(either, up_to_two_classes, regressors), "boston")
 )
