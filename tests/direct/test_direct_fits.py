@@ -22,6 +22,8 @@ TREES = {
     "calls": {"formula": "y ~ shop + factor(count > 1) + exp(smooth) + size"},
     "reordered": {"formula": "y ~ Vgain + Screw + Pgain", "xval": 0},
     "many": {},
+    "on_a_cut": {"cp": 0.001, "minsplit": 2, "xval": 40},
+    "unplaced": {"cp": 0.004, "minsplit": 4, "maxsurrogate": 1},
     "stump": {"cp": 0.5},
     "given_folds": {"xval": [1, 2, 3] * 50},
 }

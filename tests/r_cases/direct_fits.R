@@ -65,6 +65,8 @@ list(
     calls = tree("mixed_regression", y ~ shop + factor(count > 1) + exp(smooth) + size),
     reordered = tree("servo", y ~ Vgain + Screw + Pgain, xval = 0),
     many = tree("glass"),
+    on_a_cut = tree("mixed_multiclass", cp = 0.001, minsplit = 2, xval = 40),
+    unplaced = tree("holes_regression", cp = 0.004, minsplit = 4, maxsurrogate = 1),
     stump = tree("pima", cp = 0.5),
     given_folds = tree("pima", xval = rep(1:3, 50))
   ),

@@ -70,6 +70,9 @@ def fit_tree(design: Design, limits: Limits, parms: Mapping[str, Any], lean: boo
     limits = limits._replace(maxcompete=0) if lean else limits
     costs, scale = class_costs(design, rows.weights, parms)
     nodes, splits, surrogates = grown_nodes(design, rows, costs, limits, lean)
+    if (ordered := _ordered_columns(design)).any():
+        _cut_between_levels(splits, ordered)
+        _cut_between_levels(surrogates, ordered)
     cp = _rescale_complexities(nodes, limits.cp)
     probabilities = _probabilities(nodes.class_weights * scale, design.n_classes)
     return Tree(nodes, splits, surrogates, probabilities, rows.n_levels, cp).pruned(UNPRUNED)
@@ -90,8 +93,8 @@ def grown_nodes(
     """Nodes, splits and surrogates for `rows` of the design. Complexities are still absolute."""
     nodes, splits, surrogates = grow(rows, costs, limits, not lean)
     if (ordered := _ordered_columns(design)).any():
-        _cut_between_levels(splits, ordered)
-        _cut_between_levels(surrogates, ordered)
+        for rules in (splits, surrogates):
+            rules.cut[ordered[rules.column]] -= 1
     _cap_complexities(nodes)
     return nodes, splits, surrogates
 
@@ -128,9 +131,9 @@ def _probabilities(scaled: FloatArray, n_classes: int) -> FloatArray:
 
 
 def _cut_between_levels(rules: Rules, ordered: Any) -> None:
-    """Return to 0-based levels. One that lies exactly on a cut joins the lower side, as in R."""
+    """A level that lies exactly on a cut joins the lower side, as in R's predictions."""
     on_levels = ordered[rules.column]
-    rules.cut[on_levels] = np.floor(rules.cut[on_levels]) - 0.5
+    rules.cut[on_levels] = np.floor(rules.cut[on_levels]) + 0.5
 
 
 def _cap_complexities(nodes: Nodes) -> None:

@@ -1,94 +1,40 @@
-"""R's `summary` of a tree: every node's splits and surrogates, and the importance that they give.
-
-A tree does not keep how many rows each rule placed, so the training rows are sent down it again.
-"""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""R's `summary` of a tree: each node's splits and surrogates, and the importance they give."""
 
 import numpy as np
 import pandas as pd
 
-from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.display import Report, Verbatim
 from pyensemble.core.printing import formatted, formatted_one, table_text
 from pyensemble.data.contrasts import level_text
 from pyensemble.data.design import Design, case_weights
-from pyensemble.learners.cart.outline import Place, cp_table_text, level_sides, outline
+from pyensemble.learners.cart.outline import cp_table_text, level_sides, outline
+from pyensemble.learners.cart.replay import Visit, ranks, visits
 from pyensemble.learners.cart.structures import LEFT, NEITHER, NONE, RIGHT, Rules
 from pyensemble.learners.cart.tree import Tree
 
 _LETTERS = {LEFT: "L", NEITHER: "-", RIGHT: "R"}
 
 
-class _Visit(NamedTuple):
-    """A node's rows and, per surrogate, its gain on the majority and the rows that it placed."""
-
-    place: Place
-    rows: IntArray
-    adjusted: list[float]
-    placed: list[int]
-
-
 def tree_summary(tree: Tree, design: Design, cp_table: pd.DataFrame) -> Report:
     """The report on a tree that was grown on `design`."""
-    visits = list(_visits(tree, design))
-    importance = _variable_importance(tree, design, visits)
+    seen = {visit.node: visit for visit in visits(tree, design)}
+    importance = _variable_importance(tree, design, list(seen.values()))
     percentages = (100 * importance / importance.sum()).round()
     shown = {str(name): [f"{value:.0f}"] for name, value in percentages.items() if value > 0}
     paragraphs = [
         f"n= {len(design.y)}",
         cp_table_text(cp_table, 7),
         *([f"Variable importance\n{table_text(shown, [''])}"] if shown else []),
-        *(_node_text(tree, design, visit) for visit in visits),
+        *(_node_text(tree, design, seen[p.node], p.number) for p in outline(tree, design.columns)),
     ]
     text = Verbatim("\n\n".join(paragraphs))
     return Report([text], cp_table=cp_table, variable_importance=importance)
 
 
-def _visits(tree: Tree, design: Design) -> Iterator[_Visit]:
-    weights, reaching = case_weights(design), {0: np.arange(len(design.y))}
-    for place in outline(tree, design.columns):
-        node, rows = place.node, reaching.pop(place.node)
-        visit = _Visit(place, rows, [], [])
-        if (child := int(tree.nodes.left[node])) != NONE:
-            x = design.x[rows]
-            sides = _sides(tree, tree.splits, node, 0, x)
-            left, right = (weights[rows][sides == side].sum() for side in (LEFT, RIGHT))
-            majority = max(left, right) / (left + right)
-            for rank in _ranks(tree.surrogates, node):
-                offered = np.where(
-                    sides == NEITHER, _sides(tree, tree.surrogates, node, rank, x), 0
-                )
-                visit.adjusted.append(
-                    (tree.surrogates.score[node, rank] - majority) / (1 - majority)
-                )
-                visit.placed.append(int(np.count_nonzero(offered)))
-                sides = sides + offered
-            sides = np.where(sides == NEITHER, np.sign(right - left), sides)
-            reaching[child], reaching[child + 1] = rows[sides == LEFT], rows[sides == RIGHT]
-        yield visit
-
-
-def _ranks(rules: Rules, node: int) -> range:
-    return range(np.count_nonzero(rules.column[node] != NONE))
-
-
-def _sides(tree: Tree, rules: Rules, node: int, rank: int, x: FloatArray) -> IntArray:
-    column, sides = rules.column[node, rank], rules.sides[node, rank].astype(np.int64)
-    values = x[:, column]
-    if tree.n_levels[column]:
-        found = sides[np.nan_to_num(values).astype(np.int64)]
-    else:
-        found = np.where(values < rules.cut[node, rank], sides[0], -sides[0])
-    return np.where(np.isnan(values), NEITHER, found)
-
-
-def _variable_importance(tree: Tree, design: Design, visits: list[_Visit]) -> pd.Series:
+def _variable_importance(tree: Tree, design: Design, seen: list[Visit]) -> pd.Series:
     """Each split's improvement goes to its predictor, and in part to each surrogate's."""
     totals = np.zeros(len(design.columns))
-    for place, _, adjusted, _ in visits:
-        node = place.node
+    for node, _, _, adjusted, _ in seen:
         if tree.nodes.left[node] != NONE:
             gain = tree.splits.score[node, 0] * (1 if design.classes else tree.nodes.risk[node])
             totals[tree.splits.column[node, 0]] += gain
@@ -97,12 +43,12 @@ def _variable_importance(tree: Tree, design: Design, visits: list[_Visit]) -> pd
     return pd.Series(totals, names)[totals > 0].sort_values(ascending=False, kind="stable")
 
 
-def _node_text(tree: Tree, design: Design, visit: _Visit) -> str:
-    nodes, (node, number, _) = tree.nodes, visit.place
+def _node_text(tree: Tree, design: Design, visit: Visit, number: int) -> str:
+    nodes, node = tree.nodes, visit.node
     heading, left = f"Node number {number}: {nodes.size[node]} observations", nodes.left[node]
     if left == NONE:
         return "\n".join([heading, *_prediction_lines(tree, design, visit)])
-    splits = _ranks(tree.splits, node)
+    splits = ranks(tree.splits, node)
     gains = formatted(float(f"{gain:.7g}") for gain in tree.splits.score[node, splits])
     missing = np.isnan(design.x[np.ix_(visit.rows, tree.splits.column[node, splits])]).sum(axis=0)
     agreements = tree.surrogates.score[node, : len(visit.placed)]
@@ -125,8 +71,8 @@ def _node_text(tree: Tree, design: Design, visit: _Visit) -> str:
     return "\n".join(lines)
 
 
-def _prediction_lines(tree: Tree, design: Design, visit: _Visit) -> list[str]:
-    nodes, node, weights = tree.nodes, visit.place.node, case_weights(design)
+def _prediction_lines(tree: Tree, design: Design, visit: Visit) -> list[str]:
+    nodes, node, weights = tree.nodes, visit.node, case_weights(design)
     weight = weights[visit.rows].sum()
     if design.classes is None:
         mean, squares = formatted_one(nodes.value[node]), formatted_one(nodes.risk[node] / weight)

@@ -2,10 +2,12 @@
 
 Each row of the table is tried at the geometric mean of its complexity and the one before. The
 folds' trees keep the whole sample's priors and order of tied values, and are grown and pruned at
-absolute thresholds, scaled by the fold's share of the weight.
+absolute thresholds, scaled by the fold's share of the weight. An ordered level that lies on a cut
+goes to the upper side here, as any number does, though predictions send it to the lower.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,8 @@ from pyensemble.core.errors import ArgumentError
 from pyensemble.data.design import Design
 from pyensemble.learners.cart.fitting import class_costs, grown_nodes, sorted_design
 from pyensemble.learners.cart.growth import grow
-from pyensemble.learners.cart.structures import Costs, Limits, Rows
+from pyensemble.learners.cart.replay import visits
+from pyensemble.learners.cart.structures import LEFT, NONE, Costs, Limits, Rows
 from pyensemble.learners.cart.tree import Tree
 from pyensemble.rng import RandomStream
 
@@ -51,6 +54,7 @@ def validated_errors(
         held = folds == fold
         share = rows.weights[~held].sum() / total
         fold_tree = _fold_tree(design, _among(rows, ~held), costs, limits, root_risk * share)
+        fold_tree = _with_majorities(fold_tree, design, held)
         x, y, weights = design.x[held], design.y[held], rows.weights[held]
         for k, threshold in enumerate(tried * share):
             errors = _errors(y, fold_tree.nodes.value[fold_tree.destinations(x, threshold)], costs)
@@ -79,6 +83,27 @@ def _fold_tree(design: Design, rows: Rows, costs: Costs, limits: Limits, scale: 
     return Tree(
         *grown_nodes(design, rows, costs, limits, is_complete), np.empty(0), rows.n_levels, cp
     )
+
+
+def _with_majorities(tree: Tree, design: Design, held: BoolArray) -> Tree:
+    """The tree with sizes that steer a held-out row that no rule can place.
+
+    In predicting, such a row joins the larger child. Here R sends it where the split itself sent
+    more weight, and on a tie to the right. Finding that side is slow, and seldom needed.
+    """
+
+    def steered(goes_left: BoolArray) -> Tree:
+        sizes = np.zeros_like(tree.nodes.size)
+        inner = tree.nodes.left != NONE
+        sizes[tree.nodes.left[inner] + ~goes_left[inner]] = 1
+        return replace(tree, nodes=tree.nodes._replace(size=sizes))
+
+    goes_left, x = np.zeros(len(tree.nodes.left), bool), design.x[held]
+    if np.array_equal(steered(goes_left).destinations(x), steered(~goes_left).destinations(x)):
+        return tree
+    for visit in visits(tree, design.take(np.flatnonzero(~held))):
+        goes_left[visit.node] = visit.heavier == LEFT
+    return steered(goes_left)
 
 
 def _errors(y: Any, predicted: FloatArray, costs: Costs) -> FloatArray:
