@@ -177,11 +177,11 @@ _EARTH = Method(
     parity=Parity(
         "numerical",
         1e-8,
-        note="Where two terms gain exactly alike (a rescaled copy of a column, or a factor's last "
-        "contrasts), rounding picks one in R and the first wins here; the models can then differ "
-        "as two resamples' do. Where the terms "
-        "separate the classes, probabilities can differ as they do between R's own builds. "
-        "Case weights are refused.",
+        note="Where two terms gain exactly alike (a rescaled copy of a column, a factor's last "
+        "contrasts, products of dummies), rounding picks one in R and the first wins here, and "
+        "the models can differ from there on. Rounding also picks between equally probable "
+        "classes. Where the terms separate the classes, probabilities can differ as they do "
+        "between R's own builds. Case weights are refused.",
     ),
 )
 
