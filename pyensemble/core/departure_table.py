@@ -276,6 +276,28 @@ _OF_METHODS = (
         methods=("lda", "qda"),
         sign="a combination of earlier columns within",
     ),
+    _failing(
+        "constant_in_lasso",
+        "A constant column in `lasso`, `ridge` and `enet`",
+        "The fit fails",
+        "It is dropped, with a warning",
+        methods=("lasso", "ridge", "enet"),
+        sign="being constant or a combination",
+    ),
+    _failing(
+        "singular_rlm",
+        "Constant or collinear columns in `rlm`",
+        "The fit fails",
+        "They are dropped, with a warning",
+        methods=("rlm",),
+        sign="being constant or a combination",
+    ),
+    Departure(
+        "lasso_inputs",
+        "`lasso`, `ridge` and `enet` with one predictor, or with factors in `x`",
+        "The fit fails",
+        "They work; factors become contrasts",
+    ),
     Departure(
         "lost_components",
         '`pcaNNet` after `"pca"`',
@@ -319,7 +341,7 @@ _OF_METHODS = (
     Departure("gbm_logical", "`gbm` with a True/False column in x/y", "Error", "Fitted"),
     Departure(
         "pls_one_column",
-        "`pls` with a single predictor",
+        "`pls` or `pcr` with a single predictor",
         "The default grid can fail",
         "Fitted with one component",
     ),

@@ -214,15 +214,15 @@ ANNOUNCEMENTS = (
     Announcement(
         "pls has more components than the rank",
         _R_REFUSES + _NUMBERS,
-        we_say="pls has room for only",
-        methods=("pls",),
+        we_say="(pls|pcr) has room for only",
+        methods=("pls", "pcr"),
     ),
     Announcement(
         "pls takes a single predictor",
         _R_REFUSES,
         departure="pls_one_column",
         r_says="wrong sign in 'by' argument",
-        methods=("pls",),
+        methods=("pls", "pcr"),
     ),
     Announcement(
         "pls classifies with factors in x",
@@ -332,6 +332,25 @@ ANNOUNCEMENTS = (
         _R_REFUSES + _NUMBERS,
         departure="absent_class",
         we_say="absent_class",
+    ),
+    Announcement(
+        "the lasso drops a constant column",
+        _R_REFUSES + _NUMBERS,
+        departure="constant_in_lasso",
+        r_says="columns of x have zero variance",
+    ),
+    Announcement(
+        "rlm drops collinear columns",
+        _R_REFUSES + _NUMBERS,
+        departure="singular_rlm",
+        r_says="'x' is singular",
+    ),
+    Announcement(
+        "the lasso takes one predictor, or factors",
+        _R_REFUSES,
+        departure="lasso_inputs",
+        r_says="subscript out of bounds|requires numeric/complex",
+        methods=("lasso", "ridge", "enet"),
     ),
     Announcement(
         "BoxCox meets a value that is not positive",

@@ -116,6 +116,8 @@ def r_code(workflow):
     lines = [
         "library(caret)",
         "library(caretEnsemble)",
+        # earth looks for its own contrasts on the search path.
+        *(["library(earth)"] if "earth" in str(workflow).lower() else []),
         f"training <- head(rows, -{NEW_ROWS})",
         f"new <- tail(rows, {NEW_ROWS})[-ncol(rows)]",
         f"set.seed({workflow.seed})",

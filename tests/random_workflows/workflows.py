@@ -85,7 +85,8 @@ class Workflow:
 def comparable_methods():
     """The methods that caret has too, by name."""
     methods = (get_method(name) for name in BUILT_IN if name not in _BEYOND_CARET)
-    return {m.name: m for m in methods if m.parity.grade != "none" and not m.combines_members}
+    measured = (m for m in methods if m.parity.grade not in ("none", "described"))
+    return {m.name: m for m in measured if not m.combines_members}
 
 
 def draw_workflow(seed, number, method=None):
