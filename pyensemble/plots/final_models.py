@@ -48,7 +48,7 @@ def _draw_errors(model: Train, ax: "Axes | None") -> "Figure":
     if curves.shape[1] == 1:
         axes = panel(ax, 6, 4)
         axes.plot(curves.index, curves.iloc[:, 0], color=BLUE)
-        label(axes, "Trees", curves.columns[0])
+        label(axes, "Trees", f"Error ({curves.columns[0]})")
     else:
         axes = _named_lines(curves, ax)
         label(axes, "Trees", "Error")
