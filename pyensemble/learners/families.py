@@ -126,9 +126,6 @@ class Family(NamedTuple):
                 f"holds {y[wrong][0]:g}. Choose another family or link, or transform y."
             )
 
-    def _link(self) -> Any:
-        return self.link_function()
-
     def link_function(self) -> Any:
         """The statsmodels link."""
         return _statsmodels_object("links", _LINKS[self.link])

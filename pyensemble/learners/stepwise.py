@@ -80,7 +80,7 @@ class _Stepwise(Weighted):
 
     def term_values(self, x: FloatArray) -> FloatArray:
         """Encoded rows as `model_` takes them."""
-        return _values(self.terms_, x, self.columns_)
+        return term_matrix(self.terms_, x, self.columns_)
 
     def coefficients(self) -> pd.Series:
         """The chosen model's coefficients."""
@@ -101,7 +101,7 @@ class _Stepwise(Weighted):
         search, positions = self.checked_settings(design), range(len(design.columns))
         singles: Terms = tuple((j,) for j in positions)
         scope = singles + tuple(itertools.combinations(positions if search.interactions else (), 2))
-        widths = [len(_columns([term], design.columns)) for term in scope]
+        widths = [len(term_columns([term], design.columns)) for term in scope]
         # Column 0 is the intercept's.
         parts = np.split(np.arange(1, sum(widths) + 1), np.cumsum(widths)[:-1])
         places, scorer = dict(zip(scope, parts, strict=True)), self._scorer(_design(scope, design))
@@ -318,11 +318,11 @@ def _with_one_more(terms: Terms, scope: Terms) -> list[Terms]:
 
 
 def _design(terms: Terms, design: Design) -> Design:
-    x = _values(terms, design.x, design.columns)
-    return replace(design, x=x, columns=_columns(terms, design.columns))
+    x = term_matrix(terms, design.x, design.columns)
+    return replace(design, x=x, columns=term_columns(terms, design.columns))
 
 
-def _values(terms: Sequence[Term], x: FloatArray, columns: Sequence[Column]) -> FloatArray:
+def term_matrix(terms: Sequence[Term], x: FloatArray, columns: Sequence[Column]) -> FloatArray:
     """The terms' columns of R's model matrix. In a product the first factor varies fastest."""
     blocks = [np.empty((len(x), 0))]
     for term in terms:
@@ -331,7 +331,8 @@ def _values(terms: Sequence[Term], x: FloatArray, columns: Sequence[Column]) -> 
     return np.hstack(blocks)
 
 
-def _columns(terms: Sequence[Term], columns: Sequence[Column]) -> tuple[Column, ...]:
+def term_columns(terms: Sequence[Term], columns: Sequence[Column]) -> tuple[Column, ...]:
+    """The names of `term_matrix`'s columns."""
     named: list[Column] = []
     for term in terms:
         first, *others = (expanded_columns((columns[j],)) for j in term)
@@ -343,3 +344,6 @@ def _columns(terms: Sequence[Term], columns: Sequence[Column]) -> tuple[Column, 
 
 def _label(term: Term, columns: Sequence[Column]) -> str:
     return ":".join(str(columns[j].name) for j in term)
+
+
+_values, _columns = term_matrix, term_columns

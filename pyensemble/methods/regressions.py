@@ -106,6 +106,7 @@ _GLM_TYPES = {kind: partial(_on_glm_scale, kind) for kind in ("link", "response"
 _SEARCH_CALL = DirectCall(
     arguments=frozenset({"start", "interactions"}),
     whole_factors=True,
+    needs_intercept=True,
     drops_unused_levels=True,
     types=_GLM_TYPES,
 )
@@ -125,7 +126,10 @@ METHODS = [
         takes_factors=True,
         takes_weights=True,
         parity=Parity(
-            "numerical", 1e-8, note="Constant or collinear columns, which R refuses, are dropped."
+            "numerical",
+            1e-8,
+            note="Constant or collinear columns, which R refuses, are dropped. Formulas with "
+            "calls such as I(x^2), on which caret's rlm fails, work.",
         ),
         direct=DirectCall(
             defaults={"intercept": True, "psi": "psi.huber"},
@@ -145,7 +149,7 @@ METHODS = [
         takes_weights=True,
         runs_in="threads",
         parity=Parity("numerical", 1e-8),
-        direct=DirectCall(drops_unused_levels=True, types=_GLM_TYPES),
+        direct=DirectCall(needs_intercept=True, drops_unused_levels=True, types=_GLM_TYPES),
     ),
     Method(
         name="lmStepAIC",

@@ -282,6 +282,7 @@ METHODS = [
         parity=Parity("numerical", 1e-8),
         direct=DirectCall(
             defaults=_glmboost_defaults,
+            needs_intercept=True,
             types={"class": "raw", "link": _boosted_link, "response": _boosted_response},
         ),
     ),

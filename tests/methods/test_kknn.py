@@ -53,6 +53,7 @@ def test_neighbours_are_weighted_as_defined(kernel, power):
     assert_allclose(model.predict(NEW), expected, rtol=1e-9)
 
 
+@pytest.mark.slow
 def test_k_is_the_first_with_the_least_leave_one_out_error():
     scaled, labels = X / X.std(axis=0), Y > 0
     for ours, theirs, y in [

@@ -4,13 +4,17 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pyensemble as pe
-from tests.support.brief_runs import assert_brief_run_matches_r, assert_same_importance
-from tests.support.r_values import case_data, run_names
+from tests.support.brief_runs import (
+    assert_brief_run_matches_r,
+    assert_same_importance,
+    brief_run_names,
+)
+from tests.support.r_values import case_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 
 
-@pytest.mark.parametrize("name", run_names("regression_trains"))
+@pytest.mark.parametrize("name", brief_run_names("regression_trains"))
 def test_train_equals_r(r_case, name):
     run = r_case("regression_trains")[name]
     model = assert_brief_run_matches_r(run)
@@ -91,7 +95,9 @@ SEARCHES = {
 
 
 @pytest.mark.parametrize("search", SEARCHES)
-@pytest.mark.parametrize("data", ["mixed_regression", "mixed_binary", "pima"])
+@pytest.mark.parametrize(
+    "data", ["mixed_regression", pytest.param("mixed_binary", marks=pytest.mark.slow), "pima"]
+)
 def test_step_equals_r(calls, data, search):
     rows, record = case_data(data), calls["step"][data][search]
     k = np.log(len(rows)) if search == "bic" else 2
@@ -131,6 +137,12 @@ def test_a_search_can_keep_nothing():
 def test_what_cannot_work_is_refused(method, arguments, message):
     with pytest.raises(pe.PyensembleError, match=message):
         pe.fit("y ~ .", data=case_data("cars"), method=method, **arguments)
+
+
+@pytest.mark.parametrize("method", ["bayesglm", "step", "lmStepAIC", "glmboost"])
+def test_a_formula_without_an_intercept_is_refused(method):
+    with pytest.raises(pe.ArgumentError, match="intercept"):
+        pe.fit("y ~ wt - 1", data=case_data("cars"), method=method)
 
 
 def test_rlm_names_the_columns_that_it_drops():

@@ -5,13 +5,17 @@ from numpy.testing import assert_allclose
 import pyensemble as pe
 from pyensemble.learners.lars import EnetRegressor
 from pyensemble.methods import registry
-from tests.support.brief_runs import assert_brief_run_matches_r, assert_same_importance
-from tests.support.r_values import case_data, predictors, run_names
+from tests.support.brief_runs import (
+    assert_brief_run_matches_r,
+    assert_same_importance,
+    brief_run_names,
+)
+from tests.support.r_values import case_data, predictors
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
 
 
-@pytest.mark.parametrize("name", run_names("shrunken_trains"))
+@pytest.mark.parametrize("name", brief_run_names("shrunken_trains"))
 def test_train_equals_r(r_case, name):
     run = r_case("shrunken_trains")[name]
     model = assert_brief_run_matches_r(run)

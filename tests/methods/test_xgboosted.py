@@ -2,7 +2,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pyensemble as pe
-from tests.support.brief_runs import assert_brief_run_matches_r
+from tests.support.brief_runs import assert_brief_run_matches_r, brief_run_names
 from tests.support.r_values import case_data, predictors, run_names
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
@@ -14,7 +14,7 @@ SETTINGS = {
 
 
 @pytest.mark.identical
-@pytest.mark.parametrize("name", run_names("xgblinear"))
+@pytest.mark.parametrize("name", brief_run_names("xgblinear"))
 def test_xgblinear_equals_r(r_case, name):
     assert_brief_run_matches_r(r_case("xgblinear")[name])
 

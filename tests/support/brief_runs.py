@@ -1,14 +1,24 @@
 """Replays a record from `brief_run` in tests/r_cases/_brief.R."""
 
 import pandas as pd
+import pytest
 
 import pyensemble as pe
+from tests.support.r_values import run_names
 from tests.support.train_runs import (
     assert_same_grid,
     assert_same_values,
     in_our_names,
     replay_train,
 )
+
+
+def brief_run_names(case):
+    """A case's runs. The quick suite keeps those on the data with ties and factors."""
+    return [
+        pytest.param(name, marks=() if "mixed" in name else pytest.mark.slow)
+        for name in run_names(case)
+    ]
 
 
 def assert_brief_run_matches_r(record):
