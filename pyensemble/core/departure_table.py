@@ -299,6 +299,18 @@ _OF_METHODS = (
         "They work; factors become contrasts",
     ),
     Departure(
+        "earth_link_scale",
+        "`earth` with `glm` and a numeric outcome, in `train`",
+        "Scored on the link scale",
+        "An error; `fit` takes it",
+    ),
+    Departure(
+        "svm_class_weights",
+        "An SVM with `class_weights` and probabilities",
+        "Inverts those of two classes that are not in alphabetical order, and fails with three",
+        "Each class gets its own probability",
+    ),
+    Departure(
         "lost_components",
         '`pcaNNet` after `"pca"`',
         "The network has no inputs",

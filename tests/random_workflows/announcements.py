@@ -353,6 +353,19 @@ ANNOUNCEMENTS = (
         methods=("lasso", "ridge", "enet"),
     ),
     Announcement(
+        "rounding picks between earth's equally probable classes",
+        ("held-out labels",),
+        listed="Rounding also picks between equally probable classes",
+        methods=("earth", "gcvEarth"),
+    ),
+    Announcement(
+        "earth's terms separate the classes",
+        _NUMBERS,
+        listed="Where the terms separate the classes",
+        we_say="fitted probabilities of 0 or 1|did not converge",
+        methods=("earth", "gcvEarth"),
+    ),
+    Announcement(
         "BoxCox meets a value that is not positive",
         _WE_REFUSE,
         we_say="BoxCox was fitted to positive values",
