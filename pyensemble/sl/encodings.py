@@ -53,7 +53,7 @@ class Encoding(NamedTuple):
                 )
             x[:, j] = np.searchsorted(codes, x[:, j])
         if self.coding == "products":
-            return stepwise._values(self._terms(), x, self.columns)
+            return stepwise.term_matrix(self._terms(), x, self.columns)
         if self.coding in ("whole", "numbers"):
             return x
         expanded = self._expanded()
@@ -68,7 +68,7 @@ class Encoding(NamedTuple):
 
     def _coded_columns(self) -> tuple[Column, ...]:
         if self.coding == "products":
-            return stepwise._columns(self._terms(), self.columns)
+            return stepwise.term_columns(self._terms(), self.columns)
         if self.coding in ("whole", "numbers"):
             return self.columns
         return expanded_columns(self._expanded())

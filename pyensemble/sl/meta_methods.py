@@ -106,13 +106,14 @@ def _likeliest(data: LevelOne) -> FloatArray:
 
 
 def _likeliest_mixture(data: LevelOne) -> FloatArray:
+    """As in R, the weights count in this method's risks but not in its search."""
     kept = least_squares.distinct_columns(data.z)
-    odds, shares = _log_odds(data.z[:, kept], data.trim), data.weights / data.weights.sum()
+    odds = _log_odds(data.z[:, kept], data.trim)
 
     def loss(beta: FloatArray) -> tuple[float, FloatArray]:
         linear = odds @ beta
-        value = shares @ (np.logaddexp(0, linear) - data.y * linear)
-        return float(value), (shares * (expit(linear) - data.y)) @ odds
+        value = np.mean(np.logaddexp(0, linear) - data.y * linear)
+        return float(value), (expit(linear) - data.y) @ odds / len(odds)
 
     found = minimize(
         loss,
@@ -134,7 +135,7 @@ def _deviances(data: LevelOne) -> FloatArray:
 
 
 def _largest_area(data: LevelOne) -> FloatArray:
-    start = np.where(data.failed, 0, 1 / len(data.failed))
+    start = ~data.failed / np.count_nonzero(~data.failed)
     return searched.area_coefficients([(data.z, data.y == data.y.max())], None, start)
 
 

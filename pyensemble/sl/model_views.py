@@ -67,7 +67,7 @@ def column_views(fit: "SuperLearnerFit") -> tuple[Model, dict[str, Model]]:
         return fit.predict(rows.frame, only_sl=True, rng=stream).pred.to_numpy()
 
     z, view = fit.z.to_numpy(), partial(ColumnView, fit.y, fit.family)
-    working = np.flatnonzero(~(fit.errors_in_cv_library.array | fit.errors_in_library.array))
+    working = np.flatnonzero(~(fit.errors_in_cv_library | fit.errors_in_library))
     members: dict[str, Model] = {
         fit.library_names[j]: view(z[:, j], partial(one, j)) for j in working
     }

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyensemble.core.arguments import flag
 from pyensemble.core.arrays import FloatArray
-from pyensemble.core.errors import ArgumentError
+from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.learners import boosting, cart, forest, xgb
 from pyensemble.learners.forest.ranger import draw_seed
 from pyensemble.rng import RandomStream
@@ -103,6 +103,12 @@ def _random_forest(
     maxnodes: int | None = None,
     importance: bool = False,
 ) -> Any:
+    ordered = [column.name for column in case.design.columns if column.ordered]
+    if ordered and not case.is_binomial:
+        raise DataError(
+            f"As in R, a regression refuses the ordered factors {listing(ordered)}. Pass their "
+            "codes, .cat.codes."
+        )
     return grown_forest(
         case, nodesize, mtry=mtry, ntree=ntree, maxnodes=maxnodes, importance=importance
     )
@@ -158,6 +164,14 @@ def _gbm(
     n_cores: int | None = None,
 ) -> BestIteration:
     case.require_family("gaussian", "binomial")
+    if logical := [column.name for column in case.design.columns if column.is_logical]:
+        seeds = _fold_seeds(case, cv_folds)  # R refuses as it starts on the first fold.
+        if n_cores == 1:
+            case.rng.reseed(seeds[0])
+        raise DataError(
+            f"As in R it refuses the True/False columns {listing(logical)}. Convert them with "
+            ".astype(int)."
+        )
     model = boosting.GBMRegressor(
         distribution="bernoulli" if case.is_binomial else "gaussian",
         n_trees=gbm_trees,
@@ -171,15 +185,19 @@ def _gbm(
     return BestIteration(case.fitted(model), model.best_iteration("cv"))
 
 
+def _fold_seeds(case: Case, cv_folds: int) -> list[int]:
+    one_permutation(case)
+    return [int(seed) for seed in case.rng.runif(cv_folds, 1 - 2**31, 2**31)]
+
+
 def _gbm_draws(
     case: Case, *, gbm_trees: int, cv_folds: int, n_cores: int | None, **settings: Any
 ) -> None:
     """Folds, their seeds, and a draw for each row and tree; on one core, the last fold's too."""
     n_rows, rng = len(case.design.y), case.rng
-    one_permutation(case)
-    seeds = rng.runif(cv_folds, 1 - 2**31, 2**31)
+    seeds = _fold_seeds(case, cv_folds)
     if n_cores == 1:
-        rng.reseed(int(seeds[-1]))
+        rng.reseed(seeds[-1])
         n_rows += n_rows - n_rows // cv_folds
     for _ in range(n_rows):
         rng.runif(gbm_trees)

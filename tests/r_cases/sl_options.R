@@ -23,7 +23,7 @@ runs <- list(
 for (method in methods) {
   runs[[method]] <- sl_run("binomial", mixed, method = method, obsWeights = rows$w)
 }
-for (method in setdiff(methods, "method.NNLS2")) {
+for (method in paste0("method.", c("NNLS", "NNloglik", "AUC"))) {
   runs[[paste("broken", method)]] <- sl_run("binomial", c(three, "broken"), method = method)
 }
 
