@@ -2,6 +2,7 @@
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.linear_model import Ridge
 
 import pyensemble as pe
 
@@ -16,6 +17,10 @@ def last_candidate(results, metric, maximize):
 
 def long_petals(rows):
     return rows["Petal.Length"] > 4
+
+
+def ridge_learner(y, x):
+    return Ridge().fit(x, y)
 
 
 class Halves:
@@ -52,4 +57,4 @@ def _predict_median(model, x, candidates, wanted, context):
 
 
 MEDIAN = pe.Method("saved_median", "Median", _fit_median, _predict_median, ("regression",))
-TRUSTED = [worst_error, last_candidate, long_petals, Halves, ShiftedMean]
+TRUSTED = [worst_error, last_candidate, long_petals, Halves, ShiftedMean, ridge_learner]
