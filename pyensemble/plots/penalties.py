@@ -29,7 +29,7 @@ def draw_penalty_curve(
         table["Lambda"], table["Measure"], table["SE"], fmt="o", color=RED, ecolor=GREY, ms=3
     )
     lines = [
-        axes.axvline(penalty, **GUIDE | {"linestyle": dashes, "linewidth": 1.2})
+        axes.axvline(penalty, color=GUIDE["color"], linestyle=dashes, linewidth=1.2)
         for penalty, dashes in zip(marks.values(), ("--", ":"), strict=True)
     ]
     add_legend(axes, lines, list(marks), inside="best")

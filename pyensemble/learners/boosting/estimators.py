@@ -205,13 +205,13 @@ class _GBM(Weighted):
         """After each iteration, the mean deviance of a part of the rows, taken in R's order."""
         loss, n_trees = LOSS_CODES[self.distribution_], len(self.trees_.value)
         rows, total = row_order(design, loss)[part], np.zeros(self.n_trees_)
-        targets, weights = targets_of(design, loss).T, case_weights(design)
+        targets, weights = targets_of(design, loss).T.astype(float), case_weights(design)
         for block in np.array_split(rows, 1 + len(rows) * n_trees // _CELLS_PER_BLOCK):
             checkpoint()
             # Taken as one iteration with an output for each, the trees give their values apart.
-            steps, x = np.zeros((len(block), n_trees)), recoded(design.x[block], self.recodings_)
-            add_trees(self.trees_, 0, 1, np.ascontiguousarray(x), self.n_levels_, steps)
-            steps = steps.reshape(len(block), self.n_trees_, targets.shape[1])
+            apart, x = np.zeros((len(block), n_trees)), recoded(design.x[block], self.recodings_)
+            add_trees(self.trees_, 0, 1, np.ascontiguousarray(x), self.n_levels_, apart)
+            steps: FloatArray = apart.reshape(len(block), self.n_trees_, targets.shape[1])
             if loss == MULTINOMIAL:
                 # R measures this loss before each iteration's trees are added.
                 steps = np.concatenate([np.zeros_like(steps[:, :1]), steps[:, :-1]], axis=1)

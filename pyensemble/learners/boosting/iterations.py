@@ -1,6 +1,7 @@
 """The boosting loop: draw a bag, take residuals, grow a tree per class, and update the scores."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -172,7 +173,7 @@ def _locate_leaves(
         values[0] = work.nodes[0].total / work.nodes[0].weight
         return
     for leaf in range(values.size):
-        size = np.int64(0)
+        size: Any = np.int64(0)  # A literal would have numba compile `location` twice.
         for i in range(work.bag.size - 1):
             row = work.bag[i]
             if work.leaf_of[row] == leaf:

@@ -162,8 +162,8 @@ class _Earth(Learner):
 
     def printout(self) -> list[Block]:
         """R's `print`: what was selected, and how well it fits."""
-        used = self.terms_.dirs.any(axis=0)
-        ranked = self.importance()[used].sort_values(["nsubsets", "gcv"], ascending=False)
+        used = np.flatnonzero(self.terms_.dirs.any(axis=0))
+        ranked = self.importance().take(used).sort_values(["nsubsets", "gcv"], ascending=False)
         degrees = np.bincount(np.count_nonzero(self.terms_.dirs, axis=1))
         lines = [
             f"Termination condition: {self.termination_}",
@@ -174,7 +174,7 @@ class _Earth(Learner):
         ]
         title = (
             f"Selected {len(self.coef_)} of {len(self.forward_terms_.dirs)} terms, and "
-            f"{used.sum()} of {len(used)} predictors"
+            f"{len(used)} of {len(self.columns_)} predictors"
         )
         return [title, "\n".join(lines), *self._glm_blocks()]
 

@@ -38,7 +38,7 @@ class Hinges(NamedTuple):
     def names(self, columns: Sequence[Column]) -> list[str]:
         """As R writes them: "h(rm-6.4) * age"."""
         return [
-            " * ".join(_written(columns[j], dirs[j], cuts[j]) for j in np.flatnonzero(dirs))
+            " * ".join(_written(columns[j], dirs[j], cuts[j]) for j in dirs.nonzero()[0].tolist())
             or "(Intercept)"
             for dirs, cuts in zip(self.dirs, self.cuts, strict=True)
         ]
