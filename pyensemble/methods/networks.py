@@ -65,12 +65,6 @@ def _check(name: str, design: Design, arguments: Mapping[str, Any]) -> None:
     learner.check_settings(design)
 
 
-def _check_multinom_call(design: Design, arguments: Mapping[str, Any]) -> None:
-    if "intercept" in arguments:
-        raise ArgumentError("multinom always has an intercept here. Leave out the formula's - 1.")
-    _check("multinom", design, arguments)
-
-
 def _refuse_contradiction(name: str, design: Design, switch: str, value: bool) -> None:
     # A softmax is a cross-entropy fit over linear units, so R lets those two switches pass.
     if design.task == "multiclass" and switch != "softmax":
@@ -231,8 +225,7 @@ METHODS = [
         importance=_summed_coefficients,
         direct=DirectCall(
             defaults={"decay": 0.0},
-            arguments=frozenset({"intercept"}),
-            check=_check_multinom_call,
+            needs_intercept=True,
             types={"class": "raw", "probs": "prob"},
         ),
         parity=Parity("identical", note=_NEEDS_EQUAL_INPUTS),
