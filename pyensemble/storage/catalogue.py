@@ -166,6 +166,13 @@ CLASSES = {
     "c50.classifier": "learners.c50.estimators:C50Classifier",
     "c50.tree": "learners.c50.tree:DecisionTree",
     "c50.rules": "learners.c50.rules:RuleSet",
+    "sl.fit": "sl.single_fit:SuperLearnerFit",
+    "sl.nested_fit": "sl.nested_fit:CVSuperLearnerFit",
+    "sl.cv_control": "sl.cv_control:CVControl",
+    "sl.fit_control": "sl.cv_control:FitControl",
+    "sl.library": "sl.library:Library",
+    "sl.entry": "sl.library:Entry",
+    "sl.algorithm": "sl.library:Algorithm",
 }
 
 FUNCTIONS = {
