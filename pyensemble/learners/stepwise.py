@@ -344,6 +344,3 @@ def term_columns(terms: Sequence[Term], columns: Sequence[Column]) -> tuple[Colu
 
 def _label(term: Term, columns: Sequence[Column]) -> str:
     return ":".join(str(columns[j].name) for j in term)
-
-
-_values, _columns = term_matrix, term_columns
