@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -265,6 +266,7 @@ METHODS: list[Method] = [
         name="parRF",
         label="Parallel Random Forest",
         fit=_fit_par_rf,
+        direct=replace(_RANDOM_FOREST, names=()),
         parity=Parity("identical", note="Equal to R's without a parallel backend."),
     ),
     Method(
@@ -290,8 +292,8 @@ METHODS: list[Method] = [
         runs_in="threads",
         parity=Parity(
             "identical",
-            note="Equal to R's on Linux, whose trees differ from R's on macOS. Missing values, and "
-            "the hellinger, beta and poisson rules, are refused.",
+            note="Equal to R's on Linux, whose trees can differ from R's elsewhere. Missing "
+            "values, and the hellinger, beta and poisson rules, are refused.",
         ),
     ),
 ]
