@@ -23,6 +23,8 @@ from pyensemble.methods.registry import BUILT_IN, get_method
 
 HERE = Path(__file__).parent
 XGB_REPAIR = HERE.parent / "tests" / "r_cases" / "_xgbtree.R"
+# kknn has no build for this R, and caret's xgbLinear fails on xgboost 3.
+NOT_IN_THIS_R = ("kknn", "xgbLinear")
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -78,6 +80,7 @@ def comparisons(methods: list[str], task: str, frame: pd.DataFrame) -> dict[str,
 
 def main() -> None:
     of_caret = [name for name in BUILT_IN if not get_method(name).combines_members]
+    of_caret = [name for name in of_caret if name not in NOT_IN_THIS_R]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("methods", nargs="*", default=of_caret, help="all of them by default")
     methods = parser.parse_args().methods

@@ -12,16 +12,19 @@ import r_compat
 
 SECTIONS = {
     "rng": "Random numbers",
-    "data": "Formulas and preprocessing",
+    "data": "Data, formulas and preprocessing",
     "resampling": "Partitions and controls",
     "methods": "Methods and specs",
-    "tuning": "One model",
+    "tuning": "Fitting one model",
+    "model": "Fitted models",
     "ensemble": "Lists and stacks",
-    "learners": "Mapped estimators",
+    "subsets": "Mapped ensembles",
+    "selection": "Feature selection",
     "metrics": "Metrics",
-    "analysis": "Analysis and plots",
+    "analysis": "Analysis",
+    "plots": "Plots",
     "storage": "Saving",
-    "errors": "Errors",
+    "core": "Settings and errors",
 }
 # Other modules call these, but users should not.
 INTERNAL = {"predict_matrix", "predict_rows", "member_importance", "paired", "describe"}
@@ -35,6 +38,7 @@ def main_reference() -> str:
         by_folder[getattr(pe, name).__module__.split(".")[1]].append(name)
     loaders = [name for name in dir(pe.datasets) if name.startswith("load_")]
     sections = [_section(SECTIONS[folder], "pe", pe, found) for folder, found in by_folder.items()]
+    sections.append(_section("SuperLearner", "pe.sl", pe.sl, pe.sl.__all__))
     sections.append(_section("Data sets", "pe.datasets", pe.datasets, loaders))
     sections.append(_section("The R bridge", "r_compat", r_compat, r_compat.__all__))
     return "\n\n".join(sections)
