@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arrays import FloatArray, IntArray
+from pyensemble.core.display import Block, Report, Verbatim
 from pyensemble.core.errors import DataError, listing
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier, Labels, Weighted
+from pyensemble.learners.c50.describing import rules_text, tree_text
 from pyensemble.learners.c50.grower import Grower, by_predictor
+from pyensemble.learners.c50.rules import RuleSet
 from pyensemble.learners.c50.settings import checked_settings
 from pyensemble.learners.c50.tree import best_classes
 from pyensemble.learners.c50.trials import run_trials
@@ -112,6 +116,41 @@ class C50Classifier(Classifier, Weighted):
         check_is_fitted(self)
         labels: Labels = self.levels_[self.staged(self._matrix(X), [len(self.members_)])[0][0]]
         return labels
+
+    def printout(self) -> list[Block]:
+        """What R prints: the kind of model and its size."""
+        sizes = [member.size for member in self.members_]
+        what = "number of rules" if self.rules else "tree size"
+        lines = [f"Number of predictors: {len(self.columns_)}"]
+        if self.trials > 1:
+            lines.append(f"Number of boosting iterations: {len(sizes)} of {self.trials} requested")
+            what = f"average {what}"
+        lines.append(f"{what.capitalize()}: {round(float(np.mean(sizes)), 1):g}")
+        title = "Rule-Based Model" if self.rules else "Classification Tree"
+        return [title, Verbatim("\n".join(lines))]
+
+    def summary_of(self, design: Design | None) -> Report:
+        """R's `summary`: each tree or rule set, its `sizes`, training `confusion` and `usage`."""
+        blocks, classes, confusion = self.printout(), self.levels_.tolist(), None
+        for trial, member in enumerate(self.members_):
+            if len(self.members_) > 1:
+                blocks.append(f"Trial {trial}:")
+            if isinstance(member, RuleSet):
+                blocks.append(Verbatim(rules_text(member, self.columns_, classes)))
+            else:
+                blocks.append(Verbatim(tree_text(member, self.columns_, classes)))
+        if design is not None:
+            counts = np.zeros((len(classes), len(classes)), np.int64)
+            np.add.at(counts, (design.y, self.staged(design.x, [len(self.members_)])[0][0]), 1)
+            confusion = pd.DataFrame(counts, classes, classes)
+            n_wrong = counts.sum() - counts.trace()
+            blocks.append(f"Training errors: {n_wrong} of {counts.sum()}. Rows are true classes.")
+            blocks.append(confusion)
+        usage = pd.Series(self.feature_importances_, [column.name for column in self.columns_])
+        usage = usage[usage > 0].sort_values(ascending=False, kind="stable")
+        blocks.append(usage.to_frame("Attribute usage (%)"))
+        sizes = [member.size for member in self.members_]
+        return Report(blocks, sizes=sizes, confusion=confusion, usage=usage)
 
 
 def check_predictors(design: Design) -> None:
