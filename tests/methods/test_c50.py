@@ -58,15 +58,10 @@ def test_the_summary_shows_what_rs_does(r_case, name, pattern):
 
 
 def test_a_tree_may_outgrow_its_first_allotment_of_nodes():
-    level = np.arange(120) // 4
-    x = pd.DataFrame({"level": pd.Categorical(level)})
-    tree = C50Classifier().fit(x, level)
-    assert tree.members_[0].size == 30
-    x = np.arange(6000.0)[:, None] % [6000, 77]
-    y = (x[:, 0] // 160 + x[:, 1] // 4).astype(int) % 7
-    deep = C50Classifier(min_cases=1, cf=0.9, no_global_pruning=True).fit(x, y)
-    assert deep.members_[0].end.size > 1024
-    assert deep.score(x, y) > 0.95
+    y = np.arange(4800) // 8
+    tree = C50Classifier().fit(y[:, None], y)
+    assert tree.members_[0].end.size == 2 * 600 - 1
+    assert tree.score(y[:, None], y) == 1
 
 
 @pytest.mark.parametrize(
@@ -75,7 +70,7 @@ def test_a_tree_may_outgrow_its_first_allotment_of_nodes():
         ({"tune_grid": {"trials": 101, "model": "tree", "winnow": False}}, "trials must be"),
         ({"tune_grid": {"trials": 1, "model": "rule", "winnow": False}}, "model must be"),
         ({"tune_grid": {"trials": 1, "model": "tree", "winnow": "FALSE"}}, "winnow must be"),
-        ({"control": {"CF": 1.5}}, "cf must be"),
+        ({"control": {"CF": 1.5}}, "cf must lie"),
         ({"control": {"minsplit": 3}}, "has no 'minsplit'"),
         ({"control": {"fuzzyThreshold": True}}, "only with fuzzyThreshold=False"),
         ({"control": 3}, "must be a dict"),

@@ -23,8 +23,8 @@ def count_classes(rows: Rows, node: Any, counts: FloatArray) -> float:
         counts[rows.y[row]] += rows.weights[row]
     weight = 0.0
     for k in range(counts.size):
+        weight = single(weight + counts[k])  # R adds each total before it rounds it.
         counts[k] = single(counts[k])
-        weight = single(weight + counts[k])
     return weight
 
 

@@ -28,7 +28,7 @@ def run_trials(grower: Grower) -> tuple[list[Member], FloatArray]:
             limits = grower.limits(float(np.float32(1.1 * tree.size / grower.y.size)))
             prices = Prices(grower, tree) if settings.rules else None
         member = rule_set(tree, grower, prices) if prices else tree
-        if trial > 1 and not member.tested.size:
+        if trial > 1 and settings.early_stopping and not member.tested.size:
             break
         now_used = used.copy()
         verdict = member.classify_training(grower.x, now_used)
