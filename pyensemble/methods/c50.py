@@ -28,8 +28,9 @@ _N_SEEDS = 4096
 
 
 def _grid(design: Design, length: int, context: Context) -> list[Candidate]:
+    # R lists the models alphabetically in its results. Their order here changes no number.
     trials = [1, *range(10, 10 * min(length, 11), 10)]
-    return crossed(trials=trials, model=_MODELS, winnow=(True, False))
+    return crossed(trials=trials, model=sorted(_MODELS), winnow=(True, False))
 
 
 def _random_grid(design: Design, length: int, context: Context) -> list[Candidate]:

@@ -92,7 +92,7 @@ def test_bad_registrations_are_refused(method, arguments, message):
         ("SL.mean", "Did you mean 'null'"),
         ("xgboost", "Did you mean 'xgbTree'"),
         ("ksvm", "Did you mean 'svmRadial' or 'svmLinear' or 'svmPoly'"),
-        ("C50", r"r_compat.r_method\('C5.0'\)"),
+        ("C50", "Did you mean 'C5.0'"),
         ("SL.earth", r"r_compat.r_method\('earth'\)"),
         ("earth", r"r_compat.r_method\('earth'\).*scikit-learn estimator"),
     ],

@@ -118,7 +118,9 @@ def _condition(tree: DecisionTree, parent: int, node: int) -> Condition:
 def _passes(condition: Condition, grower: Grower) -> BoolArray:
     if condition.levels is None:
         values = grower.x[condition.column]
-        passes: BoolArray = values > condition.cut if condition.is_above else values <= condition.cut
+        passes: BoolArray = (
+            values > condition.cut if condition.is_above else values <= condition.cut
+        )
         return passes
     is_chosen = np.zeros(grower.n_levels[condition.column] + 1, np.bool_)
     is_chosen[list(condition.levels)] = True

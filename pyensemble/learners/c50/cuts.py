@@ -107,7 +107,7 @@ def _best_cut(
         search.below[label] += weight
         search.above[label] -= weight
         lower += weight
-        before = label if before == NONE or before == label else _MIXED  # noqa: PLR1714
+        before = label if before in (NONE, label) else _MIXED
         if values[at] == values[at + 1]:
             continue
         after = at + 1

@@ -104,7 +104,10 @@ class C50Classifier(Classifier, Weighted):
             votes[rows, labels] += confidence.astype(np.float32)
             if stage in stages:
                 if stage > 1:
-                    labels, scores = best_classes(votes, self.members_[0].default), votes.astype(float)
+                    labels, scores = (
+                        best_classes(votes, self.members_[0].default),
+                        votes.astype(float),
+                    )
                 found[stage] = labels, scores / scores.sum(axis=1, keepdims=True)
         return [found[stage] for stage in stages]
 
@@ -164,6 +167,6 @@ def check_predictors(design: Design) -> None:
     unordered = [column for column in design.columns if not column.ordered]
     if names := [c.name for c in unordered if len(c.levels or ()) > _MOST_LEVELS]:
         raise DataError(
-            f"C5.0 groups at most {_MOST_LEVELS} levels of a factor, but {listing(names)} has more. "
-            "Drop it if it is an identifier, or pool its rare levels."
+            f"C5.0 groups at most {_MOST_LEVELS} levels of a factor, but {listing(names)} has "
+            "more. Drop it if it is an identifier, or pool its rare levels."
         )

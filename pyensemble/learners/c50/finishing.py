@@ -1,5 +1,6 @@
 """Tidying a pruned tree's level sets and cuts."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ def with_tidy_levels(tree: DecisionTree, kinds: IntArray) -> DecisionTree:
     splits = np.flatnonzero((tree.column != NONE) & (kinds[tree.column] >= ORDERED))
     if not splits.size:
         return tree
-    tree = replace(tree, levels=tree.levels.copy(), counts=tree.counts.copy())
+    tree = copy.deepcopy(tree)
     kept = np.ones(tree.end.size, np.bool_)
     possible: dict[int, BoolArray] = {}
     for node in splits.tolist():
@@ -42,6 +43,7 @@ def _merge_leaves(tree: DecisionTree, branches: list[int], kept: BoolArray) -> N
             if first != branch:
                 tree.levels[first] |= tree.levels[branch]
                 tree.counts[first] += tree.counts[branch]
+                tree.weights[first] += tree.weights[branch]
                 kept[branch] = False
 
 

@@ -108,7 +108,9 @@ class Grower:
         while True:
             checkpoint()
             weights, draft = self.weights.copy(), self._draft
-            develop(Rows(self.x, self.y, weights, rows.copy()), draft, self._search, limits, is_grown)
+            develop(
+                Rows(self.x, self.y, weights, rows.copy()), draft, self._search, limits, is_grown
+            )
             if draft.size[0] <= draft.nodes.size:
                 self.weights = weights
                 return _as_tree(draft)
@@ -173,5 +175,5 @@ def _as_tree(draft: Draft) -> DecisionTree:
     nodes = draft.nodes[order]
     column, end, label = (nodes[name].copy() for name in ("column", "end", "label"))
     cut = np.where(column == NONE, np.nan, nodes["cut"]).astype(np.float32)
-    counts = draft.counts[order].astype(np.float32)
-    return DecisionTree(column, cut, end, draft.levels[order], label, counts)
+    counts, weights = draft.counts[order].astype(np.float32), nodes["weight"].astype(np.float32)
+    return DecisionTree(column, cut, end, draft.levels[order], label, counts, weights)

@@ -132,4 +132,6 @@ def _branch_out(draft: Draft, search: Search, index: int) -> None:
         child.sibling = at + 1 if branch + 1 < n_branches else NONE
         for level in range(draft.levels.shape[1]):
             is_level = level < test.n_levels
-            draft.levels[at, level] = is_level and search.groups.branch[node.column, level] == branch
+            draft.levels[at, level] = (
+                is_level and search.groups.branch[node.column, level] == branch
+            )

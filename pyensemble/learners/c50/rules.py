@@ -30,7 +30,7 @@ class RuleSet:
     start : rule i has the conditions from `start[i]` up to `start[i + 1]`.
     column, cut, is_above, levels : each condition's predictor; for a number its cut and the side
         that passes; for a factor NaN and the levels that pass.
-    label, cover, correct : each rule's class, and the training weight that it covers and gets right.
+    label, cover, correct : each rule's class, and the weight that it covers and gets right.
     default, n_classes : the class of rows that fire no rule, and the number of classes.
     """
 

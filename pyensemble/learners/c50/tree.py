@@ -34,7 +34,7 @@ class DecisionTree:
     cut : the largest value of a numeric test's lower branch; otherwise NaN.
     end : the position after a node's last descendant, which is its next sibling's if it has one.
     levels : the levels that lead to a node from a parent that tests a factor.
-    label, counts : a node's class, and its training weight in each class.
+    label, counts, weights : a node's class, and its training weight by class and in all.
     """
 
     column: IntArray
@@ -43,16 +43,12 @@ class DecisionTree:
     levels: BoolArray
     label: IntArray
     counts: SingleArray
+    weights: SingleArray
 
     @property
     def default(self) -> int:
         """The class that wins ties."""
         return int(self.label[0])
-
-    @property
-    def weights(self) -> SingleArray:
-        """Each node's training weight."""
-        return np.ascontiguousarray(self.counts.cumsum(axis=1)[:, -1])
 
     @property
     def errors(self) -> SingleArray:
@@ -86,12 +82,13 @@ class DecisionTree:
         is_leaf = end == np.arange(1, end.size + 1)
         column = np.where(is_leaf, NONE, self.column[kept])
         cut = np.where(is_leaf, np.float32(np.nan), self.cut[kept])
-        return type(self)(column, cut, end, self.levels[kept], self.label[kept], self.counts[kept])
+        others = (self.levels, self.label, self.counts, self.weights)
+        return type(self)(column, cut, end, *(values[kept] for values in others))
 
     def as_written(self) -> Self:
         """The tree that R predicts with, having written this one as text and read it back."""
         counts, cut = to_digits(self.counts, COUNT_DIGITS), to_digits(self.cut, CUT_DIGITS)
-        return replace(self, counts=counts, cut=cut)
+        return replace(self, counts=counts, cut=cut, weights=counts.cumsum(axis=1)[:, -1].copy())
 
     def classify(self, x: SingleArray) -> Verdict:
         """Predict new rows, given with a row per predictor."""

@@ -7,6 +7,7 @@ from pyensemble.learners.c50.candidates import Prices
 from pyensemble.learners.c50.grower import Grower
 from pyensemble.learners.c50.rules import RuleSet
 from pyensemble.learners.c50.selection import rule_set
+from pyensemble.learners.c50.structures import SingleArray
 from pyensemble.learners.c50.tree import DecisionTree, Verdict
 
 Member = DecisionTree | RuleSet
@@ -28,7 +29,7 @@ def run_trials(grower: Grower) -> tuple[list[Member], FloatArray]:
             limits = grower.limits(float(np.float32(1.1 * tree.size / grower.y.size)))
             prices = Prices(grower, tree) if settings.rules else None
         member = rule_set(tree, grower, prices) if prices else tree
-        if trial > 1 and settings.early_stopping and not member.tested.size:
+        if 1 < trial < settings.trials and settings.early_stopping and not member.tested.size:
             break
         now_used = used.copy()
         verdict = member.classify_training(grower.x, now_used)
@@ -51,18 +52,19 @@ def run_trials(grower: Grower) -> tuple[list[Member], FloatArray]:
 
 
 def _sitting_out(grower: Grower, easy_weight: float) -> float:
-    """The weight up to which rows miss a growth. In large data, those always right come to."""
+    """The weight up to which rows miss a growth. In large data, the easy rows sit out."""
     if grower.y.size > _MANY_ROWS and easy_weight <= 0.2:
         return easy_weight + _LIGHTEST_ROW
     return 0.0
 
 
-def _retire_hopeless(grower: Grower, tallies: np.ndarray, verdict: Verdict, trial: int) -> None:
+def _retire_hopeless(grower: Grower, tallies: SingleArray, verdict: Verdict, trial: int) -> None:
     """Count the trial's votes, and give up on rows that the remaining trials cannot put right."""
     rows, requested = np.arange(grower.y.size), grower.settings.trials
-    tallies[rows, verdict.labels] += verdict.confidence.astype(np.float32)
+    tallies[rows, verdict.labels] += verdict.confidence
     if trial > requested / 2:
-        grower.weights[tallies.max(axis=1) - tallies[rows, grower.y] > requested - trial] = 0
+        within_reach = tallies[rows, grower.y] + np.float32(requested - trial)
+        grower.weights[tallies.max(axis=1) > within_reach] = 0
 
 
 def _reweigh(grower: Grower, is_wrong: BoolArray) -> float:
