@@ -101,7 +101,7 @@ class C50Classifier(Classifier, Weighted):
         votes, found = np.zeros((len(x), len(self.levels_)), np.float32), {}
         for stage, member in enumerate(self.members_[: max(stages)], start=1):
             labels, confidence, scores = member.classify(predictors)
-            votes[rows, labels] += confidence.astype(np.float32)
+            votes[rows, labels] += confidence
             if stage in stages:
                 if stage > 1:
                     labels, scores = (
