@@ -16,7 +16,7 @@ class Circumstances(NamedTuple):
     n_classes: int
     class_probs: bool
     weighted: bool
-    sampling: str | None
+    sampling: object
     steps: Sequence[str]
     grid: Sequence[Mapping[str, Any]]
     arguments: Mapping[str, Any]
@@ -219,6 +219,30 @@ _OF_TUNING = (
         "The weights follow their rows",
         when=lambda model: model.weighted and model.sampling is not None,
         certain=True,
+    ),
+    Departure(
+        "rose_levels",
+        '`sampling="rose"` when the first class is the rarer',
+        "The levels swap, which reverses the predictions of `glm` and others",
+        "The levels keep their order",
+    ),
+    Departure(
+        "rose_ties",
+        '`sampling="rose"` on equally large classes',
+        "The fit fails",
+        "The first class counts as the larger",
+    ),
+    Departure(
+        "rose_gaps",
+        '`sampling="rose"` with missing predictors',
+        "Incomplete rows are dropped unannounced",
+        "Refused",
+    ),
+    Departure(
+        "constant_filtered",
+        "A constant column in `sbf` for classes",
+        "Its p-value is rounding noise, and may pass",
+        "It never passes",
     ),
     _failing(
         "absent_class",

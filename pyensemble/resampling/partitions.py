@@ -11,7 +11,7 @@ from pyensemble.core.aliases import VectorLike
 from pyensemble.core.arguments import flag, number, whole_number
 from pyensemble.core.arrays import IntArray
 from pyensemble.core.display import Block, Displayed
-from pyensemble.core.errors import ArgumentError, DataError
+from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.outcome import Outcome, as_series, read_groups, read_outcome
 from pyensemble.resampling.strata import in_label_order, strata
 from pyensemble.rng import RandomStream, Seed, as_stream
@@ -121,7 +121,8 @@ def create_data_partition(
     times : int
         The number of samples.
     p : float
-        The share of each stratum to take, rounded up.
+        The share of each stratum to take, rounded up. A small class may thus be taken whole,
+        which gives a warning.
     list : bool
         If False, return one array (`times=1`) or an array with a column per sample.
     groups : int
@@ -149,6 +150,8 @@ def create_data_partition(
         np.sort(np.concatenate([_share_of(rows, p, stream) for rows in layers]))
         for _ in range(times)
     ]
+    if 0 < p < 1:
+        _warn_of_unsplit_classes(outcome, samples[0])
     if flag("list", list):
         return Partitions.numbered("Resample", samples)
     return samples[0] if len(samples) == 1 else np.column_stack(samples)
@@ -368,6 +371,20 @@ def _fold_numbers(outcome: Outcome, k: int, stream: RandomStream) -> IntArray:
 
 def _share_of(rows: IntArray, p: float, stream: RandomStream) -> IntArray:
     return rows if len(rows) == 1 else rows[stream.positions(len(rows), math.ceil(len(rows) * p))]
+
+
+def _warn_of_unsplit_classes(outcome: Outcome, sample: IntArray) -> None:
+    """Shares are rounded up, so no class is ever left out whole; and all samples take as many."""
+    if outcome.classes is None:
+        return
+    counts = np.bincount(outcome.values)
+    whole = np.flatnonzero((counts > 0) & (np.bincount(outcome.values[sample]) == counts))
+    if whole.size:
+        warn(
+            f"Every row of class {listing(outcome.classes[k] for k in whole)} is in the sample, so "
+            f"the other rows cannot test it: it has no more than {counts[whole].max()}, and the "
+            "share is rounded up. Lower p, or merge rare classes."
+        )
 
 
 def _outcome(y: Any) -> Outcome:
