@@ -1,6 +1,6 @@
 """The classic caretEnsemble example, ported line for line from R."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import pandas as pd
 
@@ -15,7 +15,9 @@ class SonarResult(NamedTuple):
     auc: pd.Series
 
 
-def run_sonar(sample_kind: str = "Rejection", n_jobs: int | None = None) -> SonarResult:
+def run_sonar(
+    sample_kind: Literal["Rejection", "Rounding"] = "Rejection", n_jobs: int | None = None
+) -> SonarResult:
     """Stack rf, gbm and rpart on the Sonar data with seed 107."""
     sonar = pe.datasets.load_sonar()
     pe.set_seed(107, sample_kind=sample_kind)
@@ -46,4 +48,5 @@ def run_sonar(sample_kind: str = "Rejection", n_jobs: int | None = None) -> Sona
 
     predictions = models.predict(testing).assign(ensemble=stack.predict(testing)["R"])
     correlations = pe.model_cor(pe.resamples(models))
-    return SonarResult(stack, correlations, pe.col_auc(predictions, testing["Class"]))
+    auc = cast(pd.Series, pe.col_auc(predictions, testing["Class"]))  # Two classes: one row.
+    return SonarResult(stack, correlations, auc)

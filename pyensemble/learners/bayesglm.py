@@ -52,6 +52,7 @@ class _Priors(NamedTuple):
 
 
 class _BayesGLM(LinearModel):
+    family: Any
     size_limits = "each column"
     # statsmodels' results would describe a fit without the priors.
     as_statsmodels = None  # type: ignore[assignment]

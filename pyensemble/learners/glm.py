@@ -1,7 +1,7 @@
 """R's `lm` and `glm`."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,7 @@ from pyensemble.learners.linear_reports import (
     lm_summary,
     statsmodels_results,
 )
+from pyensemble.learners.magnitudes import SizeLimits
 from pyensemble.rng import RandomStream, as_stream
 
 LM_TOLERANCE = 1e-7
@@ -35,7 +36,7 @@ LM_TOLERANCE = 1e-7
 class LinearModel(Weighted):
     """Coefficients with their standard errors."""
 
-    size_limits = "overall"
+    size_limits: ClassVar[SizeLimits] = "overall"
 
     def coefficients(self) -> pd.Series:
         """R's `coef`: the intercept first, and NaN for dropped columns."""

@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from pyensemble.core.arguments import choice, flag, number, positive, whole_number
-from pyensemble.core.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint
 from pyensemble.core.errors import DataError
 from pyensemble.data.design import Design
@@ -68,7 +68,8 @@ class _GLMBoost(Weighted):
         self.offset_ = self._offset(float(np.average(rows.y, weights=rows.weights)))
         self._boost(rows, mstop, nu)
         self.mstop_ = int(np.argmin(self._criteria(rows, nu))) + 1 if prune else mstop
-        self.chosen_, self.steps_ = self.chosen_[: self.mstop_], self.steps_[: self.mstop_]
+        self.chosen_: IntArray = self.chosen_[: self.mstop_]
+        self.steps_: FloatArray = self.steps_[: self.mstop_]
         self.intercept_, self.coef_ = self._line(None)
 
     def _rows(self, design: Design, center: bool) -> _Rows:

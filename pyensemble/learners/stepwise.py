@@ -134,7 +134,7 @@ class _Stepwise(Weighted):
                     f"A model of {rank} coefficients fits the rows exactly (n_samples={len(y)}), "
                     "so it has no AIC and no step can be chosen. Use fewer columns, or lasso."
                 )
-            return _Misfit(len(design.y) * np.log(residuals @ residuals), rank)
+            return _Misfit(float(len(design.y) * np.log(residuals @ residuals)), rank)
 
         return score
 

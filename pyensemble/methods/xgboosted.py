@@ -91,7 +91,7 @@ def _check(design: Design, arguments: Mapping[str, Any]) -> None:
     import_xgboost()
     # Scripts often spell out the objective that the outcome implies; no other is offered.
     usual = OBJECTIVES[design.task]
-    if not design.classes and arguments.get("objective") in (OBJECTIVES[t] for t in CLASS_TASKS):
+    if not design.classes and arguments.get("objective") in [OBJECTIVES[t] for t in CLASS_TASKS]:
         raise ArgumentError(
             f"objective={arguments['objective']!r} is for classes, but y is numeric. Convert it "
             'with .astype("category").'

@@ -76,7 +76,8 @@ def _extension(parts: list[Any]) -> Any:
     name, cells = parts[0], object_array(parts[1:])
     if name == _DEFAULT_TEXT and isinstance(_TEXT, np.dtype):
         return np.where(pd.isna(cells), np.nan, cells)
-    return pd.array(cells, dtype=_TEXT if name == _DEFAULT_TEXT else _dtype(name))
+    dtype: Any = _TEXT if name == _DEFAULT_TEXT else _dtype(name)
+    return pd.array(cells, dtype=dtype)
 
 
 def _arrow_name(kind: Any) -> Any:
