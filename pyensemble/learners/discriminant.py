@@ -15,9 +15,10 @@ from pyensemble.core.arguments import fraction
 from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.display import Block
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
+from pyensemble.core.rank import independent_columns, upper_triangle
 from pyensemble.data.design import Design
 from pyensemble.learners.base import Classifier
-from pyensemble.learners.least_squares import independent_columns, upper_triangle, warn_of_dropped
+from pyensemble.learners.least_squares import warn_of_dropped
 from pyensemble.rng import RandomStream
 
 Prior = ArrayLike | Mapping[Any, float]

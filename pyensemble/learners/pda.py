@@ -5,9 +5,9 @@ import numpy as np
 from pyensemble.core.arguments import number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import DataError
+from pyensemble.core.rank import upper_triangle
 from pyensemble.data.design import Design
 from pyensemble.learners.discriminant import LDAClassifier
-from pyensemble.learners.least_squares import upper_triangle
 
 # A spread below this share of the largest is rounding error.
 _ROUNDING = 1e-10

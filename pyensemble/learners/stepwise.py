@@ -16,6 +16,7 @@ from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.compiled import checkpoint
 from pyensemble.core.display import Block, Report
 from pyensemble.core.errors import DataError
+from pyensemble.core.rank import upper_triangle
 from pyensemble.data.contrasts import expand_factors, expanded_columns
 from pyensemble.data.design import Column, Design
 from pyensemble.learners.base import Classifier, Regressor, Weighted
@@ -27,7 +28,7 @@ from pyensemble.learners.glm import (
     LMRegressor,
     model_rows,
 )
-from pyensemble.learners.least_squares import least_squares, upper_triangle
+from pyensemble.learners.least_squares import least_squares
 from pyensemble.rng import RandomStream
 
 Term = tuple[int, ...]

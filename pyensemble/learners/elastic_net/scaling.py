@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyensemble.core.arrays import BoolArray, FloatArray
+from pyensemble.core.rank import upper_triangle
 from pyensemble.data.design import Design, case_weights
 from pyensemble.learners.base import weighted_rows
-from pyensemble.learners.least_squares import upper_triangle
 
 # From this many columns on, R screens a least-squares fit's columns with the strong rules.
 MANY_COLUMNS = 500

@@ -10,11 +10,12 @@ from pyensemble.core.arguments import choice, number, whole_number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.display import Block, Report
 from pyensemble.core.errors import ArgumentError
+from pyensemble.core.rank import independent_columns, upper_triangle
 from pyensemble.data.design import Column, Design, outcome_matrix
 from pyensemble.learners.base import Classifier, Learner, Regressor
 from pyensemble.learners.families import Family
 from pyensemble.learners.glm import GLMRegressor
-from pyensemble.learners.least_squares import independent_columns, least_squares, upper_triangle
+from pyensemble.learners.least_squares import least_squares
 from pyensemble.learners.mars.forward import Rules, forward_pass
 from pyensemble.learners.mars.pruning import Subsets, backward_pass
 from pyensemble.learners.mars.terms import Hinges

@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 
 from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.compiled import checkpoint
-from pyensemble.learners.least_squares import upper_triangle
+from pyensemble.core.rank import upper_triangle
 
 
 class Subsets(NamedTuple):
