@@ -14,6 +14,9 @@ from pyensemble.core.errors import ArgumentError, DataError, collected_warnings,
 from pyensemble.data.design import Column
 from pyensemble.data.formula import Formula, parse_formula
 from pyensemble.data.outcome import Outcome, per_row, read_groups, read_weights, training_outcome
+from pyensemble.data.recipes.prepared import PreparedRecipe
+from pyensemble.data.recipes.recipe import Recipe
+from pyensemble.data.recipes.training import modelled_outcome
 from pyensemble.data.schema import Schema, as_frame, refuse_duplicate_names, without_new_levels
 
 NA_ADVICE = (
@@ -30,6 +33,7 @@ class RawTable(NamedTuple):
     y: pd.Series
     formula: Formula | None
     has_index: bool
+    recipe: Recipe | None = None
 
     @property
     def candidates(self) -> list[Hashable]:
@@ -79,7 +83,18 @@ class Dataset:
 
 
 def read_table(x: Any, y: Any, data: Any) -> RawTable:
-    """Either a formula with its data (by keyword, or second as in R), or predictors and outcome."""
+    """A formula or recipe with its data (by keyword, or second as in R), or x and the outcome."""
+    if isinstance(x, PreparedRecipe):
+        raise ArgumentError(
+            "Pass the recipe as it was before prep: it is estimated anew within each resample."
+        )
+    if isinstance(x, Recipe):
+        if (y is None) == (data is None) or isinstance(y, pd.Series):
+            raise ArgumentError("A recipe names its own outcome: pass data=, but not y.")
+        frame = as_frame(y if data is None else data, "data")
+        recipe = x.for_table(frame)
+        y = modelled_outcome(recipe, frame)
+        return RawTable(frame.drop(columns=[y.name]), y, None, True, recipe)
     if isinstance(x, str):
         if data is not None and y is not None:
             raise ArgumentError("A formula names its own outcome: pass data=, but not y.")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from pyensemble.core.arrays import FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.errors import DataError, did_you_mean, listing, warn
 from pyensemble.data import factors
 from pyensemble.data.design import Column
@@ -183,14 +183,23 @@ class Schema:
 def without_new_levels(frame: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
     """`frame` with any level that `columns` lack made missing; itself if there is none."""
     for column in columns:
-        values = frame.get(column.name)
-        if column.levels is not None and isinstance(values, pd.Series):
-            kind_of(values, f"Column {column.name!r} of newdata")  # Refuses dates and lists.
-            is_known = factors.matched_codes(values, column.levels) >= 0
-            if not is_known.all():
-                frame = frame.copy(deep=False)
-                frame[column.name] = values.astype(object).where(is_known)
+        is_new = new_level_rows(frame, column)
+        if is_new.any():
+            frame = frame.copy(deep=False)
+            frame[column.name] = frame[column.name].astype(object).where(~is_new)
     return frame
+
+
+def new_level_rows(frame: pd.DataFrame, column: Column) -> BoolArray:
+    """Which rows have a label in this column that is none of its levels."""
+    values = None if column.levels is None else frame.get(column.name)
+    if column.levels is None or not isinstance(values, pd.Series):
+        return np.zeros(len(frame), dtype=bool)
+    kind_of(values, f"Column {column.name!r} of newdata")  # Refuses dates and lists.
+    is_new: BoolArray = (
+        factors.matched_codes(values, column.levels) < 0
+    ) & values.notna().to_numpy()
+    return is_new
 
 
 def refuse_infinite(x: FloatArray, columns: tuple[Column, ...], what: str) -> None:
@@ -262,9 +271,10 @@ def _encode(values: pd.Series, column: Column, what: str) -> FloatArray:
         raise DataError(
             f"{where} has levels that training did not: {listing(unseen)}. Its levels are "
             f"{listing(column.levels)}.{factors.why_unmatched(unseen[0], column.levels)} Recode "
-            "these values to one of its levels or drop their rows; or merge rare levels into one, "
-            "such as 'other', and train again. To keep every level, as an R factor does, convert "
-            "with pe.factor before splitting."
+            "these values to one of its levels, or predict with unseen='missing' to take them as "
+            "missing values; or train with a recipe whose step_novel or step_other gives them a "
+            "level. To keep every level, as an R factor does, convert with pe.factor before "
+            "splitting."
         )
     factors.warn_of_levels_read_as_missing(codes, column.levels, where)
     return np.where(codes < 0, np.nan, codes)

@@ -16,11 +16,12 @@ from pyensemble.core.departures import describe_departures
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, FitError, did_you_mean, listing, warn
 from pyensemble.data.names import unique_names
+from pyensemble.data.recipes.recipe import Recipe
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, new_z
 from pyensemble.methods.spec import MethodsLike, ModelSpec, named_entries, tune_check
 from pyensemble.model.interface import Fitted
-from pyensemble.model.new_rows import labelled_frame, predict_in_chunks
+from pyensemble.model.new_rows import Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train, describe_outcome, describe_sampling
 from pyensemble.resampling.control import TrainControl
@@ -97,6 +98,7 @@ class CaretList(Displayed, Fitted, Mapping[str, Train]):
         *,
         excluded_class_id: Hashable = 1,
         aggregate_resamples: bool = True,
+        unseen: Unseen = "error",
         rng: Seed = None,
     ) -> pd.DataFrame:
         """Every member's predictions; without `newdata`, the held-out predictions Z.
@@ -109,6 +111,8 @@ class CaretList(Displayed, Fitted, Mapping[str, Train]):
             thus holds the probability of the *second* level.
         aggregate_resamples : bool
             If False, Z has a row for each time that a row was held out, instead of their mean.
+        unseen : {"error", "missing"}
+            Refuse levels that training lacked, or take them as missing values, with a warning.
         rng : RandomStream or int, optional
 
         Returns
@@ -122,7 +126,9 @@ class CaretList(Displayed, Fitted, Mapping[str, Train]):
             rows, z = held_out_z(self, layout, flag("aggregate_resamples", aggregate_resamples))
             return with_plain_names(labelled_frame(z, self[0].dataset.index[rows], layout.names))
         stream = as_stream(rng)
-        index, z = predict_in_chunks(newdata, lambda rows: new_z(self, layout, rows, stream))
+        index, z = predict_in_chunks(
+            newdata, lambda rows: new_z(self, layout, rows, stream), unseen
+        )
         return with_plain_names(labelled_frame(z, index, layout.names))
 
     @property
@@ -192,7 +198,7 @@ ModelsLike: TypeAlias = (
 
 @completing("data")
 def caret_list(
-    x: str | TableLike,
+    x: str | Recipe | TableLike,
     y: VectorLike | TableLike | None = None,
     *,
     data: TableLike | None = None,

@@ -15,15 +15,15 @@ from pyensemble.core.arguments import choice, flag, fraction
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.departures import describe_departures
 from pyensemble.core.display import Block, Displayed
-from pyensemble.core.errors import ArgumentError, DataError, listing
+from pyensemble.core.errors import ArgumentError, DataError, collected_warnings, listing
 from pyensemble.data.outcome import Outcome
-from pyensemble.data.schema import as_frame
+from pyensemble.data.schema import as_frame, without_new_levels
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import Layout, lay_out, new_z, remaining_classes
 from pyensemble.methods.registry import ENSEMBLE_METHOD
 from pyensemble.model.interface import Model
-from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
+from pyensemble.model.new_rows import NewRows, Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.shuffling import shuffled_importance
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train, describe_modelled_class, describe_sampling, tuning_table
@@ -106,6 +106,7 @@ class CaretStack(Displayed, Model):
         excluded_class_id: Hashable = 0,
         return_class_only: bool = False,
         aggregate_resamples: bool = True,
+        unseen: Unseen = "error",
         rng: Seed = None,
     ) -> pd.Series: ...
     @overload
@@ -119,6 +120,7 @@ class CaretStack(Displayed, Model):
         excluded_class_id: Hashable = 0,
         return_class_only: Literal[False] = False,
         aggregate_resamples: bool = True,
+        unseen: Unseen = "error",
         rng: Seed = None,
     ) -> pd.DataFrame: ...
     @overload
@@ -132,6 +134,7 @@ class CaretStack(Displayed, Model):
         excluded_class_id: Hashable = 0,
         return_class_only: Literal[False] = False,
         aggregate_resamples: bool = True,
+        unseen: Unseen = "error",
         rng: Seed = None,
     ) -> pd.DataFrame: ...
     @overload
@@ -145,6 +148,7 @@ class CaretStack(Displayed, Model):
         excluded_class_id: Hashable = 0,
         return_class_only: Literal[True],
         aggregate_resamples: bool = True,
+        unseen: Unseen = "error",
         rng: Seed = None,
     ) -> pd.Series: ...
     @overload
@@ -158,6 +162,7 @@ class CaretStack(Displayed, Model):
         excluded_class_id: Hashable = 0,
         return_class_only: bool = False,
         aggregate_resamples: bool = True,
+        unseen: Unseen = "error",
         rng: Seed = None,
     ) -> pd.Series | pd.DataFrame: ...
     def predict(
@@ -170,6 +175,7 @@ class CaretStack(Displayed, Model):
         excluded_class_id: Hashable = 0,
         return_class_only: bool = False,
         aggregate_resamples: bool = True,
+        unseen: Unseen = "error",
         rng: Seed = None,
     ) -> pd.Series | pd.DataFrame:
         """Predict new rows; without `newdata`, give the meta-learner's held-out predictions.
@@ -190,6 +196,8 @@ class CaretStack(Displayed, Model):
             The same as `type="raw"`.
         aggregate_resamples : bool
             Without `newdata`, False gives a row for each time that a row was held out.
+        unseen : {"error", "missing"}
+            Refuse levels that training lacked, or take them as missing values, with a warning.
         rng : RandomStream or int, optional
         """
         labels, stream = self._wants_labels(type, return_class_only), as_stream(rng)
@@ -197,10 +205,10 @@ class CaretStack(Displayed, Model):
             raise ArgumentError("se=True gives a band around numbers, not around class labels.")
         aggregate = flag("aggregate_resamples", aggregate_resamples)
         if se and newdata is not None:
-            z = self.meta_features(newdata, stream)
+            z = self.meta_features(newdata, stream, unseen=unseen)
             index, values = z.index, self.ens_model.predict_matrix(NewRows(z), stream)
         else:
-            index, values = self._matrix(newdata, stream, aggregate)
+            index, values = self._matrix(newdata, stream, aggregate, unseen)
         if labels:
             codes = np.where(np.isnan(values).any(axis=1), -1, np.argmax(values, axis=1))
             return Outcome(codes, self.levels).as_series(index, self.ens_model.dataset.outcome_name)
@@ -208,7 +216,9 @@ class CaretStack(Displayed, Model):
         names = [self.levels[k] for k in kept] if self.levels else ["pred"]
         if se:
             z = self.meta_features(None, stream) if newdata is None else z
-            importance = self.member_importance(newdata, stream)
+            with collected_warnings():  # They were given above.
+                shuffled = self.meta_features(newdata, stream, unseen=unseen)
+            importance = shuffled_importance(self.ens_model.predict_matrix, shuffled, stream, True)
             band = NormalDist().inv_cdf(fraction("level", level)) * self._spread(z, importance)
             rows = self._held_out(aggregate)[0] if newdata is None else slice(None)
             return _banded(values[:, kept], band[rows, None], index, names)
@@ -217,7 +227,7 @@ class CaretStack(Displayed, Model):
         return pd.Series(values[:, 0], index=index, name="pred")
 
     def predict_interval(
-        self, newdata: TableLike, level: float = 0.9, *, rng: Seed = None
+        self, newdata: TableLike, level: float = 0.9, *, unseen: Unseen = "error", rng: Seed = None
     ) -> pd.DataFrame:
         """Conformal prediction intervals for a regression, as columns `pred`, `lwr` and `upr`.
 
@@ -236,7 +246,7 @@ class CaretStack(Displayed, Model):
                 f"{len(errors)} held-out rows support a level of at most "
                 f"{len(errors) / (len(errors) + 1):.4g}. Lower level, or train on more rows."
             )
-        index, values = self._matrix(newdata, as_stream(rng))
+        index, values = self._matrix(newdata, as_stream(rng), unseen=unseen)
         return _banded(values, errors[rank - 1], index, ["pred"])
 
     def summary(self, *, rng: Seed = None) -> Summary:
@@ -270,19 +280,24 @@ class CaretStack(Displayed, Model):
 
         return titled(draw_scores(self.scores(metric), ax), ax, main, xlab, ylab)
 
-    def meta_features(self, newdata: TableLike | None = None, rng: Seed = None) -> pd.DataFrame:
+    def meta_features(
+        self, newdata: TableLike | None = None, rng: Seed = None, *, unseen: Unseen = "error"
+    ) -> pd.DataFrame:
         """What the meta-learner sees: Z and any original features; by default its training rows."""
         if newdata is None:
             frame = self.ens_model.dataset.frame()
             if frame is None:
                 return self.models.predict(excluded_class_id=self.excluded_class_id)
             return with_plain_names(frame)
-        z = self.models.predict(newdata, excluded_class_id=self.excluded_class_id, rng=rng)
+        z = self.models.predict(
+            newdata, excluded_class_id=self.excluded_class_id, unseen=unseen, rng=rng
+        )
         if not self.original_features:
             return z
-        return with_plain_names(
-            with_columns(z, as_frame(newdata, "newdata"), self.original_features)
-        )
+        frame = with_columns(z, as_frame(newdata, "newdata"), self.original_features)
+        if unseen == "missing":
+            frame = without_new_levels(frame, self.ens_model.features.schema.columns)
+        return with_plain_names(frame)
 
     def member_importance(
         self, newdata: TableLike | None, stream: RandomStream, normalize: bool = True
@@ -297,7 +312,7 @@ class CaretStack(Displayed, Model):
         rows.used.update(self.original_features)
         frame = pd.DataFrame(z, columns=self._z_columns, copy=False)
         frame = with_columns(frame, rows.frame, self.original_features)
-        return self.ens_model.predict_matrix(NewRows(frame), stream)
+        return self.ens_model.predict_matrix(NewRows(frame, unseen=rows.unseen), stream)
 
     @cached_property
     def _layout(self) -> Layout:
@@ -327,10 +342,12 @@ class CaretStack(Displayed, Model):
         )
 
     def _matrix(
-        self, newdata: Any, stream: RandomStream, aggregate: bool = True
+        self, newdata: Any, stream: RandomStream, aggregate: bool = True, unseen: Unseen = "error"
     ) -> tuple[pd.Index, FloatArray]:
         if newdata is not None:
-            return predict_in_chunks(newdata, lambda rows: self.predict_matrix(rows, stream))
+            return predict_in_chunks(
+                newdata, lambda rows: self.predict_matrix(rows, stream), unseen
+            )
         rows, values = self._held_out(aggregate)
         return self.ens_model.dataset.index[rows], values
 

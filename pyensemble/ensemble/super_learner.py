@@ -1,9 +1,10 @@
 """Stacks as scikit-learn estimators. They only delegate to `caret_list` and `caret_stack`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any, Self, TypeAlias
 
@@ -17,7 +18,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from pyensemble.core.aliases import TableLike, VectorLike
-from pyensemble.core.arguments import whole_number
+from pyensemble.core.arguments import choice, whole_number
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.config import config_context
 from pyensemble.core.departures import unannounced
@@ -29,10 +30,12 @@ from pyensemble.ensemble.lists import CaretList, caret_list
 from pyensemble.ensemble.risks import member_risks
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.ensemble.stacking import caret_stack
+from pyensemble.ensemble.stand_ins import with_stand_ins
 from pyensemble.learners.base import most_probable_or_refuse
 from pyensemble.methods.spec import ModelSpec, tune_check
 from pyensemble.metrics.summaries import two_class_summary
 from pyensemble.model.interface import Fitted
+from pyensemble.model.new_rows import Unseen
 from pyensemble.resampling.control import TrainControl, train_control
 from pyensemble.resampling.folds import draw_folds
 from pyensemble.resampling.partitions import group_codes
@@ -67,6 +70,10 @@ _SHARED_DOC = """
     metric : str, optional
         What the learners are tuned by. As in `caret_list`, the default is "RMSE", or "ROC" for two
         classes and "Accuracy" for more; a TrainControl whose summary lacks that uses its first.
+    unseen : {"error", "missing"}
+        What becomes of a level that training lacked, as happens to text in `cross_val_score`.
+        "missing" takes it as a missing value, with a warning. A scorer needs a number for every
+        row, so where a learner gives none for that, the column's commonest level stands in.
 
     Attributes
     ----------
@@ -103,6 +110,8 @@ def control_from_cv(cv: Any, groups: Any) -> TrainControl:
 class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
     """What `SuperLearnerClassifier` and `SuperLearnerRegressor` share."""
 
+    unseen: Unseen = "error"  # For a model that was saved without the setting.
+
     def __init__(
         self,
         learners: Iterable[Learner | tuple[str, Learner]] | Mapping[str, Learner],
@@ -113,6 +122,7 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
         progress: bool | None = None,
         random_state: Seed | np.random.RandomState = None,
         metric: str | None = None,
+        unseen: Unseen = "error",
     ) -> None:
         self.learners = learners
         self.meta = meta
@@ -121,6 +131,7 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
         self.progress = progress
         self.random_state = random_state
         self.metric = metric
+        self.unseen = unseen
 
     def fit(
         self,
@@ -131,6 +142,7 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
     ) -> Self:
         """Cross-validate the learners, refit them to all rows, and fit the meta-learner to Z."""
         self._check_names()
+        choice("unseen", self.unseen, ("error", "missing"))
         table, outcome = self._training_data(X, y)
         stream = as_stream(self.random_state)
         shared: dict[str, Any] = {"n_jobs": self.n_jobs, "progress": self.progress, "rng": stream}
@@ -163,9 +175,9 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
 
     def transform(self, X: TableLike) -> FloatArray:
         """The learners' predictions, in the columns of `z_`."""
-        table = self._new_data(X)
-        z = self.stack_.models.predict(table, excluded_class_id=self._excluded(), rng=self._seed)
-        return np.array(z)
+        table, excluded = self._new_data(X), self._excluded()
+        predict = partial(self.stack_.models.predict, excluded_class_id=excluded)
+        return np.array(self._for_every_row(predict, table))
 
     def get_feature_names_out(self, input_features: VectorLike | None = None) -> NDArray[Any]:
         """The columns of `z_` and of `transform`."""
@@ -253,9 +265,15 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
         return {"dtype": np.float64, "ensure_all_finite": "allow-nan" if allowed else True}
 
     def _predicted(self, X: Any) -> Any:
-        # A fixed seed for R's random tie-breaks, so that predicting is repeatable.
         table = self._new_data(X)
-        return self.stack_.predict(table, rng=self._seed)
+        return self._for_every_row(self.stack_.predict, table)
+
+    def _for_every_row(self, predict: Callable[..., Any], table: pd.DataFrame) -> Any:
+        # A fixed seed for R's random tie-breaks, so that predicting is repeatable.
+        seeded = partial(predict, unseen=self.unseen, rng=self._seed)
+        if self.unseen != "missing":
+            return seeded(table)
+        return with_stand_ins(seeded, table, self.stack_.models[0].dataset)
 
     def _control(self, table: Any, y: pd.Series, groups: Any, stream: RandomStream) -> TrainControl:
         return control_from_cv(self.cv, groups)
@@ -284,7 +302,9 @@ class SuperLearnerRegressor(RegressorMixin, SuperLearner):
     def predict_interval(self, X: TableLike, level: float = 0.9) -> pd.DataFrame:
         """Conformal intervals, as columns `pred`, `lwr` and `upr`; see `CaretStack`."""
         table = self._new_data(X)
-        return self.stack_.predict_interval(table, level, rng=self._seed)
+        return pd.DataFrame(
+            self._for_every_row(partial(self.stack_.predict_interval, level=level), table)
+        )
 
     def _outcome(self, y: pd.Series) -> pd.Series:
         if kind_of(y, "y") == "labels":

@@ -152,6 +152,11 @@ def takes_new_levels(estimator: Any) -> bool:
     )
 
 
+def cross_fits(estimator: Any) -> bool:
+    """Whether its `fit_transform` gives the training rows other values than `transform` would."""
+    return any(_is_a(part, "TargetEncoder") for part in _parts(estimator))
+
+
 def takes_missing(estimator: Any) -> bool:
     imputes = any(hasattr(part, "missing_values") for part in _parts(estimator))
     steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]

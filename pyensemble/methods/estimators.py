@@ -101,7 +101,7 @@ def _fit(template: Any, design: Design, candidate: Candidate, context: Context) 
     configured = foreign.unfitted_copy(template).set_params(**settings)
     estimator = foreign.seeded(configured, lambda: abs(context.rng.seed))
     model = Wrapped(estimator, Schema(design.columns), _labels(estimator, design))
-    y = design.y.copy() if model.labels is None else pd.Index(model.labels).to_numpy()[design.y]
+    y = given_outcome(estimator, design)
     foreign.fit_estimator(estimator, decoded(model.schema, design.x), y, design.weights)
     return model
 
@@ -137,6 +137,12 @@ def _prediction(model: Wrapped, table: pd.DataFrame | FloatArray, wanted: Wanted
 def _importance(model: Wrapped, candidate: Candidate, design: Design) -> FloatArray | None:
     scores = getattr(model.estimator, "feature_importances_", None)
     return None if scores is None else np.asarray(scores, dtype=np.float64)[:, None]
+
+
+def given_outcome(estimator: Any, design: Design) -> NDArray[Any]:
+    """The outcome as the estimator is given it."""
+    labels = _labels(estimator, design)
+    return design.y.copy() if labels is None else pd.Index(labels).to_numpy()[design.y]
 
 
 def _labels(estimator: Any, design: Design) -> tuple[Any, ...] | None:

@@ -13,7 +13,7 @@ from pyensemble.methods.registry import get_method
 # The arguments of `train` that a spec may set for its own model. Any others are the learner's.
 TRAIN_OPTIONS = frozenset(
     {"pre_process", "metric", "maximize", "tr_control", "tune_grid", "tune_length"}
-    | {"weights", "columns", "formula"}
+    | {"weights", "columns", "formula", "recipe"}
 )
 
 
@@ -47,7 +47,7 @@ def caret_model_spec(method: MethodLike = "rf", **train_args: object) -> ModelSp
     **train_args
         Arguments of `train` for this member alone: `tune_grid`, `tune_length`, `pre_process`,
         `metric`, `maximize`, `tr_control`, `weights` and the method's own. `columns=[...]` or
-        `formula="~ a + b"` gives the member its own predictors.
+        `formula="~ a + b"` gives the member its own predictors, and `recipe=` its own recipe.
 
     Examples
     --------

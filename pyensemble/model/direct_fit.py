@@ -16,7 +16,7 @@ from pyensemble.core.display import Block, Report
 from pyensemble.core.errors import ArgumentError, UnknownArgumentError, listing
 from pyensemble.data.outcome import Outcome
 from pyensemble.methods.record import Context, DirectCall, Method, Wanted
-from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
+from pyensemble.model.new_rows import NewRows, Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.reading import called_with
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import ModelFigure, Train, describe_candidate
@@ -43,10 +43,17 @@ class DirectFit(Train):
     n_dropped: int = 0
 
     @overload  # type: ignore[override]  # R's own functions have more types than caret's.
-    def predict(self, newdata: TableLike | None = None, *, rng: Seed = None) -> pd.Series: ...
+    def predict(
+        self, newdata: TableLike | None = None, *, unseen: Unseen = "error", rng: Seed = None
+    ) -> pd.Series: ...
     @overload
     def predict(
-        self, newdata: TableLike | None, type: Literal["prob"], *, rng: Seed = None
+        self,
+        newdata: TableLike | None,
+        type: Literal["prob"],
+        *,
+        unseen: Unseen = "error",
+        rng: Seed = None,
     ) -> pd.DataFrame: ...
     @overload
     def predict(
@@ -54,6 +61,7 @@ class DirectFit(Train):
         newdata: TableLike | None = None,
         type: str = "raw",
         *,
+        unseen: Unseen = "error",
         rng: Seed = None,
         **options: object,
     ) -> pd.Series | pd.DataFrame: ...
@@ -62,6 +70,7 @@ class DirectFit(Train):
         newdata: TableLike | None = None,
         type: str = "raw",
         *,
+        unseen: Unseen = "error",
         rng: Seed = None,
         **options: object,
     ) -> pd.Series | pd.DataFrame:
@@ -74,6 +83,8 @@ class DirectFit(Train):
             "raw" for numbers or labels and "prob" for class probabilities, as on a `Train`; or one
             of the R function's own, such as "link", "response" or "class". The default is "raw"
             for every method, whatever R's is.
+        unseen : {"error", "missing"}
+            As on a `Train`.
         rng : RandomStream or int, optional
         **options
             The R function's own, such as `s` for glmnet or `interval` for lm.
@@ -82,10 +93,12 @@ class DirectFit(Train):
         kind = choice("type", type, list(dict.fromkeys(["raw", "prob", *types])))
         own = types.get(kind, kind)
         if callable(own) and (options or kind not in ("raw", "prob")):
-            return self._predict_own(own, kind, self._table(newdata), stream, options)
+            return self._predict_own(own, kind, self._table(newdata), stream, options, unseen)
         kind = own if isinstance(own, str) else kind
         if options and callable(with_options := types.get(kind)):
-            return self._predict_own(with_options, kind, self._table(newdata), stream, options)
+            return self._predict_own(
+                with_options, kind, self._table(newdata), stream, options, unseen
+            )
         if options:
             raise UnknownArgumentError(
                 f"predict(type={type!r}) of {self.function} takes no argument {listing(options)}."
@@ -93,8 +106,8 @@ class DirectFit(Train):
         if newdata is None and self._call.without_newdata:
             return self._out_of_bag(kind == "prob", stream)
         if kind == "prob":
-            return super().predict(newdata, "prob", rng=stream)
-        return super().predict(newdata, rng=stream)
+            return super().predict(newdata, "prob", unseen=unseen, rng=stream)
+        return super().predict(newdata, unseen=unseen, rng=stream)
 
     def plot(  # type: ignore[override]  # There is no tuning profile, and so no metric.
         self,
@@ -156,6 +169,7 @@ class DirectFit(Train):
         table: Any,
         stream: RandomStream,
         options: Mapping[str, object],
+        unseen: Unseen,
     ) -> pd.Series | pd.DataFrame:
         names: list[Hashable] = []
 
@@ -171,7 +185,7 @@ class DirectFit(Train):
             values[usable] = np.asarray(made, dtype=np.float64)[: usable.sum()]
             return values
 
-        index, values = predict_in_chunks(table, predict)
+        index, values = predict_in_chunks(table, predict, unseen)
         if values.ndim == 2:
             is_by_class = values.shape[1] == len(self.levels or ())
             headings = names or (self.levels if is_by_class else None) or range(values.shape[1])

@@ -13,6 +13,7 @@ from pyensemble.data.design import Column
 from pyensemble.data.factors import levels_of, matched_codes
 from pyensemble.data.features import Features
 from pyensemble.data.preprocessing import Preprocessing
+from pyensemble.data.recipes.training import FittedRecipe
 from pyensemble.data.schema import kind_of
 from pyensemble.methods.record import (
     Candidate,
@@ -23,6 +24,17 @@ from pyensemble.methods.record import (
     Wanted,
     class_codes,
 )
+from pyensemble.model.stages import (
+    FittedStage,
+    is_foreign,
+    places_new_levels,
+    run_stages,
+    stage_width,
+)
+from pyensemble.rng import RandomStream
+
+# Dummies can make rows thousands of times wider than their table, so they are made in batches.
+_CELLS_AT_ONCE = 16_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,7 @@ class Adapter:
     n_carried : how many trailing columns pass by all this.
     n_classes : the outcome's number of classes; 0 for regression.
     present : the classes that the learner saw, if not all of them.
+    stages : a recipe and transformers, which a model has in place of `preprocessing`.
     """
 
     preprocessing: Preprocessing | None
@@ -45,10 +58,14 @@ class Adapter:
     n_carried: int = 0
     n_classes: int = 0
     present: IntArray | None = None
+    stages: tuple[FittedStage, ...] = ()
 
-    def transform(self, features: FloatArray) -> FloatArray:
+    def transform(self, features: FloatArray, context: Context | None = None) -> FloatArray:
         split = features.shape[1] - self.n_carried
         x = features[:, :split]
+        if self.stages:
+            stream, new = (context.rng, context.new_levels) if context else (RandomStream(0), {})
+            x = run_stages(self.stages, x, stream, new)
         if self.preprocessing:
             x = self.preprocessing.transform(x)
         if self.expands:
@@ -59,6 +76,11 @@ class Adapter:
         """The columns that `transform` returns."""
         predictors = expanded_columns(self.columns) if self.expands else self.columns
         return (*predictors, *features[len(features) - self.n_carried :])
+
+    def rows_at_once(self, features: tuple[Column, ...]) -> int:
+        """How many rows to take through the formula, the stages and the learner together."""
+        made = len(self.columns) + sum(len(c.levels or ()) for c in self.columns if self.expands)
+        return max(1, _CELLS_AT_ONCE // max(1, len(features), made, *map(stage_width, self.stages)))
 
     def restore(self, prediction: Prediction) -> Prediction:
         """A learner's prediction in terms of all the outcome's classes."""
@@ -90,11 +112,25 @@ class Fit:
         context: Context,
     ) -> list[Prediction]:
         """A prediction for every row: NaN, or class -1, where the method cannot make one."""
-        x = self.adapter.transform(features) if len(features) else features
+        stages = self.adapter.stages
+        if all(wanted) and any(isinstance(s, FittedRecipe) and s.draws for s in stages):
+            # R processes the rows once for the labels and again for the probabilities.
+            labels, shares = (
+                self.predict(method, features, candidates, part, context)
+                for part in (Wanted(True, False), Wanted(False, True))
+            )
+            return [
+                Prediction(a.values, b.probabilities) for a, b in zip(labels, shares, strict=True)
+            ]
+        x = self.adapter.transform(features, context) if len(features) else features
+        if stages:
+            context = context._replace(new_levels={})
         predictors = x[:, : x.shape[1] - self.adapter.n_carried]
         usable = (
             np.ones(len(x), bool) if method.takes_missing else ~np.isnan(predictors).any(axis=1)
         )
+        if any(map(is_foreign, stages)):  # These leave nothing of a row that they cannot take.
+            usable &= ~np.isnan(predictors).all(axis=1)
         if not usable.any():
             return [self._missing(len(x), wanted)] * len(candidates)
         if self.model is None:
@@ -106,11 +142,16 @@ class Fit:
         return [self._spread(self.adapter.restore(one), usable, wanted) for one in made]
 
     def new_levels(self, features: Features, frame: pd.DataFrame) -> NewLevels:
-        """The levels in `frame` that training lacked, if the learner has its own rule for them."""
-        are_whole = features.terms is None and not self.adapter.expands
-        if not (are_whole and getattr(self.model, "takes_new_levels", False)):
+        """The levels in `frame` that training lacked, where the model has a rule for them."""
+        if features.terms is not None:
             return {}
-        predictors = features.schema.columns[: features.n_predictors]
+        predictors, stages = features.schema.columns[: features.n_predictors], self.adapter.stages
+        if stages:
+            predictors = tuple(
+                c for c in predictors if c.levels and places_new_levels(stages[0], c.name)
+            )
+        elif self.adapter.expands or not getattr(self.model, "takes_new_levels", False):
+            return {}
         found = {column.name: _levels_beyond(column, frame) for column in predictors}
         return {name: levels for name, levels in found.items() if levels}
 

@@ -17,6 +17,8 @@ from pyensemble.data.dataset import Dataset
 from pyensemble.data.design import Design
 from pyensemble.data.features import Features
 from pyensemble.data.outcome import Outcome
+from pyensemble.data.recipes.prepared import PreparedRecipe
+from pyensemble.data.recipes.training import FittedRecipe
 from pyensemble.methods.estimators import Wrapped
 from pyensemble.methods.record import (
     Candidate,
@@ -29,12 +31,14 @@ from pyensemble.methods.record import (
 from pyensemble.model.fit import Fit
 from pyensemble.model.held_out import HeldOutPredictions
 from pyensemble.model.interface import Model
-from pyensemble.model.new_rows import NewRows, labelled_frame, predict_in_chunks
+from pyensemble.model.new_rows import NewRows, Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.reading import called_with
 from pyensemble.model.results import Scores, grid_columns, results_table, table_order
+from pyensemble.model.stages import treats_all_rows_alike
 from pyensemble.model.tables import with_plain_names
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.folds import Folds
+from pyensemble.resampling.samplings import sampling_name
 from pyensemble.rng import RandomStream, Seed, as_stream
 
 if TYPE_CHECKING:
@@ -110,6 +114,17 @@ class Train(Displayed, Model):
         return model.estimator if isinstance(model, Wrapped) else model
 
     @property
+    def recipe(self) -> PreparedRecipe | None:
+        """The model's recipe, as prepared on all rows. It leaves the outcome as it is."""
+        recipes = (s.prepared for s in self.fit.adapter.stages if isinstance(s, FittedRecipe))
+        return next(recipes, None)
+
+    @property
+    def transformers(self) -> list[Any]:
+        """The scikit-learn transformers in `pre_process`, as fitted to all rows."""
+        return [s.estimator for s in self.fit.adapter.stages if hasattr(s, "estimator")]
+
+    @property
     def results(self) -> pd.DataFrame:
         """Each candidate's mean scores over the resamples, and their standard deviations."""
         table = results_table(self.grid, self.scores, self.folds.pooled)
@@ -151,16 +166,33 @@ class Train(Displayed, Model):
 
     @overload
     def predict(
-        self, newdata: TableLike | None = None, type: Literal["raw"] = "raw", *, rng: Seed = None
+        self,
+        newdata: TableLike | None = None,
+        type: Literal["raw"] = "raw",
+        *,
+        unseen: Unseen = "error",
+        rng: Seed = None,
     ) -> pd.Series: ...
     @overload
     def predict(
-        self, newdata: TableLike | None, type: Literal["prob"], *, rng: Seed = None
+        self,
+        newdata: TableLike | None,
+        type: Literal["prob"],
+        *,
+        unseen: Unseen = "error",
+        rng: Seed = None,
     ) -> pd.DataFrame: ...
     @overload
-    def predict(self, *, type: Literal["prob"], rng: Seed = None) -> pd.DataFrame: ...
     def predict(
-        self, newdata: TableLike | None = None, type: PredictionType = "raw", *, rng: Seed = None
+        self, *, type: Literal["prob"], unseen: Unseen = "error", rng: Seed = None
+    ) -> pd.DataFrame: ...
+    def predict(
+        self,
+        newdata: TableLike | None = None,
+        type: PredictionType = "raw",
+        *,
+        unseen: Unseen = "error",
+        rng: Seed = None,
     ) -> pd.Series | pd.DataFrame:
         """Predict new rows, or without `newdata` the training rows, as R does.
 
@@ -170,6 +202,8 @@ class Train(Displayed, Model):
             Columns are matched by name. A row that cannot be predicted comes back missing.
         type : {"raw", "prob"}
             Numbers or labels as a Series, or class probabilities as a DataFrame.
+        unseen : {"error", "missing"}
+            Refuse levels that training lacked, or take them as missing values, with a warning.
         rng : RandomStream or int, optional
             Some of R's learners break tied votes at random.
         """
@@ -181,7 +215,7 @@ class Train(Displayed, Model):
         def predict(rows: NewRows) -> Any:
             return self.predict_rows(rows, wanted, stream)[wants_probabilities]
 
-        index, values = predict_in_chunks(self._table(newdata), predict)
+        index, values = predict_in_chunks(self._table(newdata), predict, unseen)
         return self._labelled(values, index, wants_probabilities)
 
     def coef(self, **options: object) -> pd.Series | pd.DataFrame:
@@ -254,9 +288,11 @@ class Train(Displayed, Model):
         return titled(draw_final_model(self, kind, ax), ax, main, xlab, ylab)
 
     def training_design(self) -> Design | None:
-        """The rows as the final learner saw them; None if they were not kept, or were sampled."""
+        """The rows as the final learner saw them; None if they cannot be made again."""
         data, frame, adapter = self.dataset, self.dataset.frame(), self.fit.adapter
         if frame is None or self.control.sampling or adapter.present is not None:
+            return None
+        if not all(map(treats_all_rows_alike, adapter.stages)):
             return None
         x = adapter.transform(self.features.matrix(self.features.schema.encode(frame)))
         columns = adapter.learner_columns(self.features.columns)
@@ -293,14 +329,25 @@ class Train(Displayed, Model):
         context = Context(stream, self.arguments, self.control.class_probs, True, new_levels)
         if rows.unnamed:
             self.dataset.schema.check_unnamed(rows.frame.shape[1], "newdata")
-        x = self.feature_matrix(rows)
-        made = self.fit.predict(self._predictor, x, [self.best_tune], wanted, context)[0]
+        raw, size = self._encoded(rows), self.fit.adapter.rows_at_once(self.features.columns)
+        batches = (self.features.matrix(raw[k : k + size]) for k in range(0, len(raw) or 1, size))
+        parts = [
+            self.fit.predict(self._predictor, x, [self.best_tune], wanted, context)[0]
+            for x in batches
+        ]
+        made = Prediction(
+            *(p[0] if p[0] is None else np.concatenate(p) for p in zip(*parts, strict=True))
+        )
         if self.bounds is None or made.values is None:
             return made
         return Prediction(made.values.clip(*self.bounds))
 
     def feature_matrix(self, rows: NewRows) -> FloatArray:
-        """The rows after the formula. A column that only names subsets may have new levels."""
+        """The rows after the formula."""
+        return self.features.matrix(self._encoded(rows))
+
+    def _encoded(self, rows: NewRows) -> FloatArray:
+        """The columns that the model reads. One that only names subsets may have new levels."""
         new_levels = self.fit.new_levels(self.features, rows.frame)
         schema = with_new_levels(self.features.schema, new_levels)
         if beside := schema.columns[self.features.n_predictors :]:
@@ -309,7 +356,7 @@ class Train(Displayed, Model):
         raw, steps = rows.encoded(schema), self.fit.adapter.preprocessing
         if steps and steps.fills_missing:
             self.features.warn_of_imputed_factors(raw)
-        return self.features.matrix(raw)
+        return raw
 
     def predict_matrix(self, rows: NewRows, stream: RandomStream) -> FloatArray:
         """What gets stacked: a column per class, or the one column of a regression."""
@@ -371,7 +418,11 @@ class Train(Displayed, Model):
         facts = [
             self._sizes(),
             *describe_modelled_class(self),
-            *([f"Pre-processing: {', '.join(self.steps)}"] if self.steps else []),
+            *(
+                [f"{'Recipe steps' if self.recipe else 'Pre-processing'}: {', '.join(self.steps)}"]
+                if self.steps
+                else []
+            ),
             f"Resampling: {self.folds.describe()}",
             *describe_sampling({self.method: self}),
             *describe_departures(self.departures),
@@ -413,7 +464,7 @@ def describe_sampling(models: Mapping[str, Train]) -> list[str]:
     users: dict[str, list[str]] = {}
     for name, model in models.items():
         if model.control.sampling:
-            users.setdefault(model.control.sampling, []).append(name)
+            users.setdefault(sampling_name(model.control.sampling), []).append(name)
     if not users:
         return []
     kinds = [

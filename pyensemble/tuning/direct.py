@@ -28,6 +28,7 @@ from pyensemble.data.design import Design
 from pyensemble.data.features import Selection, fit_features
 from pyensemble.data.formula import Formula
 from pyensemble.data.outcome import per_row
+from pyensemble.data.recipes.recipe import Recipe
 from pyensemble.methods.record import Candidate, Context, DirectCall, Method
 from pyensemble.methods.registry import get_method, method_names
 from pyensemble.methods.spec import TRAIN_OPTIONS, MethodLike, ModelSpec, caret_model_spec
@@ -90,11 +91,13 @@ def fit(
     spec = caret_model_spec(_named_method(method), **args)
     function = method if isinstance(method, str) else spec.method.name
     call, stream = spec.method.direct_call(function), as_stream(rng)
+    if isinstance(x, Recipe):
+        raise ArgumentError("fit takes no recipe. Use train, or fit to recipe.prep().juice().")
     table, case_weights = _given_rows(read_table(x, y, data), weights, subset)
     complete = _complete_rows(table, case_weights, function, na_action, call)
     if not complete.all():
         table, case_weights = _taken(table, case_weights, np.flatnonzero(complete))
-    record = _as_called(spec.method, call)
+    record = as_called(spec.method, call)
     if case_weights is not None and not record.takes_weights:
         raise ArgumentError(f"{function} cannot use case weights here. Leave them out.")
     as_r = get_config()["as_r"]
@@ -102,7 +105,7 @@ def fit(
     arguments = _own_arguments(given, record, call, function, table.formula)
     with announced() as departed:
         job = _direct_job(ModelSpec(record, arguments), function, call, table, case_weights, stream)
-        candidate, job = _with_candidate(job, spec.method, call)
+        candidate, job = with_candidate(job, spec.method, call)
         if as_r:
             job = _following_r(job)
         else:
@@ -153,7 +156,7 @@ def _named_method(method: MethodLike) -> MethodLike:
     return method
 
 
-def _as_called(method: Method, call: DirectCall) -> Method:
+def as_called(method: Method, call: DirectCall) -> Method:
     """The record as the function sees it, to which tuning parameters are arguments like any."""
     tuned = {*method.parameters, *method.optional_parameters}
     return replace(
@@ -331,7 +334,7 @@ def _through_formula(job: Job, formula: Formula, call: DirectCall) -> Job:
     return replace(job, features=replace(features, formula=formula.text), design=design)
 
 
-def _with_candidate(job: Job, method: Method, call: DirectCall) -> tuple[Candidate, Job]:
+def with_candidate(job: Job, method: Method, call: DirectCall) -> tuple[Candidate, Job]:
     """The tuning parameters' values, and the job with only the other arguments."""
     given = job.procedure.arguments
     tuned = [*method.parameters, *sorted(method.optional_parameters - set(method.parameters))]

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from pyensemble.core.abbreviations import completing
-from pyensemble.core.aliases import GridLike, NaAction, TableLike, VectorLike
+from pyensemble.core.aliases import Estimator, GridLike, NaAction, TableLike, VectorLike
 from pyensemble.core.config import get_config
 from pyensemble.core.departures import (
     Departed,
@@ -19,6 +19,7 @@ from pyensemble.core.departures import (
 )
 from pyensemble.core.errors import PyensembleError, collected_warnings, warn
 from pyensemble.data.preprocessing import StepName
+from pyensemble.data.recipes.recipe import Recipe
 from pyensemble.methods.spec import MethodLike
 from pyensemble.model.train import Train
 from pyensemble.resampling.control import TrainControl, train_control
@@ -38,12 +39,12 @@ _OPENING = 30
 
 @completing("data", "method")
 def train(
-    x: str | TableLike,
+    x: str | Recipe | TableLike,
     y: VectorLike | TableLike | None = None,
     *,
     data: TableLike | None = None,
     method: MethodLike = "rf",
-    pre_process: StepName | Sequence[str] | None = None,
+    pre_process: StepName | Estimator | Sequence[str | Estimator] | None = None,
     weights: VectorLike | None = None,
     metric: str | None = None,
     maximize: bool | None = None,
@@ -61,17 +62,18 @@ def train(
 
     Parameters
     ----------
-    x : str, DataFrame or array
-        An R formula, which expands factors to dummies; or the predictors, whose factors reach
-        whole the methods that take them.
+    x : str, Recipe, DataFrame or array
+        An R formula, which expands factors to dummies; a recipe, which is prepared inside each
+        resample; or the predictors, whose factors reach whole the methods that take them.
     y : array-like, optional
         Numbers for regression; a Categorical, text or True/False for classification.
     data : DataFrame, optional
-        The formula's data.
+        The data of the formula or recipe.
     method : str, Method, ModelSpec or scikit-learn estimator
         See `available_methods`. The arguments below win over those of a spec.
-    pre_process : str or list of str, optional
-        caret's steps, such as "center" and "scale", fitted inside each resample.
+    pre_process : str, scikit-learn transformer, or list of them, optional
+        caret's steps, such as "center" and "scale", and any transformers or selectors. All are
+        fitted inside each resample.
     weights : array-like, optional
         Case weights. A method that cannot use them refuses them.
     metric : str, optional

@@ -11,14 +11,17 @@ from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.methods.record import Candidate, Context, Method
 from pyensemble.model.fit import Adapter, Fit
-from pyensemble.resampling.balance import balanced_rows
+from pyensemble.model.stages import fit_stages
+from pyensemble.resampling.samplings import sampling_of
+from pyensemble.rng import RandomStream
 from pyensemble.tuning.as_r import failing_as_in_r
 from pyensemble.tuning.job import Procedure
 
 
-def adapt(procedure: Procedure, design: Design) -> tuple[Adapter, Design]:
+def adapt(procedure: Procedure, design: Design, stream: RandomStream) -> tuple[Adapter, Design]:
     """Learn the preprocessing from these rows, and put them in the form that the method takes."""
     method = procedure.method
+    stages, design = fit_stages(procedure.stages, design, stream)
     carried = tuple(column for column in design.columns if column.carried)
     columns = design.columns[: len(design.columns) - len(carried)]
     preprocessing = None
@@ -34,7 +37,7 @@ def adapt(procedure: Procedure, design: Design) -> tuple[Adapter, Design]:
     if present is not None:
         classes = tuple((design.classes or ())[k] for k in present)
         adapted = replace(adapted, y=np.searchsorted(present, design.y), classes=classes)
-    return adapter, adapted
+    return replace(adapter, stages=stages), adapted
 
 
 def fit_candidate(
@@ -65,10 +68,12 @@ def _prepared(procedure: Procedure, rows: Design, context: Context) -> tuple[Ada
         if procedure.ignores_weights:
             design = replace(design, weights=None)
         with _failing(procedure, context):
-            return adapt(procedure, design)
+            return adapt(procedure, design, context.rng)
 
     if procedure.sampling:
-        adapter, design = adapted(rows.take(balanced_rows(rows.y, procedure.sampling, context.rng)))
+        adapter, design = adapted(sampling_of(procedure.sampling).balance(rows, context.rng))
+    elif any(stage.draws for stage in procedure.stages):  # Each fit has its own seed.
+        adapter, design = adapted(rows)
     else:
         adapter, design = rows.shared("adapted", lambda: adapted(rows))
     if len(design.columns) == adapter.n_carried:

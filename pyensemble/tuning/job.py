@@ -1,6 +1,6 @@
 """A job is one model joined to its data. It is refused here if it can never work."""
 
-from collections.abc import Hashable, Mapping, Sequence, Sized
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,10 +22,12 @@ from pyensemble.data.dataset import (
 from pyensemble.data.design import TASK_WORDS, Design
 from pyensemble.data.features import Features, Selection, fit_features, select_columns
 from pyensemble.data.outcome import per_row, read_weights
-from pyensemble.data.preprocessing import StepList, read_steps
+from pyensemble.data.preprocessing import StepList
+from pyensemble.data.recipes.recipe import Recipe
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, get_method
 from pyensemble.methods.spec import ModelSpec
+from pyensemble.model.stages import Stage, fit_stages
 from pyensemble.resampling.bounds import limits
 from pyensemble.resampling.control import TrainControl, default_control, default_metric
 from pyensemble.resampling.folds import (
@@ -33,6 +35,7 @@ from pyensemble.resampling.folds import (
     moved_onto,
 )
 from pyensemble.resampling.partitions import group_codes
+from pyensemble.resampling.samplings import Sampler, check_sampling
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.as_r import arguments_as_r, concerning, r_ignores_weights, record_certain
 from pyensemble.tuning.goal import Goal, choose_goal
@@ -44,6 +47,7 @@ from pyensemble.tuning.options import (
     read_as_r,
     train_options,
 )
+from pyensemble.tuning.preparation import read_preparation, ruling_recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +60,18 @@ class Procedure:
     method: Method
     arguments: Mapping[str, Any]
     steps: StepList | None
-    sampling: str | None
+    sampling: str | Sampler | None
     class_probs: bool
     sample_kind: str
     as_r: bool = False
     concerns: tuple[str, ...] = ()
     out_of_bag: bool = False
+    stages: tuple[Stage, ...] = ()
+
+    @property
+    def step_names(self) -> tuple[str, ...]:
+        """All the preprocessing, in the order in which it runs."""
+        return self.steps.steps if self.steps else tuple(n for s in self.stages for n in s.names)
 
     @property
     def ignores_weights(self) -> bool:
@@ -120,6 +130,7 @@ def make_jobs(
         specs, shared = read_as_r(specs, shared or {}), {}
     specs, control = check_specs(specs, shared or {}), check_control(control)
     table = read_table(x, y, data)
+    specs = {name: _with_ruling_recipe(spec, table) for name, spec in specs.items()}
     selections = [_selection(spec, table) for spec in specs.values()]
     used = [name for chosen in selections for name in (*chosen.predictors, *chosen.carried)]
     weights = None if weights is False else weights
@@ -170,9 +181,16 @@ def _unshared(control: TrainControl, n_models: int) -> TrainControl:
     return replace(control, share_folds=False)
 
 
+def _with_ruling_recipe(spec: ModelSpec, table: RawTable) -> ModelSpec:
+    recipe = ruling_recipe(spec, table)
+    return ModelSpec(spec.method, {**spec.arguments, "recipe": recipe}) if recipe else spec
+
+
 def _selection(spec: ModelSpec, table: RawTable) -> Selection:
     given = spec.arguments
-    return select_columns(table, given.get("columns"), given.get("formula"), carried_columns(spec))
+    recipe: Recipe | None = given.get("recipe")
+    columns = recipe.read_names("predictor") if recipe else given.get("columns")
+    return select_columns(table, columns, given.get("formula"), carried_columns(spec))
 
 
 def _own_rows(spec: ModelSpec, dataset: Dataset, table: RawTable, kept: IntArray) -> Dataset:
@@ -217,11 +235,9 @@ def _make_job(
     features, x = fit_features(selection, dataset.schema, dataset.x)
     design = Design(x, features.columns, *dataset.outcome, dataset.weights)
     goal = choose_goal(spec, control, design, usual_metric, as_r)
-    steps: Any = spec.arguments.get("pre_process")
-    has_steps = steps is not None and (not isinstance(steps, Sized) or len(steps) > 0)
-    asked = read_steps(steps, control.pre_proc_options) if has_steps else None
-    if control.sampling and design.classes is None:
-        raise ArgumentError(f"sampling={control.sampling!r} balances classes, but y is numeric.")
+    asked, stages = read_preparation(spec, spec.arguments.get("recipe"), control, as_r)
+    if control.sampling:
+        check_sampling(control.sampling, design)
     # Sampling turns a formula's matrix back into a data frame, to which caret applies every step.
     if asked and features.terms and not control.sampling:
         asked = asked.after_formula()
@@ -246,6 +262,7 @@ def _make_job(
         as_r,
         concerns,
         control.resampling.out_of_bag,
+        stages,
     )
     control = replace(control, class_probs=goal.class_probs)
     return Job(name, train_options(spec), dataset, features, design, control, goal, procedure)
@@ -275,7 +292,10 @@ def check_job(job: Job) -> None:
             "pe.available_methods() shows which do."
         )
     _ = job.bounds  # Refuses limits that cross.
-    _refuse_missing(job)
+    if job.procedure.stages:
+        design = _staged(job)
+    else:
+        _refuse_missing(job)
     if not method.takes_factors:
         refuse_huge_expansion(len(design.x), tuple(c for c in design.columns if not c.carried))
     _warn_of_imputed_factors(job)
@@ -283,6 +303,20 @@ def check_job(job: Job) -> None:
         method.check(design, job.procedure.arguments)
     if method.combines_members:
         _warn_if_predictors_are_raw(job)
+
+
+def _staged(job: Job) -> Design:
+    """All rows after the recipe and transformers, whose faults thus show before any fit."""
+    _, design = fit_stages(job.procedure.stages, job.design, RandomStream(0))
+    is_predictor = np.array([not column.carried for column in design.columns])
+    found = missing_counts(design.x, design.columns, is_predictor)
+    if found and not job.procedure.method.takes_missing:
+        raise DataError(
+            f"Model {job.name!r} cannot take missing values, and its preprocessing leaves some in "
+            f"{found}. Impute them, in a recipe with step_impute_median, step_impute_mode or "
+            'step_unknown; or drop their rows with na_action="omit".'
+        )
+    return design
 
 
 def _warn_of_imputed_factors(job: Job) -> None:

@@ -12,6 +12,7 @@ from pyensemble.data.preprocessing import StepList
 from pyensemble.methods.grids import refuse_huge_grid
 from pyensemble.methods.record import Candidate, Context, FitGroup
 from pyensemble.methods.user_grid import distinct
+from pyensemble.model.stages import fit_stages
 from pyensemble.resampling.folds import Fold, Folds, count_resamples, draw_folds
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitting import adapt
@@ -78,6 +79,8 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
     # caret takes this draw even when it has no use for it.
     side_stream = stream.spawn(stream.integer())
     grid = job.options.get("tune_grid") or _default_grid(job, stream)
+    if "tune_grid" in job.options or not job.procedure.method.parameters:
+        _skip_first_preparation(job, stream)
     groups = job.procedure.method.fit_groups(grid)
     if job.control.search == "random" and "tune_grid" not in job.options:
         grid, groups = _with_text_sorted(job, grid, groups)
@@ -104,7 +107,7 @@ def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
     steps = _grid_steps(job)
     with collected_warnings():  # The fits themselves will give these again.
         heeded = steps.after_formula() if steps and job.features.terms else steps
-        _, design = adapt(replace(job.procedure, steps=heeded), job.design)
+        _, design = adapt(replace(job.procedure, steps=heeded), job.design, stream)
     context = Context(stream, job.procedure.arguments, job.goal.class_probs)
     try:
         grid = ((method.random_grid if random else None) or method.grid)(design, length, context)
@@ -117,6 +120,12 @@ def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:
     # caret cuts a random grid to its length, unless it was made from preprocessed rows.
     is_left_whole = steps is not None and method.parity.grade != "none"
     return distinct(grid[:length] if random and not is_left_whole else grid)
+
+
+def _skip_first_preparation(job: Job, stream: RandomStream) -> None:
+    """caret prepares a recipe on all rows even where no grid needs them, and that can draw."""
+    with collected_warnings():
+        fit_stages([stage for stage in job.procedure.stages if stage.draws], job.design, stream)
 
 
 def _with_text_sorted(

@@ -58,7 +58,7 @@ def tune(
         best=best,
         held_out=kept,
         fit=fit,
-        steps=job.procedure.steps.steps if job.procedure.steps else (),
+        steps=job.procedure.step_names,
         bounds=job.bounds,
     )
 

@@ -12,7 +12,6 @@ from pyensemble.data.preprocessing.brent import brent_minimum
 
 # Built as R's seq() builds it: whether -0.2 or 0.8 lies within `fudge` hangs on the last bit.
 _BOX_COX_GRID = -2 + np.arange(41) * 0.1
-_YEO_JOHNSON_LIMIT = 3
 _NEGLIGIBLE = 0.001
 
 
@@ -59,8 +58,8 @@ def box_cox_lambda(values: FloatArray) -> float:
     return float(_BOX_COX_GRID[np.nanargmin(spread)])
 
 
-def yeo_johnson_lambda(values: FloatArray) -> float:
-    """The likeliest power from -3 to 3; NaN if the search ends at either limit."""
+def yeo_johnson_lambda(values: FloatArray, limits: tuple[float, float] = (-3, 3)) -> float:
+    """The likeliest power within `limits`; NaN if the search ends at either."""
     n = len(values)
     above, below = 1 + values[values >= 0], 1 - values[values < 0]
     log_slope = float(extended_sum(np.sign(values) * np.log(np.abs(values) + 1)))
@@ -77,8 +76,8 @@ def yeo_johnson_lambda(values: FloatArray) -> float:
             return sys.float_info.max
         return 0.5 * n * math.log(variance) - (power - 1) * log_slope
 
-    best = brent_minimum(loss, -_YEO_JOHNSON_LIMIT, _YEO_JOHNSON_LIMIT, tolerance=1e-4)
-    return best if _YEO_JOHNSON_LIMIT - abs(best) > _NEGLIGIBLE else np.nan
+    best = brent_minimum(loss, *limits, tolerance=1e-4)
+    return best if min(best - limits[0], limits[1] - best) > _NEGLIGIBLE else np.nan
 
 
 def _shifted_power(base: FloatArray, power: float) -> FloatArray:
