@@ -22,6 +22,14 @@ from sklearn.base import BaseEstimator
 from pyensemble.core.errors import ArgumentError, StorageError
 
 _LEFT_TO_SKOPS = ("builtins", "numpy", "scipy", "pandas")
+# Every selector holds one of these, which only compute statistics of arrays.
+_COLUMN_SCORES = frozenset(
+    f"sklearn.feature_selection.{name}"
+    for name in (
+        *("f_classif", "f_regression", "chi2", "r_regression"),
+        *("mutual_info_classif", "mutual_info_regression"),
+    )
+)
 
 
 class Untrusted(NamedTuple):
@@ -53,7 +61,7 @@ class Trust:
             return self._given[full_name]
         if known := _scikit_learn_class(module, name):
             return known
-        if full_name not in self._names:
+        if full_name not in self._names and full_name not in _COLUMN_SCORES:
             return Untrusted(frozenset([full_name]))
         try:
             return reduce(getattr, name.split("."), importlib.import_module(module))

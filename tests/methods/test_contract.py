@@ -145,7 +145,10 @@ def test_weights_count_or_are_refused(name, task):
     if get_method(name).takes_weights:
         plain = train(name, task, **useful_grid(name))
         weighted = train(name, task, weights=weights, **useful_grid(name))
-        assert not np.allclose(numbers(weighted, x), numbers(plain, x))
+        if name.startswith("C5.0"):  # Disjoint rules predict 0 or 1 under any weights, as in R.
+            assert not weighted.results.equals(plain.results)
+        else:
+            assert not np.allclose(numbers(weighted, x), numbers(plain, x))
     else:
         with pytest.raises(pe.PyensembleError, match="weights"):
             train(name, task, weights=weights)

@@ -245,3 +245,10 @@ def test_tree_leaves_route_as_the_tree_did_without_holding_it(reloaded):
     model = trained(pe.mapped("lm", pe.TreeLeaves(1)))
     leaves = reloaded(model).final_model.router.keys[0].model
     np.testing.assert_array_equal(type(leaves).of(tree.tree_).apply(new), tree.apply(new))
+
+
+def test_a_selector_loads_with_its_score_function(reloaded):
+    from sklearn.feature_selection import SelectKBest, f_regression
+
+    selector = SelectKBest(f_regression, k=1).fit([[0, 1], [1, 0], [2, 2], [4, 0]], [0, 1, 2, 3])
+    assert reloaded(selector).score_func is f_regression
