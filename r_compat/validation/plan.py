@@ -87,6 +87,11 @@ def read_workflow(arguments: Mapping[str, Any], stack: Any, stream: RandomStream
     with collected_warnings():  # The run itself will give these.
         table = read_table(given["x"], given["y"], given["data"])
         jobs = {job.name: job for job in _jobs(specs, given, stream.copy(), as_r)}
+    if staged := [name for name, job in jobs.items() if job.procedure.stages]:
+        raise ArgumentError(
+            f"Model {staged[0]!r} has a recipe or a transformer, which validate cannot hand to R. "
+            "Leave it out to validate the others."
+        )
     workflow = Workflow(table, stream.seed, stream.sample_kind, given, jobs, as_r)
     given["tune_list"] = {name: _replaying_r(spec, name, workflow) for name, spec in specs.items()}
     if stack is not None:
