@@ -1,7 +1,7 @@
 """A SuperLearner's own cross-validation, and its summary."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -162,9 +162,9 @@ class CVSuperLearnerFit(Displayed, Fitted):
 
     def as_model(self) -> Model:
         """The ensemble itself in that form."""
-        return self._view(self.sl_predict)
+        return replace(self._view(self.sl_predict), learners=self.members())
 
-    def _view(self, held_out: pd.Series) -> Model:
+    def _view(self, held_out: pd.Series) -> ColumnView:
         return ColumnView(self.y, self.all_sl[0].family, held_out.to_numpy())
 
     def _series(self, parts: list[pd.Series]) -> pd.Series:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,13 +17,13 @@ from pyensemble.core.errors import ArgumentError, FitError, PyensembleError
 from pyensemble.core.printing import frame_text
 from pyensemble.data.schema import Schema, as_frame
 from pyensemble.model.interface import Fitted, Model
-from pyensemble.model.new_rows import labelled_frame
+from pyensemble.model.new_rows import NewRows, labelled_frame
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.sl.cv_control import CVControl, FitControl
 from pyensemble.sl.inputs import complete_rows
 from pyensemble.sl.library import Library
 from pyensemble.sl.meta_methods import META_METHODS, LevelOne, weighed
-from pyensemble.sl.model_views import column_views
+from pyensemble.sl.model_views import ColumnView
 from pyensemble.sl.rounds import FittedLearner
 from pyensemble.tuning.workers.worker import single_threaded
 
@@ -116,11 +117,11 @@ class SuperLearnerFit(Displayed, Fitted):
         wanted = self.coef.to_numpy() > 0 if flag("only_sl", only_sl) else np.ones(len(self.coef))
         values = np.zeros((len(x), len(wanted)))
         for position in np.flatnonzero(wanted):
-            values[:, position] = self.learner_predictions(int(position), x, stream)
+            values[:, position] = self._learner_predictions(int(position), x, stream)
         table = labelled_frame(values, as_frame(newdata, "newdata").index, self.library_names)
         return LibraryPredictions(self._combined(table), table)
 
-    def learner_predictions(self, position: int, x: FloatArray, rng: RandomStream) -> FloatArray:
+    def _learner_predictions(self, position: int, x: FloatArray, rng: RandomStream) -> FloatArray:
         """One learner's predictions of rows that `schema` has encoded."""
         name, fitted = self.library_names[position], self.fitted[position]
         if self.errors_in_library.iloc[position]:
@@ -163,11 +164,26 @@ class SuperLearnerFit(Displayed, Fitted):
 
     def members(self) -> Mapping[str, Model]:
         """The learners that did not fail, as the plots and `permutation_importance` take them."""
-        return column_views(self)[1]
+
+        def predict(position: int, rows: NewRows, stream: RandomStream) -> FloatArray:
+            x = complete_rows(self.schema, rows.frame, "newdata")
+            return self._learner_predictions(position, x, stream)
+
+        z, failed = self.z.to_numpy(), self.errors_in_cv_library | self.errors_in_library
+        return {
+            name: ColumnView(self.y, self.family, z[:, j], partial(predict, j))
+            for j, name in enumerate(self.library_names)
+            if not failed.iloc[j]
+        }
 
     def as_model(self) -> Model:
-        """The ensemble itself in that form."""
-        return column_views(self)[0]
+        """The ensemble itself in that form. Its held-out predictions combine Z, so they flatter it."""
+
+        def predict(rows: NewRows, stream: RandomStream) -> FloatArray:
+            return self.predict(rows.frame, only_sl=True, rng=stream).pred.to_numpy()
+
+        held_out = self._combined(self.z).to_numpy()
+        return ColumnView(self.y, self.family, held_out, predict, self.members())
 
     def _combined(self, table: pd.DataFrame) -> pd.Series:
         combine, trim = META_METHODS[self.method].combined, self.control.trim_logit

@@ -1,5 +1,6 @@
 """The wrappers of trees, forests and boosting."""
 
+import dataclasses
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from pyensemble.core.arguments import flag
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, listing
+from pyensemble.data.design import Column
 from pyensemble.learners import boosting, cart, forest, xgb
 from pyensemble.learners.forest.ranger import draw_seed
 from pyensemble.rng import RandomStream
@@ -212,6 +214,9 @@ def _xgboost(
     minobspernode: float = 10,
 ) -> Any:
     settings = {"max_depth": max_depth, "eta": shrinkage, "min_child_weight": minobspernode}
+    # To xgboost, ordered factors are categories too.
+    columns = tuple(Column(column.name, column.levels) for column in case.design.columns)
+    case = case._replace(design=dataclasses.replace(case.design, columns=columns))
     classifier = partial(xgb.XGBTreeClassifier, positive="second")
     return _fitted(case, xgb.XGBTreeRegressor, classifier, nrounds=ntrees, seed=0, **settings)
 

@@ -81,3 +81,19 @@ def test_workers_change_no_number_and_nothing_is_fitted_twice(r_case, family, mo
     assert shared.library_predict.equals(alone.library_predict)
     assert pe.runif(1) == after
     assert endings == [True]
+
+
+@pytest.mark.slow
+@FAMILIES
+def test_unordered_factors_equal_r(r_case, family):
+    case, library = r_case("sl_wrappers"), ["SL.earth", "SL.randomForest", SHORT_GBM, "SL.glmnet"]
+    fit = sl_run(case, family, library, ["colour", "a", "b"])
+    assert_fit_matches_r(fit, case["runs"][f"unordered {family}"])
+
+
+@pytest.mark.slow
+@FAMILIES
+def test_settings_in_rs_spelling_equal_r(r_case, family):
+    case = r_case("sl_wrappers")
+    library = [pe.sl.learner(base, f"{base}_1", **own) for base, own in case["settings"].items()]
+    assert_fit_matches_r(sl_run(case, family, library), case["runs"][f"settings {family}"])
