@@ -1,10 +1,11 @@
 """A nested SuperLearner beside R's: the same seed and numbers, one core each, in CPU seconds.
 
-    python benchmarks/super_learner.py                  # needs Rscript with SuperLearner on the path
+    python benchmarks/super_learner.py    # needs Rscript, with SuperLearner, on the path
     python benchmarks/super_learner.py --outer 2 --inner 2
 
-The library is mean, glm, glmnet, randomForest and ranger, with R's settings. Kernels are compiled,
-and packages loaded, before either clock starts.
+The library is mean, glm, glmnet, randomForest and ranger, with R's settings and folds. Kernels are
+compiled, and packages loaded, before either clock starts. Few folds leave Sonar's classes nearly
+separable, and glmnet's search, which is no quicker than R's, then takes most of the time.
 """
 
 import argparse
@@ -68,16 +69,20 @@ def rs(rows: pd.DataFrame, family: str, outer: int, inner: int) -> tuple[float, 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time a nested SuperLearner here and in R.")
-    parser.add_argument("--outer", type=int, default=5, help="outer folds")
+    parser.add_argument("--outer", type=int, default=10, help="outer folds")
     parser.add_argument("--inner", type=int, default=10, help="inner folds")
     options = parser.parse_args()
     warnings.simplefilter("ignore", pe.PyensembleWarning)
-    print("| Data | R, s | Here, s | Ratio | Largest gap in predictions |\n|---|---:|---:|---:|---:|")
+    print(
+        "| Data | R, s | Here, s | Ratio | Largest gap in predictions |\n|---|---:|---:|---:|---:|"
+    )
     for name, (family, rows) in data_sets().items():
         r_seconds, expected = rs(rows, family, options.outer, options.inner)
         seconds, found = ours(rows, family, options.outer, options.inner)
         gap = (found - expected).abs().max()
-        print(f"| {name} | {r_seconds:.1f} | {seconds:.1f} | {r_seconds / seconds:.1f}× | {gap:.0e} |")
+        print(
+            f"| {name} | {r_seconds:.1f} | {seconds:.1f} | {r_seconds / seconds:.1f}× | {gap:.0e} |"
+        )
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ class _BayesGLM(LinearModel):
         usual = "binomial" if design.classes else "gaussian"
         plain = GLMRegressor(usual if self.family is None else self.family, maxit=self.maxit)
         family, maxit, epsilon = plain.checked_settings(design)
-        choice("The family of bayesglm", family.name, ("gaussian", "binomial", "poisson"))
+        choice("The family of bayesglm", family.kind, ("gaussian", "binomial", "poisson"))
         return family, maxit, epsilon
 
     def checked_priors(self, design: Design) -> _Priors:

@@ -28,7 +28,7 @@ class Request(NamedTuple):
 
 
 class Scheduled(NamedTuple):
-    """A SuperLearner of `rows` that predicts `new`, or else `new_x`. `folds` count within `rows`."""
+    """A fit to `rows` that predicts `new`, or else `new_x`. `folds` count within `rows`."""
 
     rows: IntArray
     new: IntArray | None

@@ -60,7 +60,7 @@ def super_learner(
     progress: bool | None = None,
     rng: Seed = None,
 ) -> SuperLearnerFit:
-    """Weigh a library of learners by cross-validation, as R's `SuperLearner` does from the same seed.
+    """Weigh learners by cross-validation, as R's `SuperLearner` does from the same seed.
 
     Parameters
     ----------
@@ -230,8 +230,7 @@ def recombine(fit: Fit, y: VectorLike | None = None, method: MethodName = "metho
             changed = _recombined(fit, name, as_r)
         else:
             changed = replace(fit, all_sl=[_recombined(one, name, as_r) for one in fit.all_sl])
-    lasting = [departure for departure in fit.departures if departure == "screened_factors"]
-    return replace(changed, call=call, departures=(*lasting, *departure_names(found)))
+    return replace(changed, call=call, departures=_after_recombining(fit.departures, found))
 
 
 def _recombined(fit: SuperLearnerFit, method: str, as_r: bool) -> SuperLearnerFit:
@@ -242,6 +241,12 @@ def _recombined(fit: SuperLearnerFit, method: str, as_r: bool) -> SuperLearnerFi
         else:
             depart("recombined_weights")
     return fit.reweighed(method, None if as_r else weights, as_r)
+
+
+def _after_recombining(before: tuple[str, ...], found: list[Departed]) -> tuple[str, ...]:
+    """Departures in the old weights are gone; those in the learners' fits remain."""
+    lasting = [name for name in before if name not in ("zero_weights", "recombined_weights")]
+    return (*lasting, *departure_names(found))
 
 
 @contextmanager

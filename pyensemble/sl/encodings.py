@@ -1,4 +1,4 @@
-"""The columns that one learner sees: those that passed its screener, coded as its R wrapper does."""
+"""The columns that one learner sees: those its screener passed, coded as its R wrapper does."""
 
 import itertools
 from dataclasses import replace

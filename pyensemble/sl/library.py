@@ -231,7 +231,7 @@ def _screener(base: Any, known: dict[str, Algorithm]) -> int:
         )
     if _differ(known.setdefault(found.name, _checked(found)), found):
         raise ArgumentError(
-            f"Two different screeners are called {found.name}. Name one with sl.learner(..., name=)."
+            f"Two screeners are called {found.name}. Name one with sl.learner(..., name=)."
         )
     return list(known).index(found.name)
 

@@ -16,8 +16,8 @@ from pyensemble.rng import RandomStream
 from pyensemble.sl.inputs import is_binary
 
 _NOT_TRAINED = (
-    "This needs a model from pe.train. For pe.sl's results, read coef, cv_risk, z and predict(), or "
-    "the summary() of sl.cv_super_learner."
+    "This needs a model from pe.train. For pe.sl's results, read coef, cv_risk, z and predict(), "
+    "or the summary() of sl.cv_super_learner."
 )
 
 

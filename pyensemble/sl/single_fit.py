@@ -177,7 +177,7 @@ class SuperLearnerFit(Displayed, Fitted):
         }
 
     def as_model(self) -> Model:
-        """The ensemble itself in that form. Its held-out predictions combine Z, so they flatter it."""
+        """The ensemble in that form. Its held-out predictions combine Z, so they flatter it."""
 
         def predict(rows: NewRows, stream: RandomStream) -> FloatArray:
             return self.predict(rows.frame, only_sl=True, rng=stream).pred.to_numpy()

@@ -14,6 +14,7 @@ from pyensemble.data.design import Column
 from pyensemble.learners import boosting, cart, forest, xgb
 from pyensemble.learners.forest.ranger import draw_seed
 from pyensemble.rng import RandomStream
+from pyensemble.sl.inputs import is_binary
 from pyensemble.sl.linear_wrappers import one_permutation
 from pyensemble.sl.wrapper_record import Case, Wrapper, means
 
@@ -131,6 +132,8 @@ def _ranger(
     if mtry is not None and mtry > case.n_given:
         draw_seed(case.rng)  # R has drawn its seed by the time that it refuses.
         raise ArgumentError(f"mtry is {mtry:g}, but there are only {case.n_given} columns.")
+    if case.is_binomial and not is_binary(case.design.y):
+        _two_seeds(case)  # R fits and predicts before it misses class 1.
     usual_size = 5 if case.family.name == "gaussian" else 1
     settings: dict[str, Any] = {
         "num_trees": num_trees,

@@ -20,6 +20,14 @@ runs <- list(
   zero_weights = sl_run("gaussian", "contrary"),
   one_column = sl_run("gaussian", c("SL.glmnet", "SL.glm"), columns = "a")
 )
+rows$quasibinomial <- round(plogis(rows$gaussian), 3)
+rows$poisson <- round(exp(rows$gaussian / 2))
+regressions <- c("SL.mean", "SL.glm", "SL.lm", "SL.bayesglm", "SL.gam", "SL.glmnet", "SL.ranger", "SL.rpart")
+runs$poisson <- sl_run("poisson", regressions)
+runs$quasibinomial <- sl_run("quasibinomial", regressions)
+by_spearman <- function(...) screen.corP(..., method = "spearman", minPvalue = 0.3)
+by_kendall <- function(...) screen.corRank(..., method = "kendall", rank = 3)
+runs$rank_tests <- sl_run("gaussian", list(c("SL.lm", "by_spearman", "by_kendall")))
 for (method in methods) {
   runs[[method]] <- sl_run("binomial", mixed, method = method, obsWeights = rows$w)
 }
@@ -48,6 +56,9 @@ nested <- list(
   NNloglik = nested_run("method.NNloglik", V = 2, innerCvControl = list(list(V = 2), list(V = 3))),
   AUC = nested_run("method.AUC", cvControl = list(V = 2, stratifyCV = TRUE))
 )
+
+rows$binomial <- round(plogis(rows$gaussian), 3)
+runs$proportions <- sl_run("binomial", c(regressions[-8], "SL.step", "SL.earth", "SL.nnet", "SL.xgboost"))
 
 list(
   runs = runs, nested = nested, printed = tail(capture.output(print(weighted)), 4),

@@ -7,6 +7,8 @@ screen.ttest <- function(Y, X, family, rank = 2, ...) {
   stopifnot(family$family == "binomial")
   rank(sapply(X, function(x) t.test(x ~ Y, var.equal = TRUE)$p.value)) <= rank
 }
+# On these rows two of earth's products with a dummy tie exactly, and R's rounding picks one.
+additive_earth <- function(...) SL.earth(..., degree = 1)
 screen.forest3 <- function(...) screen.randomForest(..., nVar = 3, ntree = 100)
 
 wrappers <- c(paste0("SL.", c(
@@ -45,10 +47,9 @@ for (family in c("gaussian", "binomial")) {
   for (screener in screeners) {
     runs[[paste(screener, family)]] <- sl_run(family, list("SL.mean", c("SL.glm", screener)))
   }
-  # An ordered factor's contrasts give earth terms that tie exactly, so that rounding picks one.
-  runs[[paste("factors", family)]] <- sl_run(family, setdiff(wrappers, "SL.earth"), columns = with_factors)
+  runs[[paste("factors", family)]] <- sl_run(family, sub("SL.earth", "additive_earth", wrappers), columns = with_factors)
   runs[[paste("settings", family)]] <- sl_run(family, paste0(names(settings), "_1"))
-  unordered <- c("SL.earth", "SL.randomForest", "short_gbm", "SL.glmnet")
+  unordered <- c("SL.randomForest", "short_gbm", "SL.glmnet")
   runs[[paste("unordered", family)]] <- sl_run(family, unordered, columns = c("colour", "a", "b"))
 }
 list(rows = rows, new_rows = new_rows, runs = runs, settings = settings)

@@ -56,7 +56,9 @@ def test_folds_equal_r(case, name, family, control, by_id):
 @pytest.mark.parametrize("method", METHODS)
 def test_methods_equal_r(case, method):
     library = ["SL.mean", ["SL.glm", "All", "screen.corRank"], "SL.lda"]
-    fit = sl_run(case, "binomial", library, method=f"method.{method}", obs_weights=case["rows"]["w"])
+    fit = sl_run(
+        case, "binomial", library, method=f"method.{method}", obs_weights=case["rows"]["w"]
+    )
     assert_fit_matches_r(fit, case["runs"][f"method.{method}"], tolerance(method))
 
 
@@ -69,8 +71,27 @@ def test_a_failed_learner_is_weighed_as_in_r(case, method):
 
 @pytest.mark.parametrize("method", ["method.NNLS2", "method.CC_LS", "method.CC_nloglik"])
 def test_a_failed_learner_is_left_out_where_r_predicts_nothing(case, method):
-    fit, without = (sl_run(case, "binomial", THREE + more, method=method) for more in ([broken], []))
+    fit, without = (
+        sl_run(case, "binomial", THREE + more, method=method) for more in ([broken], [])
+    )
     assert_allclose(fit.sl_predict, without.sl_predict)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["poisson", "quasibinomial", "proportions"])
+def test_other_outcomes_equal_r(case, name):
+    family, y = "binomial" if name == "proportions" else name, case["rows"]["gaussian"]
+    y = np.exp(y / 2).round() if name == "poisson" else (1 / (1 + np.exp(-y))).round(3)
+    library = [column.removesuffix("_All") for column in case["runs"][name]["names"]]
+    fit = sl_run(case | {"rows": case["rows"].assign(**{family: y})}, family, library)
+    assert_fit_matches_r(fit, case["runs"][name], 1e-4)  # The library has gam.
+
+
+def test_screening_by_rank_correlations_equals_r(case):
+    spearman = pe.sl.learner("screen.corP", "by_spearman", method="spearman", minPvalue=0.3)
+    kendall = pe.sl.learner("screen.corRank", "by_kendall", method="kendall", rank=3)
+    fit = sl_run(case, "gaussian", [["SL.lm", spearman, kendall]])
+    assert_fit_matches_r(fit, case["runs"]["rank_tests"])
 
 
 def test_trim_logit_equals_r(case):
@@ -81,7 +102,7 @@ def test_trim_logit_equals_r(case):
 def test_a_failed_final_fit_loses_its_weight_as_in_r(case):
     fit = sl_run(case, "gaussian", ["SL.mean", broken_last])
     assert_fit_matches_r(fit, case["runs"]["broken_last"])
-    with pytest.raises(pe.FitError, match="broken_last_All failed.*only_sl=True"):
+    with pytest.raises(pe.FitError, match=r"broken_last_All failed.*only_sl=True"):
         fit.predict(case["new_rows"])
     assert fit.predict(case["new_rows"], only_sl=True).pred.equals(fit.sl_predict)
 
@@ -125,7 +146,12 @@ def test_printing_and_recombining_equal_r(case):
 def test_nested_runs_equal_r(case, method, n_jobs):
     rows, in_r = case["rows"], case["nested"][method]
     options = {
-        "NNLS": {"v": 2, "id": rows["id"], "obs_weights": rows["w"], "inner_cv_control": [{"V": 3}]},
+        "NNLS": {
+            "v": 2,
+            "id": rows["id"],
+            "obs_weights": rows["w"],
+            "inner_cv_control": [{"V": 3}],
+        },
         "NNloglik": {"v": 2, "inner_cv_control": [{"V": 2}, {"V": 3}]},
         "AUC": {"cv_control": {"V": 2, "stratifyCV": True}},
     }[method]

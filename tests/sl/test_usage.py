@@ -53,7 +53,9 @@ def test_a_classifier_predicts_the_chance_of_a_one_and_gets_contrasts(case):
 
 def test_a_function_screens(case):
     fit = sl_run(case, "gaussian", [["SL.lm", pe.sl.learner(first_columns, count=2)]])
-    assert fit.z.to_numpy().tolist() == sl_run(case, "gaussian", "SL.lm", ["a", "b"]).z.values.tolist()
+    assert (
+        fit.z.to_numpy().tolist() == sl_run(case, "gaussian", "SL.lm", ["a", "b"]).z.values.tolist()
+    )
 
 
 def test_own_code_saves_and_loads_when_trusted(case, tmp_path):
@@ -88,12 +90,14 @@ def test_a_failure_is_told_once_with_its_cause(fitted, case):
             sl_library=["SL.mean", "SL.lda"],
         )
     (message,) = messages
-    assert message.startswith("SL.lda_All failed, and gets no weight. As in R it takes only numbers")
+    assert message.startswith(
+        "SL.lda_All failed, and gets no weight. As in R it takes only numbers"
+    )
 
 
 def test_a_level_that_a_fold_lacks_fails_the_regression_as_in_r(fitted, case):
     x = case["rows"][["a"]].assign(shop=["rare", *np.resize(["east", "west"], 99)])
-    with pytest.warns(pe.PyensembleWarning, match="SL.lm_All failed.*'shop'.*Merge its rare"):
+    with pytest.warns(pe.PyensembleWarning, match=r"SL.lm_All failed.*'shop'.*Merge its rare"):
         assert fitted(x=x).coef.tolist() == [1, 0]
 
 

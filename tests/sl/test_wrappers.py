@@ -12,12 +12,13 @@ SHORT_GBM = pe.sl.learner(
     "SL.gbm", "short_gbm", gbm_trees=200, shrinkage=0.05, n_cores=1, n_minobsinnode=4
 )
 FOREST3 = pe.sl.learner("screen.randomForest", "screen.forest3", nVar=3, ntree=100)
+ADDITIVE_EARTH = pe.sl.learner("SL.earth", "additive_earth", degree=1)
 QUICK = ["glm", "glm.interaction", "lm", "lda", "qda", "gam", "bayesglm", "stepAIC"]
 FAMILIES = pytest.mark.parametrize("family", ["gaussian", "binomial"])
 
 
 def named(name):
-    return {"short_gbm": SHORT_GBM, "screen.forest3": FOREST3}.get(name, name)
+    return {own.name: own for own in (SHORT_GBM, FOREST3, ADDITIVE_EARTH)}.get(name, name)
 
 
 def wrappers():
@@ -86,7 +87,7 @@ def test_workers_change_no_number_and_nothing_is_fitted_twice(r_case, family, mo
 @pytest.mark.slow
 @FAMILIES
 def test_unordered_factors_equal_r(r_case, family):
-    case, library = r_case("sl_wrappers"), ["SL.earth", "SL.randomForest", SHORT_GBM, "SL.glmnet"]
+    case, library = r_case("sl_wrappers"), ["SL.randomForest", SHORT_GBM, "SL.glmnet"]
     fit = sl_run(case, family, library, ["colour", "a", "b"])
     assert_fit_matches_r(fit, case["runs"][f"unordered {family}"])
 

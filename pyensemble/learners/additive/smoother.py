@@ -52,7 +52,7 @@ class Smoother:
         self._penalty = _bands(_roughness(self._knots))
 
     def weigh(self, weights: FloatArray) -> None:
-        """Search for the smoothness that gives the wanted degrees of freedom under these weights."""
+        """Find the smoothness that gives the wanted degrees of freedom under these weights."""
         self._weights, pooled = weights, np.bincount(self._groups, weights)
         gram = (self._transposed @ self._basis.multiply(pooled[:, None])).toarray()
         bands, inner = _bands(gram), slice(2, -3)

@@ -44,7 +44,9 @@ RECIPES = {
         "binomial",
         [*_OWN_RECORDS, "SL.randomForest", "SL.ranger", "SL.ipredbagg", "SL.lda", "SL.rpartPrune"],
     ),
-    "sl-gaussian": partial(_fit, pe.sl.super_learner, "gaussian", ["SL.svm", Ridge(), own_code.ridge_learner]),
+    "sl-gaussian": partial(
+        _fit, pe.sl.super_learner, "gaussian", ["SL.svm", Ridge(), own_code.ridge_learner]
+    ),
     "sl-nested": partial(
         _fit, pe.sl.cv_super_learner, "gaussian", ["SL.mean"], inner_cv_control={"V": 2}
     ),
