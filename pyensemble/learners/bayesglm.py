@@ -155,7 +155,8 @@ class BayesGLMRegressor(_BayesGLM, GLMRegressor):
     Parameters
     ----------
     family : {"gaussian", "poisson", "binomial"}, optional
-        By default the first. It may name a link as in R: "poisson(link='sqrt')".
+        By default the first; the last two have quasi forms. It may name a link as in R:
+        "poisson(link='sqrt')".
     prior_mean, prior_scale, prior_df : float, or one for each column
         The slopes' t priors: by default Cauchy, of scale 2.5. Infinite df makes them normal.
     prior_mean_for_intercept, prior_scale_for_intercept, prior_df_for_intercept : float

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
+from pyensemble.data.design import Column
 from pyensemble.data.outcome import Outcome
 from pyensemble.model.interface import Model, Predicted
 from pyensemble.model.new_rows import NewRows
@@ -29,6 +30,7 @@ class ColumnView(Model):
     family: str
     held_out: FloatArray
     predict: Callable[[NewRows, RandomStream], FloatArray] | None = None
+    columns: tuple[Column, ...] = ()
     learners: Mapping[str, Model] = field(default_factory=dict)
 
     @property
@@ -39,6 +41,13 @@ class ColumnView(Model):
     def levels(self) -> tuple[Hashable, ...] | None:
         has_classes = self.family.endswith("binomial") and is_binary(self.y.to_numpy())
         return (1, 0) if has_classes else None
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.levels is not None
+
+    def input_columns(self) -> tuple[Column, ...]:
+        return self.columns
 
     def members(self) -> Mapping[str, Model]:
         return self.learners

@@ -173,7 +173,7 @@ class CVSuperLearnerFit(Displayed, Fitted):
     def _in_data_order(self, parts: list[pd.Series] | list[pd.DataFrame]) -> FloatArray:
         values = np.empty((len(self.y), *parts[0].shape[1:]))
         for rows, part in zip(self.folds, parts, strict=True):
-            values[rows] = part
+            values[rows] = np.asarray(part)
         return values
 
     def _blocks(self) -> list[Block]:

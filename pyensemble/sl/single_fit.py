@@ -171,7 +171,7 @@ class SuperLearnerFit(Displayed, Fitted):
 
         z, failed = self.z.to_numpy(), self.errors_in_cv_library | self.errors_in_library
         return {
-            name: ColumnView(self.y, self.family, z[:, j], partial(predict, j))
+            name: ColumnView(self.y, self.family, z[:, j], partial(predict, j), self.schema.columns)
             for j, name in enumerate(self.library_names)
             if not failed.iloc[j]
         }
@@ -183,7 +183,9 @@ class SuperLearnerFit(Displayed, Fitted):
             return self.predict(rows.frame, only_sl=True, rng=stream).pred.to_numpy()
 
         held_out = self._combined(self.z).to_numpy()
-        return ColumnView(self.y, self.family, held_out, predict, self.members())
+        return ColumnView(
+            self.y, self.family, held_out, predict, self.schema.columns, self.members()
+        )
 
     def _combined(self, table: pd.DataFrame) -> pd.Series:
         combine, trim = META_METHODS[self.method].combined, self.control.trim_logit

@@ -149,7 +149,7 @@ def test_a_redefined_name_means_the_new_learner_and_says_so():
 
 
 def test_a_setting_that_r_ignores_is_refused_unless_as_r():
-    with pytest.raises(pe.UnknownArgumentError, match="no setting 'max.depth'"):
+    with pytest.raises(pe.UnknownArgumentError, match=r"no setting 'max.depth'"):
         pe.sl.create_learner("SL.ranger", {"max.depth": 2})
     with pe.config_context(as_r=True), pytest.warns(pe.PyensembleWarning, match="ignored"):
         made = pe.sl.learner("SL.ranger", **{"max.depth": 2, "num.tree": 9})
