@@ -151,7 +151,12 @@ _c50_method = partial(
     takes_weights=True,
     takes_empty_classes=True,
     runs_in="threads",
-    parity=Parity("numerical", 1e-6),
+    parity=Parity(
+        "numerical",
+        1e-6,
+        note="Boosting with unordered factors can settle a rounding tie differently, which changes "
+        "the later trials: 2 of 216 such fits differed, and none of 246 others.",
+    ),
 )
 
 METHODS: list[Method] = [

@@ -3,7 +3,7 @@ library(caret)
 library(caretEnsemble)
 
 # caret's xgbTree and xgbLinear cannot run on this xgboost, and kknn has no build for this R.
-classifiers <- c("lda", "qda", "nb", "naive_bayes", "multinom", "pda")
+classifiers <- c("lda", "qda", "nb", "naive_bayes", "multinom", "pda", "C5.0", "C5.0Tree", "C5.0Rules")
 either <- c(
   "rf", "parRF", "ranger", "gbm", "rpart", "rpart2", "treebag", "null", "glmnet", "pls", "knn",
   "svmRadial", "svmLinear", "svmPoly", "svmRadialSigma", "svmRadialCost", "nnet", "avNNet",

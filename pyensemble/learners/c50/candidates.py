@@ -94,7 +94,8 @@ def _walk(
 ) -> Iterator[tuple[int, list[Condition]]]:
     """Each node but the root, children first, with its conditions, which `path` then holds."""
     end = tree.end.tolist()
-    ancestors, conditions = [0], []
+    ancestors = [0]
+    conditions: list[Condition] = []
     for node in range(1, len(end)):
         condition, depth = _condition(tree, ancestors[-1], node), len(conditions)
         path.costs[depth] = prices.of(condition)

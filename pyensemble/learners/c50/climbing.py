@@ -6,7 +6,7 @@ hundredths of a bit, as in R, so ties are common and their order matters.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,7 +50,8 @@ def climb(ballot: Ballot, wrong_bits: float, right_bits: float) -> None:
                 ballot.sums[ballot.rows_of.items[at], ballot.label[rule]] += ballot.vote[rule]
     for row in range(ballot.y.size):
         errors += _account_for(ballot, row, 1.0)
-    prices, move = (wrong_bits, right_bits, float(ballot.y.size)), np.int64(NONE)
+    prices = (wrong_bits, right_bits, float(ballot.y.size))
+    move: Any = np.int64(NONE)  # A literal would have numba compile the step twice.
     while True:
         move = _best_move(ballot, n_rules, length, errors, prices, move)
         if move == NONE:

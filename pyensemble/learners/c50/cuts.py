@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.c50.information import bits, clear, information, single, total_of
 from pyensemble.learners.c50.structures import NONE, Known, Rows, Search, Sorter
 from pyensemble.learners.in_place import in_place_step
@@ -12,6 +13,18 @@ _MOST_NEEDED = 25.0
 _SHORTFALL = 1e-5
 _SORTING_COST = 24
 _MIXED = -2
+
+
+@in_place_step
+def known_part(rows: Rows, node: Any, column: int, totals: FloatArray, n_known: int) -> Known:
+    """Describe the node's `n_known` rows that have the predictor, given their class totals."""
+    missing = 0.0
+    if n_known < node.last - node.first:
+        for at in range(node.first, node.last):
+            if math.isnan(rows.x[column, rows.order[at]]):
+                missing += rows.weights[rows.order[at]]
+    weight = single(node.weight - single(missing))
+    return Known(weight, information(totals), node.weight, single(missing), total_of(totals))
 
 
 @in_place_step
@@ -25,7 +38,7 @@ def gain_of(known: Known, remaining: float) -> float:
 def two_way_information(known: Known, lower: float) -> float:
     """The split information of two branches, with the missing rows as a third."""
     whole = parts = 0.0
-    for weight in (lower, known.weight - lower, known.node_weight - known.weight):
+    for weight in (lower, known.total - lower, known.missing):
         whole += single(weight)
         parts += single(weight) * bits(single(weight))
     return single((whole * bits(whole) - parts) / known.node_weight)
@@ -40,10 +53,10 @@ def try_numeric(rows: Rows, search: Search, node: Any, column: int, min_cases: f
     clear(search.above)
     for at in range(size):
         search.above[rows.y[sorter.rows[at]]] += rows.weights[sorter.rows[at]]
-    known = Known(total_of(search.above), information(search.above), node.weight)
+    known = known_part(rows, node, column, search.above, size)
     needed = single(0.1 * known.weight / search.above.size)
     needed = min_cases if needed <= min_cases else min(needed, _MOST_NEEDED)
-    n_cuts, final = _admissible(rows, sorter, size, known.weight, needed)
+    n_cuts, final = _admissible(rows, sorter, size, known.total, needed)
     if n_cuts == 0:
         return
     best, remaining, lower = _best_cut(rows, search, size, needed, final)

@@ -158,7 +158,7 @@ class C50Classifier(Classifier, Weighted):
 
 def check_predictors(design: Design) -> None:
     """Refuse numbers that single precision cannot hold, and factors too large to group."""
-    is_huge = (np.abs(design.x) > _LARGEST).any(axis=0)
+    is_huge = (np.abs(design.x) > _LARGEST).sum(axis=0) > 0
     if names := [c.name for c, huge in zip(design.columns, is_huge, strict=True) if huge]:
         raise DataError(
             f"C5.0 works in single precision, but {listing(names)} has values beyond "

@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from pyensemble.core.arrays import FloatArray
-from pyensemble.learners.c50.cuts import gain_of, two_way_information
+from pyensemble.learners.c50.cuts import gain_of, known_part, two_way_information
 from pyensemble.learners.c50.information import (
     NEGLIGIBLE,
     bits,
@@ -29,16 +29,18 @@ def try_factor(rows: Rows, search: Search, node: Any, column: int, min_cases: fl
     for level in range(test.n_levels):
         clear(groups.table[level])
     clear(search.above)
+    n_known = 0
     for at in range(node.first, node.last):
         row = rows.order[at]
         if not math.isnan(rows.x[column, row]):
             groups.table[int(rows.x[column, row]), rows.y[row]] += rows.weights[row]
             search.above[rows.y[row]] += rows.weights[row]
+            n_known += 1
     largest = 0.0
     for level in range(test.n_levels):
         groups.weights[level] = total_of(groups.table[level])
         largest = max(largest, single(groups.weights[level]))
-    known = Known(total_of(search.above), information(search.above), node.weight)
+    known = known_part(rows, node, column, search.above, n_known)
     if test.kind != UNORDERED:
         _cut_levels(search, column, known, min_cases)
     elif largest >= min_cases:
@@ -51,7 +53,7 @@ def _cut_levels(search: Search, column: int, known: Known, min_cases: float) -> 
     clear(search.below)
     n_cuts, best, least, lower, best_lower = 0, NONE, math.inf, 0.0, 0.0
     for level in range(test.n_levels):
-        if groups.weights[level] > 0 and single(min(lower, known.weight - lower)) >= min_cases:
+        if groups.weights[level] > 0 and single(min(lower, known.total - lower)) >= min_cases:
             n_cuts += 1
             remaining = information(search.below) + information(search.above)
             if remaining < least:
@@ -105,7 +107,7 @@ def _group_levels(
 
 @in_place_step
 def _split_information(groups: Groups, n_levels: int, known: Known) -> float:
-    whole = single(known.node_weight - known.weight)
+    whole = known.missing
     parts = whole * bits(whole)
     for group in range(n_levels):
         if groups.member[group] == group:

@@ -47,7 +47,7 @@ class Grower:
         self.kinds = np.array([_kind(column) for column in design.columns], np.int64)
         self.n_levels = np.array([len(column.levels or ()) for column in design.columns], np.int64)
         self.allowed = np.ones(len(design.columns), np.bool_)
-        self.is_incomplete = np.isnan(self.x).any(axis=1)
+        self.is_incomplete = np.isnan(self.x).sum(axis=1) > 0
         self._search = self._new_search()
         self._draft = self._new_draft(min(self.y.size, 1024))
 

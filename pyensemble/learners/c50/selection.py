@@ -21,7 +21,7 @@ def rule_set(tree: DecisionTree, grower: Grower, prices: Prices) -> RuleSet:
     if rules:
         ballot = _ballot(rules, grower)
         climb(ballot, *_error_bits(tree, grower))
-        is_covered = ballot.sums.any(axis=1)
+        is_covered = ballot.sums.max(axis=1) > 0
         # R lists rules by class, and the most accurate first.
         order = np.lexsort((-ballot.vote, ballot.label))
         rules = [rules[at] for at in order[ballot.is_in[order]]]

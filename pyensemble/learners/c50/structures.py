@@ -110,8 +110,14 @@ class Limits(NamedTuple):
 
 
 class Known(NamedTuple):
-    """The weight and information of a node's rows that have a predictor, and the node's weight."""
+    """The weight and information of a node's rows that have a predictor.
+
+    `weight` is the node's less the `missing`, and `total` the rows' own sum. They differ in their
+    last bits, which settle ties between tests that each have a gain ratio of 1.
+    """
 
     weight: float
     information: float
     node_weight: float
+    missing: float
+    total: float

@@ -82,8 +82,8 @@ class DecisionTree:
         is_leaf = end == np.arange(1, end.size + 1)
         column = np.where(is_leaf, NONE, self.column[kept])
         cut = np.where(is_leaf, np.float32(np.nan), self.cut[kept])
-        others = (self.levels, self.label, self.counts, self.weights)
-        return type(self)(column, cut, end, *(values[kept] for values in others))
+        levels, label = self.levels[kept], self.label[kept]
+        return type(self)(column, cut, end, levels, label, self.counts[kept], self.weights[kept])
 
     def as_written(self) -> Self:
         """The tree that R predicts with, having written this one as text and read it back."""
