@@ -61,10 +61,11 @@ def test_a_factor_that_the_formula_makes_is_named_too():
         model.predict(with_gaps(x, "dose"))
 
 
-def test_an_unseen_level_is_not_advised_to_become_missing():
+def test_an_unseen_level_is_refused_with_the_ways_out():
     with pytest.raises(pe.DataError, match="Recode these values to one of its levels") as caught:
         kit.fitted("train").predict(kit.table()[0].assign(site="south"))
-    assert "missing" not in str(caught.value)
+    assert "unseen='missing'" in str(caught.value)
+    assert "step_novel" in str(caught.value)
 
 
 @pytest.mark.parametrize("level", ["None", "NA", "", "N/A", "null"])
