@@ -45,7 +45,9 @@ def _at_most_trials(grid: Sequence[Candidate]) -> list[FitGroup]:
         whole_number("trials", candidate["trials"], 1, MOST_TRIALS)
         choice("model", candidate["model"], _MODELS)
         flag("winnow", candidate["winnow"])
-    return grouped_by(grid, ("model", "winnow"), "trials")
+    # caret's default grid fits trees first. The order deals out the seeds that `sampling` uses.
+    groups = grouped_by(grid, ("model", "winnow"), "trials")
+    return sorted(groups, key=lambda group: _MODELS.index(group.fitted["model"]))
 
 
 def _simplicity(candidate: Candidate) -> tuple[int, bool, bool]:
