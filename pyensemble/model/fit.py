@@ -152,7 +152,8 @@ class Fit:
             )
         elif self.adapter.expands or not getattr(self.model, "takes_new_levels", False):
             return {}
-        found = {column.name: _levels_beyond(column, frame) for column in predictors}
+        any_type = bool(stages) and isinstance(stages[0], FittedRecipe)
+        found = {column.name: _levels_beyond(column, frame, any_type) for column in predictors}
         return {name: levels for name, levels in found.items() if levels}
 
     def _missing(self, n: int, wanted: Wanted) -> Prediction:
@@ -172,7 +173,7 @@ class Fit:
         return whole
 
 
-def _levels_beyond(column: Column, frame: pd.DataFrame) -> tuple[Hashable, ...]:
+def _levels_beyond(column: Column, frame: pd.DataFrame, any_type: bool) -> tuple[Hashable, ...]:
     if not column.levels or column.is_logical:
         return ()
     values, what = frame.get(column.name), f"Column {column.name!r} of newdata"
@@ -181,5 +182,6 @@ def _levels_beyond(column: Column, frame: pd.DataFrame) -> tuple[Hashable, ...]:
     kind_of(values, what)  # Refuses dates and lists.
     unknown = levels_of(values[matched_codes(values, column.levels) < 0].astype(object), what)
     # A number among texts, or the reverse, is a slip in reading, which the schema will name.
+    # A recipe takes it for one more new label, as its `bake` does.
     is_text = isinstance(column.levels[0], str)
-    return tuple(level for level in unknown if isinstance(level, str) == is_text)
+    return tuple(level for level in unknown if any_type or isinstance(level, str) == is_text)

@@ -3,7 +3,7 @@
 Each stage is fitted to the rows as the one before leaves them, within every resample.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -44,7 +44,10 @@ class StepsStage:
 
 def read_stages(given: Any, options: Mapping[str, Any] | None) -> tuple[Stage, ...]:
     """The stages that `pre_process` asks for; none if it has only caret's steps."""
-    is_list = isinstance(given, Iterable) and not (isinstance(given, str) or hasattr(given, "fit"))
+    # A generator of caret's steps must not be used up here.
+    is_list = (
+        isinstance(given, Collection) and not isinstance(given, str) and not hasattr(given, "fit")
+    )
     entries = list(given) if is_list else [given]
     if any(isinstance(entry, Recipe) for entry in entries):
         raise ArgumentError(

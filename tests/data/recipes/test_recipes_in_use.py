@@ -77,6 +77,11 @@ def test_new_and_missing_labels_get_their_levels_in_either_order(cars, next_mont
     assert with_lm(steps.step_dummy("make"), cars).predict(next_month).notna().all()
 
 
+def test_a_new_label_that_a_file_turned_into_a_number_is_still_new(cars):
+    model = with_lm(tolerant(cars), cars)
+    assert_series_equal(model.predict(cars.assign(make=500)), model.predict(cars.assign(make="x")))
+
+
 def test_a_label_that_no_step_places_is_named(cars, next_month):
     steps = pe.recipe("price ~ .", cars).step_dummy("make")
     with pytest.warns(pe.PyensembleWarning, match="in 3 of 6 rows: 'tata', 'byd'"):
@@ -222,6 +227,10 @@ def test_the_list_runs_in_its_order_and_the_grid_sees_what_is_left(cars):
         assert model.transformers[-1].get_support().sum() == 3
         assert model.predict(cars).notna().all()
     assert not hasattr(select, "scores_")
+
+
+def test_carets_steps_may_still_come_from_a_generator(cars):
+    assert with_lm("price ~ .", cars, pre_process=iter(["center"])).steps == ("center",)
 
 
 def test_an_encoder_applies_its_own_rule_to_new_levels(cars, next_month):
