@@ -3,6 +3,7 @@ import platform
 
 import pytest
 
+from pyensemble.methods import registry
 from tests.support.r_values import load_case
 
 SAME_ARITHMETIC_AS_R = (platform.system(), platform.machine()) == ("Linux", "x86_64")
@@ -34,6 +35,12 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.r)
         if item.get_closest_marker("identical") and not SAME_ARITHMETIC_AS_R:
             item.add_marker(pytest.mark.skip(reason="identity with R holds on Linux x86-64"))
+
+
+@pytest.fixture(autouse=True)
+def _own_registry(monkeypatch):
+    """What a test or a snippet registers would otherwise hide a built-in method from later ones."""
+    monkeypatch.setattr(registry, "_registered", {})
 
 
 @pytest.fixture(scope="session")

@@ -217,9 +217,13 @@ def _ranger_importance(model: Ranger, candidate: Candidate, design: Design) -> F
     return model.variable_importance_[:, None]
 
 
+def _forest_defaults(design: Design, arguments: Mapping[str, Any]) -> Candidate:
+    return {"mtry": default_mtry(design)}
+
+
 _RANDOM_FOREST = DirectCall(
     names=("randomForest",),
-    defaults=lambda design, arguments: {"mtry": default_mtry(design)},
+    defaults=_forest_defaults,
     arguments=frozenset({"do_trace", "keep_forest"}),
     check=_check_forest,
     whole_factors=True,

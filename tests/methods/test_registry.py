@@ -93,8 +93,8 @@ def test_bad_registrations_are_refused(method, arguments, message):
         ("xgboost", "Did you mean 'xgbTree'"),
         ("ksvm", "Did you mean 'svmRadial' or 'svmLinear' or 'svmPoly'"),
         ("C50", "Did you mean 'C5.0'"),
-        ("SL.earth", r"r_compat.r_method\('earth'\)"),
-        ("earth", r"r_compat.r_method\('earth'\).*scikit-learn estimator"),
+        ("SL.earth", "Did you mean 'earth'"),
+        ("ctree", r"r_compat.r_method\('ctree'\).*scikit-learn estimator"),
     ],
 )
 def test_an_unknown_name_suggests_what_to_do(name, message):

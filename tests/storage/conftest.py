@@ -1,7 +1,6 @@
 import pytest
 
 import pyensemble as pe
-from pyensemble.methods import registry
 
 
 @pytest.fixture
@@ -16,8 +15,3 @@ def reloaded(path):
         return pe.load(path, trusted=trusted)
 
     return save_and_load
-
-
-@pytest.fixture(autouse=True)
-def _own_registry(monkeypatch):
-    monkeypatch.setattr(registry, "_registered", {})

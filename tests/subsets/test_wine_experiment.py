@@ -4,6 +4,7 @@ import pytest
 import pyensemble as pe
 
 
+@pytest.mark.slow
 def test_the_mapping_helps_svr_knn_and_the_baseline_but_not_a_tree():
     run = pe.mapped_wine_experiment(
         learners=["svr", "knn", "baseline", "tree"], targets=["flavanoids", "hue"]
