@@ -34,7 +34,7 @@ SAVED = [
 ]
 NEEDS_MIGRATION = "Files that users have saved no longer fit. See pyensemble/storage/migrations.py."
 USES_OTHERS_CODE = re.compile(
-    "foreign|own-control|super-learner|mapped-(function|regressor|classifier)"
+    "foreign|own-control|super-learner|sl-(binomial|gaussian)|mapped-(function|regressor|classifier)"
 )
 
 
