@@ -83,7 +83,7 @@ def test_bad_options_are_refused(arguments, message):
 
 def test_numbers_beyond_single_precision_are_refused():
     x = pd.DataFrame({"fine": np.arange(8.0), "huge": np.arange(8.0) * 1e39})
-    with pytest.raises(pe.DataError, match=r"huge.*Rescale"):
+    with pytest.raises(pe.DataError, match=r"huge.*too large"):
         C50Classifier().fit(x, np.arange(8) % 2)
 
 

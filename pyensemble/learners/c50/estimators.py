@@ -22,6 +22,7 @@ from pyensemble.learners.c50.winnowing import winnow
 from pyensemble.rng import RandomStream
 
 _LARGEST = float(np.finfo(np.float32).max) / 2
+_SMALLEST = float(np.finfo(np.float32).smallest_normal)
 _MOST_LEVELS = 2000
 
 
@@ -158,12 +159,13 @@ class C50Classifier(Classifier, Weighted):
 
 def check_predictors(design: Design) -> None:
     """Refuse numbers that single precision cannot hold, and factors too large to group."""
-    is_huge = (np.abs(design.x) > _LARGEST).sum(axis=0) > 0
-    if names := [c.name for c, huge in zip(design.columns, is_huge, strict=True) if huge]:
-        raise DataError(
-            f"C5.0 works in single precision, but {listing(names)} has values beyond "
-            f"{_LARGEST:.1e}. Rescale them."
-        )
+    sizes = np.fmax.reduce(np.abs(design.x), axis=0, initial=0.0)
+    for size, wrong in (("large", sizes > _LARGEST), ("small", (sizes > 0) & (sizes < _SMALLEST))):
+        if names := [design.columns[j].name for j in np.flatnonzero(wrong).tolist()]:
+            raise DataError(
+                f"The values of {listing(names)} are too {size} for C5.0, which works in single "
+                "precision. Multiply them by a power of ten that brings them nearer to 1."
+            )
     unordered = [column for column in design.columns if not column.ordered]
     if names := [c.name for c in unordered if len(c.levels or ()) > _MOST_LEVELS]:
         raise DataError(
