@@ -195,7 +195,7 @@ _discriminant = partial(
 )
 
 LINEAR_WRAPPERS = {
-    "SL.mean": Wrapper(_mean, coding="whole", weighted=True),
+    "SL.mean": Wrapper(_mean, coding="whole", weighted=True, needs_columns=False),
     "SL.glm": _formula(_glm, weighted=True, idle=("model",)),
     "SL.glm.interaction": _formula(_glm, coding="products", weighted=True),
     "SL.lm": _formula(_lm, weighted=True, idle=("model",)),

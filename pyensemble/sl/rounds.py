@@ -201,6 +201,8 @@ def _fit_and_predict(
     inputs: Inputs, order: _Order, rng: RandomStream
 ) -> tuple[FloatArray, FittedLearner]:
     wrapper, design = order.learner.wrapper(), inputs.design.take(order.train)
+    if not order.passed.any() and wrapper.needs_columns:
+        raise FitError("Its screener passed no column.")
     if not wrapper.weighted:
         design = replace(design, weights=None)
     encoding = Encoding.learn(design, order.passed, wrapper.coding, wrapper.drops_levels)

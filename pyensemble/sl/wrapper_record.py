@@ -86,6 +86,7 @@ class Wrapper:
     predict : `predict(model, x, rng)`.
     coding, drops_levels : how factors reach it, and whether without the levels that no row has.
     weighted : whether it uses the observation weights.
+    needs_columns : whether it fails if its screener passes none.
     draws : `draws(case, **settings)` makes the draws that fitting and predicting will, without
         doing either, so that a worker can. None if they depend on the results.
     passed_on, idle : further settings that `fit` takes, and those of R's that change no number.
@@ -96,6 +97,7 @@ class Wrapper:
     coding: Coding = "contrasts"
     drops_levels: bool = False
     weighted: bool = False
+    needs_columns: bool = True
     draws: Callable[..., object] | None = no_draws
     runs_in: RunsIn = "processes"
     passed_on: Collection[str] = ()

@@ -94,6 +94,12 @@ def test_screening_by_rank_correlations_equals_r(case):
     assert_fit_matches_r(fit, case["runs"]["rank_tests"])
 
 
+def test_only_the_mean_survives_a_screener_that_passes_nothing(case):
+    nothing = pe.sl.learner(lambda: [], "nothing")
+    fit = sl_run(case, "gaussian", [[name, nothing] for name in THREE])
+    assert_fit_matches_r(fit, case["runs"]["no_columns"])
+
+
 def test_trim_logit_equals_r(case):
     fit = sl_run(case, "binomial", THREE, method="method.NNloglik", control={"trimLogit": 0.1})
     assert_fit_matches_r(fit, case["runs"]["trimmed"])
