@@ -4,7 +4,6 @@ Tables hold floats, text and categoricals of text, so that R's and Python's look
 a table with one column that has no name.
 """
 
-import re
 import sys
 from collections.abc import Mapping
 from numbers import Real
@@ -18,11 +17,6 @@ Value: TypeAlias = "pd.DataFrame | dict[str, Value] | None"
 
 _MOST_PARTS = 200
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "boolean", "empty")
-
-
-def name_key(name: object) -> str:
-    """What `n.trees`, `n_trees` and `nTrees` have in common."""
-    return re.sub(r"[\W_]", "", str(name)).lower() or str(name)
 
 
 def label(value: object) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyensemble.core.arrays import FloatArray
 
-Status = Literal["match", "within spread", "inherited", "departure", "fault"]
+Status = Literal["match", "within spread", "inherited", "departure", "not compared", "fault"]
 
 EXACT = 1e-9
 # Our run is one more draw from R's distribution if it lies this close to R's own extremes.

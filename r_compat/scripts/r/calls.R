@@ -158,6 +158,9 @@ with_factors <- function(x) {
 describe_call <- function(opened, result) {
   given <- attempt(given_arguments(opened))
   kind <- opened$kind
+  if (kind == "list" && length(opened$folds) == length(result)) {
+    for (i in seq_along(result)) result[[i]]$control$index <- opened$folds[[i]]
+  }
   if (kind == "predict" && inherits(opened$frame$object, c("preProcess", "dummyVars"))) {
     kind <- "transform"
   }
@@ -192,9 +195,18 @@ enter <- function(frame, name, kind) {
   open_calls <<- c(open_calls, list(opened))
 }
 
+# caretList trims the folds from its members, so they are taken as each `train` returns.
+keep_member_folds <- function(result) {
+  last <- length(open_calls)
+  if (last && open_calls[[last]]$kind == "list" && inherits(result, "train")) {
+    open_calls[[last]]$folds <<- c(open_calls[[last]]$folds, list(result$control$index))
+  }
+}
+
 leave <- function(frame, result) {
   number <- Position(function(opened) identical(opened$frame, frame), open_calls)
-  if (is_paused() || is.na(number)) return()
+  if (is_paused()) return()
+  if (is.na(number)) return(keep_member_folds(result))
   opened <- open_calls[[number]]
   open_calls <<- open_calls[seq_len(number - 1L)]
   # A generic's method runs under the same call, and an error that the script catches returns nothing.

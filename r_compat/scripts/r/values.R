@@ -34,7 +34,8 @@ plain_value <- function(x, depth = 0L) {
   }
   if (inherits(x, "ranger.prediction")) return(plain_value(x$predictions))
   if (is.list(x) && !is.object(x) && depth < 2L && length(x) <= MOST_PARTS) {
-    return(plain_parts(x, depth + 1L))
+    is_control <- any(vapply(x, is.function, NA))
+    if (!is_control) return(plain_parts(x, depth + 1L))
   }
   NULL
 }
@@ -47,6 +48,7 @@ plain_parts <- function(x, depth = 1L) {
 
 # Row numbers as positions from 0.
 plain_positions <- function(x) {
+  if (is.null(x)) return(NULL)
   from_zero <- function(rows) if (is.list(rows)) lapply(rows, from_zero) else unname(rows) - 1L
   if (is.list(x)) plain_parts(from_zero(x)) else plain_value(from_zero(x))
 }
