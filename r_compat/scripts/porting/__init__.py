@@ -1,0 +1,1 @@
+"""Translating an R script into Python, from a recorded run of it."""

@@ -1,0 +1,247 @@
+"""Translating statements: assignments, loops, conditions and the script's own functions."""
+
+from collections.abc import Callable, Mapping
+
+from r_compat.scripts.porting.calls import match_arguments
+from r_compat.scripts.porting.replacing import replace_part
+from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
+from r_compat.scripts.porting.tables.output import is_silent, shown
+from r_compat.scripts.porting.trace import ASSIGNMENTS, Node
+from r_compat.scripts.porting.values import (
+    Untranslatable,
+    Value,
+    joined,
+    keywords,
+    kind_of,
+    tidy,
+)
+
+NOT_PORTED = "# NOT PORTED"
+# Takes the value of a block's last statement.
+Ending = Callable[[Value], None] | None
+
+
+def translate(scope: Scope, node: Node, visible: bool = False, ending: Ending = None) -> None:
+    """Add the statement's lines to `scope.lines`."""
+    if node.calls("(") and node.bare.calls(*ASSIGNMENTS):
+        translate(scope, node.bare)
+        translate(scope, node.bare.arguments[0].root, visible, ending)
+    elif node.calls(*ASSIGNMENTS):
+        _assign(scope, *node.arguments)
+        if ending:
+            ending(scope.raw(node.arguments[0].root))
+    elif node.calls("{"):
+        _block(scope, node, visible, ending)
+    elif node.calls("if"):
+        _branch(scope, node, visible, ending)
+    elif node.calls("for", "while"):
+        _loop(scope, node)
+    elif node.calls("break", "next"):
+        scope.lines.append("break" if node.name == "break" else "continue")
+    elif node.calls("return"):
+        _give_back(scope, scope.raw(node.arguments[0] if node.arguments else Node("null")))
+    elif not is_silent(node):
+        value = scope.raw(node)
+        if ending and not value.code.startswith("print("):
+            ending(value)
+        elif value.code != "None":
+            scope.emit(shown(value) if visible else value.code)
+
+
+def _block(scope: Scope, node: Node, visible: bool, ending: Ending) -> None:
+    start = node.arguments[0].lines[0] - 5 if node.arguments and node.arguments[0].lines else 0
+    for inner in node.arguments:
+        is_last = inner is node.arguments[-1]
+        if inner.lines:
+            scope.lines += scope.take_comments(range(start, inner.lines[1] + 1))
+        try:
+            translate(scope, inner, visible and is_last, ending if is_last else None)
+        except Untranslatable as reason:
+            if not _only_shows(inner):
+                raise
+            scope.lines += as_comments(f"{NOT_PORTED}: no translation for {reason}.", "")
+            scope.lines += as_comments(inner.text)
+
+
+def _only_shows(node: Node) -> bool:
+    showing = ("print", "cat", "message", "plot", "lines", "points", "abline", "legend", "hist")
+    return node.calls(*showing) and not node.type.drew
+
+
+def _suite(scope: Scope, header: str, node: Node, visible: bool, ending: Ending) -> None:
+    outer, scope.lines = scope.lines, []
+    try:
+        translate(scope, node, visible, ending)
+        has_code = any(not line.startswith("#") for line in scope.lines)
+        outer += [header, *(f"    {line}" for line in scope.lines + ([] if has_code else ["pass"]))]
+    finally:
+        scope.lines = outer
+
+
+def _branch(scope: Scope, node: Node, visible: bool, ending: Ending, word: str = "if") -> None:
+    test, then, *otherwise = node.arguments
+    _suite(scope, f"{word} {tidy(scope.value(test).code)}:", then, visible, ending)
+    if otherwise and otherwise[0].calls("if"):
+        _branch(scope, otherwise[0], visible, ending, "elif")
+    elif otherwise:
+        _suite(scope, "else:", otherwise[0], visible, ending)
+
+
+def _loop(scope: Scope, node: Node) -> None:
+    if node.name == "while":
+        header = f"while {tidy(scope.value(node.arguments[0]).code)}:"
+    else:
+        variable, values = node.arguments[0].name, scope.raw(node.arguments[1])
+        name = scope.python_name(variable)
+        source, scope.variables[variable] = members(values, name)
+        header = f"for {name} in {tidy(source)}:"
+    _suite(scope, header, node.arguments[-1], False, None)
+
+
+def members(values: Value, name: str) -> tuple[str, Value]:
+    """What to loop over, and the variable that then holds each member."""
+    if values.kind == "frame" and values.type.is_a("data.frame"):
+        return f"({values}[c] for c in {values})", values.but(name, "series")
+    if values.type.is_a("caretList"):
+        return f"{values}.values()", Value(name, "object")
+    if values.kind in ("object", "frame"):
+        raise Untranslatable("a loop over this object")
+    if values.type.is_atomic or values.span:
+        member = Value(name, "scalar", from_zero=values.from_zero, whole=values.whole)
+    else:
+        member = values.element or Value(name, "object")
+    return values.listed.code, member.having(code=name)
+
+
+def _assign(scope: Scope, target: Node, source: Node) -> None:
+    if target.kind == "call":
+        replace_part(scope, target, source)
+        return
+    name = scope.python_name(target.name)
+    if source.calls("function"):
+        raise Untranslatable("a function inside a function or a loop")
+
+    def store(value: Value) -> None:
+        if value.code in ("None", "[]"):
+            value = _empty(scope, target.name, value)
+        elif target.name in scope.modified and value.kind == "list" and value.type.length:
+            value = value.numeric if value.type.mode in ("double", "integer") else value
+        is_shared = tidy(value.code).isidentifier() and value.kind not in ("scalar", "object")
+        is_changed = scope.modified & {target.name, source.root.name}
+        copy = ".copy()" if is_shared and is_changed and not value.span else ""
+        if tidy(value.code) != name:
+            scope.emit(f"{name} = {value}{copy}")
+        scope.variables[target.name] = value.having(code=name, span=None)
+
+    if source.calls(*ASSIGNMENTS, "{", "if"):
+        translate(scope, source, ending=store)
+    else:
+        store(scope.raw(source))
+
+
+def _empty(scope: Scope, name: str, value: Value) -> Value:
+    """R's NULL grows into anything, so later assignments say what it is to be."""
+    later = [(to, source) for to, source in scope.assignments if to.root.name == name]
+    if any(
+        to.kind == "name" and source.calls("rbind", "cbind", "bind_rows") for to, source in later
+    ):
+        return Value("pd.DataFrame()", "frame")
+    if any(to.calls("[[", "$") for to, _ in later):
+        return Value("{}", "dict")
+    if any(to.calls("[") and to.arguments[1].type.is_text for to, _ in later):
+        return Value("pd.Series(dtype=float)", "series")
+    grows = any(to.calls("[") or source.calls("c", "append") for to, source in later)
+    return Value("[]", "list") if grows else value
+
+
+def _give_back(scope: Scope, value: Value) -> None:
+    scope.returned.append(value)
+    scope.emit(f"return {value}")
+
+
+def define(scope: Scope, function: OwnFunction, given: Mapping[str, Value]) -> None:
+    """Write the function, for arguments of the kinds that are given."""
+    if function.returns:
+        return
+    *parameters, body = function.node.arguments
+    function.returns = Value("None", "object")  # For a function that calls itself.
+    outer = scope.lines, scope.returned, scope.variables, scope.depth
+    scope.lines, scope.returned, scope.depth = [], [], 0
+    try:
+        signature = _signature(scope, function, given)
+        scope.variables = scope.variables.new_child(dict(function.parameters))
+        _suite(
+            scope, f"def {function.name}({signature}):", body, False, lambda v: _give_back(scope, v)
+        )
+        changed = {n.arguments[0].root.name for n in body.walk() if _changes_part(n)}
+        names = [scope.python_name(node.label) for node in parameters if node.label in changed]
+        if changed & set(outer[2]) - _assigned(body) - set(function.parameters):
+            raise Untranslatable("a function that changes its own copy of an outer variable")
+        copies = [f"    {name} = {name}.copy()" for name in names]
+        function.lines[:] = [scope.lines[0], *copies, *scope.lines[1:]]
+        function.returns = scope.returned[-1] if scope.returned else function.returns
+    except Untranslatable:
+        function.returns = None
+        raise
+    finally:
+        scope.lines, scope.returned, scope.variables, scope.depth = outer
+
+
+def _changes_part(node: Node) -> bool:
+    return node.calls(*ASSIGNMENTS) and node.arguments[0].kind == "call"
+
+
+def _assigned(body: Node) -> set[str]:
+    return {node.arguments[0].name for node in body.walk() if node.calls(*ASSIGNMENTS)}
+
+
+def _signature(scope: Scope, function: OwnFunction, given: Mapping[str, Value]) -> str:
+    *parameters, body = function.node.arguments
+    written: list[str] = []
+    for node in parameters:
+        if node.label == "...":
+            if any(inner.name == "..." for inner in body.walk()):
+                raise Untranslatable("a function that passes on `...`")
+            written.append("**_")
+            break
+        name = scope.python_name(node.label)
+        uses = [n.type for n in body.walk() if n.kind == "name" and n.name == node.label]
+        seen = next((seen for seen in uses if seen.mode), node.type)
+        default = None if node.kind == "empty" else scope.value(node)
+        known = given.get(node.label) or default or Value(name, kind_of(seen))
+        if known.code == "None":
+            known = Value(name, kind_of(seen))
+        # Another call may bring other rows.
+        function.parameters[node.label] = known.having(code=name, rows=object(), span=None)
+        needs_default = default or any("=" in earlier for earlier in written)
+        written.append(
+            f"{name}={tidy(default.code) if default else None}" if needs_default else name
+        )
+    return joined(written)
+
+
+def call_own(scope: Scope, function: OwnFunction, node: Node) -> Value:
+    parameters = [parameter.label for parameter in function.node.arguments[:-1]]
+    nodes, _ = match_arguments(node, parameters)
+    given = {name: scope.raw(nodes[name]) for name in parameters if name in nodes}
+    define(scope, function, given)
+    leading: list[Value] = []
+    named: dict[str, Value] = {}
+    for name, value in given.items():
+        value = _as_expected(value, function.parameters[name])
+        if named or nodes[name].label or parameters.index(name) != len(leading):
+            named[scope.python_name(name)] = value
+        else:
+            leading.append(value)
+    assert function.returns is not None
+    code = f"{function.name}({joined([*leading, *keywords(named)])})"
+    return function.returns.having(code=code, rows=object(), span=None)
+
+
+def _as_expected(value: Value, expected: Value) -> Value:
+    """The function was written for its first call, so later ones must bring the same kinds."""
+    if value.from_zero != expected.from_zero:
+        value = value.counted if value.from_zero else value.but(f"{value.numeric} - 1")
+    if value.is_vector and expected.kind == "series":
+        return value.series
+    return value.unlabelled if value.is_vector and expected.kind == "array" else value

@@ -1,0 +1,1 @@
+"""The R functions that have a translation, in a table for each topic."""

@@ -1,0 +1,192 @@
+"""Models fitted by their own packages' functions, and `predict` with each one's defaults."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.tables.modelling import data_arguments, passed_on, renamed
+from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, kind_of
+
+DIRECT = Topic("Direct fits and predictions")
+_FITTERS = (
+    "lm rpart bagging randomForest ranger gbm glmnet ksvm earth C5.0 lda qda nnet avNNet multinom "
+    "knn3 knnreg plsr pcr plsda naiveBayes naive_bayes NaiveBayes rlm bayesglm glmboost"
+)
+
+
+@dataclass(frozen=True)
+class Predicting:
+    """R's default `type` where it is not ours, and what R means by "raw"."""
+
+    default: str | None = None
+    raw: str = "raw"
+
+
+_PREDICTING = {
+    "glm": Predicting("link"),
+    "gbm": Predicting("link"),
+    "glmnet": Predicting("link"),
+    "earth": Predicting("link"),
+    "naiveBayes": Predicting(raw="prob"),
+    "knn3": Predicting("prob"),
+    "multinom": Predicting(),
+    "nnet": Predicting("raw", raw="prob"),
+    "avNNet": Predicting("raw", raw="prob"),
+}
+
+
+@DIRECT.rule(_FITTERS, "x y ... formula data", models=True)
+@DIRECT.rule("glm", "formula family data ...", models=True)
+def _fit(call: Call) -> Value:
+    return _fitted(call, call.name)
+
+
+def _fitted(call: Call, method: str, *extra: str) -> Value:
+    given = {node.label: node for node in call.dots}
+    arguments = data_arguments(call, ["subset", *(["method"] if call.name == "rpart" else [])])
+    if call.name == "rpart" and "method" in given and given["method"].name == "class":
+        arguments[0] = _as_classes(call, arguments[0])
+    if "subset" in given:
+        rows = call.scope.raw(given["subset"])
+        is_ready = rows.from_zero or rows.type.mode == "logical"
+        if rows.type.negative:
+            raise call.refuse("a negative `subset`")
+        arguments.append(f"subset={rows}" if is_ready else f"subset={rows.numeric} - 1")
+    return Value(f"pe.fit({joined([*arguments, f'method={method!r}', *extra])})", "object")
+
+
+def _as_classes(call: Call, formula: str) -> str:
+    """rpart(method = "class") takes numbers for classes."""
+    outcome, _, predictors = call.nodes["x"].name.partition(" ~ ")
+    data = call.seen("data")
+    modes = dict(zip(data.names, data.modes, strict=False))
+    is_number = modes.get(outcome) in ("double", "integer")
+    return repr(f"factor({outcome}) ~ {predictors}") if is_number else formula
+
+
+@DIRECT.rule("step stepAIC", "object direction trace k", models=True)
+def _stepwise(call: Call) -> Value:
+    source = call.nodes["object"]
+    if source.kind == "name":
+        sources = [value for to, value in call.scope.assignments if to.name == source.name]
+        source = sources[0] if sources else source
+    if not source.calls("lm", "glm") or call.option("direction") == "forward":
+        raise call.refuse("this model")
+    full = Call(call.scope, source, call.scope.table[source.name])
+    return _fitted(full, "step", *passed_on(call, [], ["object"]))
+
+
+renamed(DIRECT, "cv.glmnet", "x y ...", 2, kind="object", models=True)
+
+
+@DIRECT.rule("coef coefficients", "object ...")
+def _coefficients(call: Call) -> Value:
+    x = call["object"]
+    if x.type.is_a("SuperLearner", "CV.SuperLearner"):
+        return call.result(f"{x}.coef")
+    if x.type.is_a("summary.lm", "summary.glm"):
+        return call.result(f"{x}.coefficients")
+    is_table = len(call.type.dim) == 2 and call.type.dim[1] > 1
+    return Value(
+        f"{x}.coef({joined(passed_on(call, [], ['object']))})", "frame" if is_table else "series"
+    )
+
+
+@DIRECT.rule("gbm.perf", "object plot.it method")
+def _best_iteration(call: Call) -> Value:
+    if call.option("method") not in ("cv", "test"):
+        raise call.refuse("this `method`")
+    return Value(
+        f"{call['object']}.final_model.best_iteration({call['method']})", "scalar", whole=True
+    )
+
+
+DIRECT.template("printcp", "x", "print({x}.printcp())", "object")
+DIRECT.template("prune prune.rpart", "tree cp", "{tree}.prune({cp})", "object")
+DIRECT.template("fitted", "object", "{object}.predict()", "series")
+DIRECT.template("AIC", "object", "{object}.as_statsmodels().aic", "scalar")
+DIRECT.template("BIC", "object", "{object}.as_statsmodels().bic", "scalar")
+DIRECT.template("importance", "x", "pe.var_imp({x})")
+
+
+@DIRECT.rule("residuals resid", "object")
+def _residuals(call: Call) -> Value:
+    if list(call.seen("object").classes) != ["lm"]:
+        raise call.refuse("this model")
+    return Value(f"pd.Series({call['object']}.as_statsmodels().resid)", "series")
+
+
+@DIRECT.rule(
+    "predict predict.train predict.SuperLearner predict.glm predict.lm",
+    "object newdata ... newx data type",
+    models=True,
+)
+def _predict(call: Call) -> Value:
+    model = call["object"]
+    name = next((name for name in ("newdata", "newx", "data") if name in call), None)
+    new = call[name] if name else None
+    if (
+        "type" not in call
+        and call.dots
+        and call.dots[0].kind == "character"
+        and not call.dots[0].label
+    ):
+        call.nodes["type"] = call.dots.pop(0)
+    if model.kind in ("list", "dict") or not model.type.classes:
+        raise call.refuse("this object")
+    options = passed_on(call, [], ["object", "type", "na.action", "onlySL", name or ""])
+
+    def predicted(kind: str | None, seen: Node = call.node) -> Value:
+        typed = keywords({"type": repr(kind)} if kind else {})
+        code = f"{model}.predict({joined([*([new] if new else []), *typed, *options])})"
+        shape = "frame" if kind_of(seen.type) == "frame" else "series"
+        return Value(code, shape, rows=new.rows if new else object())  # type: ignore[arg-type]
+
+    if model.type.is_a("SuperLearner"):
+        options += ["only_sl=True"] if call.option("onlySL") else []
+        return Value(predicted(None).code, "object")
+    if list(call.type.classes) in (["list"], ["ranger.prediction"]):
+        return _several_predictions(call, model, predicted)
+    made = predicted(_type_of_prediction(call, model))
+    if new and new.type.has_na and call.type.visits == 1 and new.type.dim:
+        if (call.type.dim[0] if call.type.dim else call.type.length) < new.type.dim[0]:
+            return Value(f"{made}.dropna()", made.kind)  # R leaves out the incomplete rows.
+    if (
+        model.type.is_a("nnet")
+        and not model.type.is_a("multinom")
+        and made.kind == "series"
+        and "'prob'" in made.code
+    ):
+        return made.but(f"{made}.iloc[:, -1]")
+    return made
+
+
+def _type_of_prediction(call: Call, model: Value) -> str | None:
+    kind = call.option("type")
+    if model.type.is_a("train", "caretStack", "caretList", "preProcess", "dummyVars", "cv.glmnet"):
+        return None if kind == "raw" else kind
+    if model.type.is_a("rpart"):
+        return kind or ("prob" if model.type.variant == "class" else None)
+    habits = next(
+        (_PREDICTING[name] for name in model.type.classes if name in _PREDICTING), Predicting()
+    )
+    kind = kind or habits.default
+    if kind == "raw":
+        is_regression = model.type.is_a("nnet", "avNNet") and "lev" not in model.type.names
+        return None if is_regression and kind_of(call.type) != "frame" else habits.raw
+    return kind
+
+
+def _several_predictions(call: Call, model: Value, predicted: Callable[..., Value]) -> Value:
+    if model.type.is_a("ranger"):
+        is_probability = model.type.variant == "Probability estimation"
+        made = predicted("prob").having(kind="frame") if is_probability else predicted(None)
+        parts = {"predictions": made}
+    elif model.type.is_a("lda", "qda", "NaiveBayes"):
+        parts = {"class": predicted(None), "posterior": predicted("posterior").having(kind="frame")}
+        if model.type.is_a("lda"):
+            parts["x"] = predicted("x").having(kind="frame")
+    else:
+        raise call.refuse("a list as its result")
+    return Value(dictionary(parts), "dict", parts=parts)

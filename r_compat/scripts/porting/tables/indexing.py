@@ -1,0 +1,252 @@
+"""R's `[`, `[[` and `$`: positions from 1, negative positions, masks and names."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.scope import Scope
+from r_compat.scripts.porting.tables.members import member
+from r_compat.scripts.porting.tables.operators import condition
+from r_compat.scripts.porting.trace import Node, RType
+from r_compat.scripts.porting.values import (
+    Untranslatable,
+    Value,
+    kind_of,
+    literal,
+    parameter_name,
+    tidy,
+)
+
+INDEXING = Topic("Indexing")
+
+
+@dataclass(frozen=True)
+class Index:
+    """One subscript. `code` goes between brackets; `value` is the same as an object."""
+
+    by: Literal["all", "position", "exclusion", "mask", "name"]
+    code: str = ":"
+    value: Value = literal(None)  # noqa: RUF009
+
+    @property
+    def is_single(self) -> bool:
+        return self.by in ("position", "name") and self.value.kind == "scalar"
+
+    @property
+    def many(self) -> str:
+        return f"[{self.code}]" if self.value.kind == "scalar" and self.by != "all" else self.code
+
+
+def subscript(scope: Scope, node: Node, of: Value, drops_missing: bool = False) -> Index:
+    node = node.bare
+    if node.kind == "empty":
+        return Index("all")
+    if node.calls("-") and len(node.arguments) == 1:
+        return _positions("exclusion", scope.raw(node.arguments[0]))
+    if node.type.mode == "logical":
+        if node.type.has_na and not drops_missing:
+            raise Untranslatable("a subscript with missing values")
+        mask = condition(scope, node)
+        if mask.kind == "scalar" or mask.type.length not in (*of.type.dim, of.type.length, 0):
+            if node.type.visits <= 1 and len(node.type.dim) < 2:
+                raise Untranslatable("a recycled logical subscript")
+        mask = mask.beside(of)
+        return Index("mask", f"{mask}", mask)
+    value = scope.raw(node)
+    if node.type.mode == "character" or isinstance(value.constant, str):
+        value = _respelled(value) if of.respelled else value
+        return Index("name", f"{value}", value)
+    if node.type.mode == "factor":
+        raise Untranslatable("a factor as a subscript")
+    if node.type.negative:
+        negated = [-number for number in value.constant] if value.constant else None
+        code = repr(negated) if negated else f"-{value.numeric}"
+        return _positions("exclusion", value.but(code, whole=value.whole))
+    return _positions("position", value)
+
+
+def _respelled(names: Value) -> Value:
+    if isinstance(names.constant, list):
+        return names.but(repr([parameter_name(name) for name in names.constant]))
+    return literal(parameter_name(names.constant)) if names.constant else names
+
+
+def from_zero(value: Value) -> Value:
+    if value.from_zero:
+        return value
+    if value.span:
+        return value.but(f"range({value.span[0]} - 1, {value.span[1]})")
+    if isinstance(value.constant, list):
+        return value.but(repr([int(position) - 1 for position in value.constant]))
+    whole = value.integer.numeric
+    return whole.but(f"{whole} - 1")
+
+
+def _positions(by: Literal["position", "exclusion"], value: Value) -> Index:
+    shifted = from_zero(value)
+    code = f"{value.span[0]} - 1:{value.span[1]}" if value.span else f"{shifted}"
+    return Index(by, code, shifted)
+
+
+def take_rows(scope: Scope, table: Value, index: Index) -> Value:
+    """Rows of a frame or a Series. Their labels stay unique, so that they can be dropped by them."""
+    if index.by == "all":
+        return table
+    if index.by == "exclusion":
+        table = scope.stored(table, "table")
+        code = f"{table}.drop({table}.index[{index.code}])"
+    elif index.by == "position":
+        renumbered = ".reset_index(drop=True)" if index.value.type.repeats else ""
+        code = f"{table}.iloc[{index.many}]{renumbered}"
+    else:
+        code = f"{table}[{index.code}]" if index.by == "mask" else f"{table}.loc[{index.many}]"
+    return table.having(code=code, rows=object())
+
+
+def column_labels(table: Value, index: Index) -> str:
+    if index.by in ("name", "all"):
+        return index.code
+    if index.by == "exclusion":
+        return f"{table}.columns.delete({index.value})"
+    return f"{table}.columns[{index.code}]"
+
+
+def take_columns(scope: Scope, table: Value, index: Index, single: bool) -> Value:
+    if index.by == "all":
+        return table
+    chosen = index.code if single else index.many
+    if index.by == "exclusion":
+        table = scope.stored(table, "table")
+        code = f"{table}.drop(columns={table}.columns[{index.code}])"
+    elif index.by == "name":
+        code = f"{table}[{chosen}]"
+    else:
+        mask = index.value.unlabelled if index.by == "mask" else None
+        code = f"{table}.loc[:, {mask}]" if mask else f"{table}.iloc[:, {chosen}]"
+    if single and not index.is_single:
+        code += ".iloc[:, 0]"
+    return table.but(
+        code, "series" if single else "frame", respelled=table.respelled and not single
+    )
+
+
+@INDEXING.rule("[", "x ... drop")
+def _brackets(call: Call) -> Value:
+    x, nodes = call.raw("x"), [node for node in call.node.arguments[1:] if node.label != "drop"]
+    if x.type.is_a("data.table") or len(nodes) > 2:
+        raise call.refuse("a data.table or an array")
+    if x.kind == "frame":
+        return _of_frame(call, x, nodes)
+    if len(nodes) == 2 and x.kind == "dict":  # A model's best_tune is a row.
+        return _member(call, x, nodes[1]) if nodes[1].kind != "empty" else x
+    if len(nodes) == 2 and list(x.type.dim[1:]) != [1]:
+        raise call.refuse("two subscripts of this object")
+    index = subscript(call.scope, nodes[0], x)
+    if x.type.is_a("caretList"):
+        return call.result(f"{x}[{index.many}]", "object")
+    if x.kind == "dict" and index.by == "name":
+        return x.having(code=f"{{key: {x}[key] for key in {index.many}}}")
+    if x.kind == "dict" and not x.respelled:
+        keys = _of_vector(call.scope, Value(f"list({x})", "list"), index)
+        return x.having(code=f"{{key: {x}[key] for key in {keys.listed}}}")
+    if x.kind == "dict":
+        return _member(call, x, nodes[0])
+    if x.kind == "object":
+        raise call.refuse("this object")
+    return _of_vector(call.scope, x, index)
+
+
+def _of_vector(scope: Scope, x: Value, index: Index) -> Value:
+    if index.by == "all" or (x.kind == "scalar" and index.by != "mask"):
+        return x
+    if index.is_single:
+        accessor = ".iloc" if x.kind == "series" and index.by == "position" else ""
+        return x.having(code=f"{x}{accessor}[{index.code}]", kind="scalar", span=None)
+    if x.kind == "series":
+        return take_rows(scope, x, index)
+    if index.by == "exclusion" and x.kind == "list" and index.value.constant == 0:
+        return x.having(code=f"{x}[1:]", span=None)
+    if x.type.mode == "list":
+        raise Untranslatable("several members of a list")
+    array = x.numeric
+    if index.by == "exclusion":
+        return array.having(code=f"np.delete({array}, {index.value})")
+    return array.having(code=f"{array}[{index.code}]")
+
+
+def _of_frame(call: Call, x: Value, nodes: list[Node]) -> Value:
+    scope = call.scope
+    if len(nodes) == 1:
+        index = subscript(scope, nodes[0], x)
+        if x.type.is_a("data.frame") and index.value.kind != "frame":
+            return take_columns(scope, x, index, single=False)
+        if index.value.kind == "frame":
+            raise call.refuse("a matrix as a subscript")
+        return _of_vector(scope, Value(f"{x}.to_numpy().ravel('F')", "array"), index)
+    rows, columns = (subscript(scope, node, x) for node in nodes)
+    is_vector = (
+        call.type.is_atomic and len(call.type.dim) < 2 if call.type.mode else columns.is_single
+    )
+    if rows.is_single and is_vector:
+        is_cell = columns.is_single
+        part = take_columns(scope, x, columns, is_cell)
+        accessor = "iloc" if rows.by == "position" else "loc"
+        return Value(f"{part}.{accessor}[{rows.code}]", "scalar" if is_cell else "series")
+    if rows.by == "mask" and columns.by == "name" and columns.is_single == is_vector:
+        return Value(f"{x}.loc[{rows.code}, {columns.code}]", "series" if is_vector else "frame")
+    return take_rows(scope, take_columns(scope, x, columns, is_vector), rows)
+
+
+@INDEXING.rule("[[", "x i")
+def _double_brackets(call: Call) -> Value:
+    return _member(call, call.raw("x"), call.nodes["i"])
+
+
+def _member(call: Call, x: Value, node: Node) -> Value:
+    if node.kind == "character":
+        return named_part(call, x, node.name)
+    index = subscript(call.scope, node, x)
+    if x.kind == "frame":
+        return take_columns(call.scope, x, index, single=True)
+    if x.type.is_atomic:
+        return _of_vector(call.scope, x, index)
+    if x.kind == "object" and not x.type.is_a("caretList"):
+        if isinstance(index.value.constant, int) and x.type.names:
+            return named_part(call, x, x.type.names[index.value.constant])
+        raise call.refuse("a computed name in this object")
+    if x.kind == "dict" and index.by == "position":
+        # A list that was filled by number has those numbers as its keys.
+        by_number = f"{x}[{call.scope.value(node)}]"
+        code = f"list({x}.values())[{index.code}]" if x.type.named else by_number
+    else:
+        code = f"{x}[{index.code}]"
+    return _known(x.element, code, call.type)
+
+
+def _known(part: Value | None, code: str, seen: RType) -> Value:
+    if part is None or part.kind == "object":
+        return Value(code, kind_of(seen))
+    return part.having(code=code, span=None, rows=object())
+
+
+@INDEXING.rule("$", "x name")
+def _dollar(call: Call) -> Value:
+    return named_part(call, call.raw("x"), call.nodes["name"].name)
+
+
+def named_part(call: Call, x: Value, name: str) -> Value:
+    if name not in x.type.names:  # R completes the name.
+        fits = [known for known in x.type.names if known.startswith(name)]
+        name = fits[0] if len(fits) == 1 else name
+    if call.type.mode == "NULL":
+        raise Untranslatable(f"`${name}`, which is NULL in R")
+    key = parameter_name(name) if x.respelled else name
+    if x.kind == "frame":
+        return x.but(f"{x}[{key!r}]", "series")
+    if x.kind == "series" or (x.kind == "dict" and x.respelled):
+        return Value(f"{x}[{key!r}]", "scalar")
+    if x.kind == "dict":
+        if name in x.parts and tidy(x.code).startswith("{") and len(x.parts) < 4:
+            return x.parts[name]
+        return _known(x.parts.get(name, x.element), f"{x}[{key!r}]", call.type)
+    return member(call, x, name)

@@ -1,0 +1,129 @@
+"""What `$` takes from a fitted model or a result, by R's class of it."""
+
+from r_compat.scripts.porting.calls import Call
+from r_compat.scripts.porting.values import Kind, Untranslatable, Value
+
+_LINEAR = {
+    "coefficients": "{}.coef()",
+    "fitted.values": "{}.predict()",
+    "residuals": "{}.as_statsmodels().resid",
+    "aic": "{}.as_statsmodels().aic",
+    "deviance": "{}.as_statsmodels().deviance",
+    "null.deviance": "{}.as_statsmodels().null_deviance",
+}
+_SUMMARY = {
+    "r.squared": "{}.r_squared",
+    "adj.r.squared": "{}.adj_r_squared",
+    "sigma": "{}.sigma",
+    "coefficients": "{}.coefficients",
+}
+
+# A bare word stands for the attribute of that name.
+MEMBERS: dict[str, dict[str, str]] = {
+    "caretStack": {"models": "models", "ens_model": "ens_model", "error": "error"},
+    "train": {
+        "results": "results",
+        "bestTune": "best_tune",
+        "resample": "resample",
+        "pred": "pred",
+        "method": "method",
+        "metric": "metric",
+        "levels": "levels",
+        # A Train answers for its final model: coef(), summary() and so on.
+        "finalModel": "{}",
+    },
+    "confusionMatrix": {
+        "table": "table",
+        "overall": "overall",
+        "byClass": "by_class",
+        "positive": "positive",
+    },
+    "resamples": {"values": "values", "models": "models", "metrics": "metrics"},
+    "summary.resamples": {"statistics": "statistics"},
+    "varImp.train": {"importance": "pd.DataFrame({})"},
+    "preProcess": {"mean": "mean", "std": "std", "rotation": "rotation", "numComp": "num_comp"},
+    "rfe": {
+        "optVariables": "opt_variables",
+        "results": "results",
+        "optsize": "opt_size",
+        "bestSubset": "opt_size",
+    },
+    "sbf": {"optVariables": "opt_variables", "results": "results"},
+    "roc": {name: name for name in ("auc", "thresholds", "sensitivities", "specificities")},
+    "cv.glmnet": {
+        "lambda.min": "lambda_min",
+        "lambda.1se": "lambda_1se",
+        "lambda": "lambda_",
+        **{name: name for name in ("cvm", "cvsd", "nzero")},
+    },
+    "SuperLearner": {
+        "coef": "coef",
+        "cvRisk": "cv_risk",
+        "Z": "z",
+        "SL.predict": "sl_predict",
+        "library.predict": "library_predict",
+        "libraryNames": "library_names",
+        "whichScreen": "which_screen",
+    },
+    "CV.SuperLearner": {
+        "coef": "coef",
+        "SL.predict": "sl_predict",
+        "discreteSL.predict": "discrete_sl_predict",
+        "library.predict": "library_predict",
+        "whichDiscreteSL": "which_discrete_sl",
+        "libraryNames": "library_names",
+        "AllSL": "all_sl",
+        "Y": "y",
+    },
+    "summary.CV.SuperLearner": {"Table": "table"},
+    "lm": _LINEAR,
+    "summary.lm": _SUMMARY,
+    "summary.glm": _SUMMARY,
+    "rpart": {"cptable": "cp_table", "variable.importance": "{}.summary().variable_importance"},
+    "randomForest": {
+        "confusion": "confusion",
+        "predicted": "{}.predict()",
+        "importance": "pe.var_imp({})",
+    },
+    "ranger": {
+        "predictions": "{}.predict()",
+        "prediction.error": "{}.final_model.oob_error_",
+        "r.squared": "{}.final_model.oob_r_squared_",
+        "variable.importance": "{}.final_model.variable_importance_",
+    },
+    # Plain lists in R: predict.SuperLearner's, create.Learner's and findLinearCombos'.
+    "list": {
+        "pred": "pred",
+        "library.predict": "library_predict",
+        "names": "names",
+        "grid": "grid",
+        "remove": "remove",
+    },
+}
+_KINDS: dict[str, Kind] = {
+    "best_tune": "dict",
+    "statistics": "dict",
+    "coef": "series",
+    **dict.fromkeys(("names", "library_names", "opt_variables", "levels", "metrics"), "list"),
+    **dict.fromkeys(
+        ("thresholds", "sensitivities", "specificities", "remove", "cvm", "cvsd", "lambda_"),
+        "array",
+    ),
+}
+
+
+def member(call: Call, x: Value, name: str) -> Value:
+    if x.type.is_a("caretList"):
+        return Value(f"{x}[{name!r}]", "object")
+    for r_class in x.type.classes:
+        if ours := MEMBERS.get(r_class, {}).get(name):
+            break
+    else:
+        raise Untranslatable(f"`${name}` of a {' '.join(x.type.classes[:1])} object")
+    made = call.result(ours.format(x) if "{}" in ours else f"{x}.{ours}")
+    if made.kind != "frame":
+        made = made.having(kind=_KINDS.get(ours, made.kind))
+    if ours == "best_tune":
+        made = made.having(kind="dict")
+    is_tuning = x.type.is_a("train") and name in ("results", "bestTune", "pred")
+    return made.having(respelled=is_tuning, from_zero=name == "remove", whole=name == "remove")

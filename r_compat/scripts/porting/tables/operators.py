@@ -1,0 +1,162 @@
+"""Arithmetic, comparisons and logic, with R's recycling and missing values."""
+
+from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.scope import Scope
+from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.values import Untranslatable, Value, literal, span
+
+OPERATORS = Topic("Operators")
+_SYMBOLS = {"^": "**", "%%": "%", "%/%": "//", "&&": "and", "||": "or"}
+_COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
+_WIDTH = ("scalar", "list", "array", "series", "frame")
+
+
+def _combine(a: Value, symbol: str, b: Value) -> Value:
+    a, b = (_operand(value) for value in (a, b))
+    if a.kind == "frame" and b.is_vector:
+        raise Untranslatable("a vector recycled over a table")
+    if a.is_vector and b.is_vector and a.type.visits == b.type.visits == 1:
+        if 1 < b.type.length < a.type.length:
+            b = b.but(f"np.resize({b}, len({a}))", "array")
+        elif 1 < a.type.length < b.type.length:
+            a = a.but(f"np.resize({a}, len({b}))", "array")
+    if a.is_vector and b.is_vector and min(a.type.length, b.type.length) == 1:
+        a, b = (v.but(f"{v}.item()", "scalar") if v.type.length == 1 else v for v in (a, b))
+    b = b.beside(a)
+    widest = max(a, b, key=lambda value: _WIDTH.index(value.kind))
+    return widest.but(f"{a} {symbol} {b}")
+
+
+def _operand(value: Value) -> Value:
+    if value.kind not in _WIDTH:
+        raise Untranslatable(f"arithmetic on a {' '.join(value.type.classes[:1])} object")
+    if value.type.mode == "date":
+        raise Untranslatable("arithmetic on dates")
+    return value.numeric
+
+
+@OPERATORS.rule("+ - * / ^ %% %/%", "a b")
+def _arithmetic(call: Call) -> Value:
+    a = call["a"]
+    if "b" not in call:
+        return a.numeric.but(f"{call.name}{_operand(a)}", whole=a.whole)
+    b = call["b"]
+    if a.type.mode == b.type.mode == "logical":
+        a = a.integer
+    made = _combine(a, _SYMBOLS.get(call.name, call.name), b)
+    return made.having(whole=a.whole and b.whole and call.name not in "/^")
+
+
+def _compared(scope: Scope, node: Node) -> tuple[Value, list[Value]]:
+    a, b = (scope.value(argument) for argument in node.arguments)
+    if b.type.mode == "logical" and b.constant is not None and a.type.mode == "logical":
+        if b.constant == (node.name == "=="):
+            return a, []
+        return a.but(f"not {a}" if a.kind == "scalar" else f"~{a}"), []
+    left, right = _like(a, b), _like(b, a)
+    if a.type.mode == b.type.mode == "factor":  # pandas compares only factors with equal levels.
+        right = right.but(f"np.asarray({right})", "array")
+    return _combine(left, node.name, right), [value for value in (a, b) if value.type.has_na]
+
+
+def _like(value: Value, other: Value) -> Value:
+    """R compares a number with text as text."""
+    if other.type.is_text and value.type.mode in ("double", "integer"):
+        if value.constant is not None and value.kind == "scalar":
+            return literal(str(value.constant))
+        if other.constant is None:
+            as_text = f"{value.series}.map('{{:.15g}}'.format)"
+            return (
+                value.but(f"str({value})") if value.kind == "scalar" else value.series.but(as_text)
+            )
+    if isinstance(value.constant, str) and other.type.mode in ("double", "integer"):
+        try:
+            return literal(float(value.constant))
+        except ValueError:
+            return value
+    return value
+
+
+@OPERATORS.rule(" ".join(_COMPARISONS), "a b")
+def _comparison(call: Call) -> Value:
+    made, incomplete = _compared(call.scope, call.node)
+    if not incomplete or made.kind == "scalar":
+        return made
+    gaps = " | ".join(f"pd.isna({value.beside(made)})" for value in incomplete)
+    return made.series.but(f"{made.series}.astype('boolean').mask({gaps})")
+
+
+def condition(scope: Scope, node: Node) -> Value:
+    """A test that chooses rows, in which R's NA counts as false."""
+    node = node.bare
+    if node.calls("&", "|"):
+        a, b = (condition(scope, argument) for argument in node.arguments)
+        return _combine(a, node.name, b).having(type=node.type)
+    if node.calls("==", "<", ">", "<=", ">=") and node.arguments[0].type.mode != "logical":
+        return _compared(scope, node)[0].having(type=node.type)
+    test = scope.value(node)
+    return test.but(f"{test}.fillna(False).astype(bool)") if node.type.has_na else test
+
+
+@OPERATORS.rule("& | && ||", "a b")
+def _logic(call: Call) -> Value:
+    a, b = call["a"], call["b"]
+    if a.kind == b.kind == "scalar":
+        return a.but(f"{a} {'and' if '&' in call.name else 'or'} {b}")
+    return _combine(a, call.name[0], b)
+
+
+@OPERATORS.rule("!", "x")
+def _negation(call: Call) -> Value:
+    x = call["x"].numeric
+    if x.kind == "scalar":
+        return x.but(f"not {x}")
+    return x.but(f"~{x}" if x.type.mode == "logical" else f"{x} == 0")
+
+
+@OPERATORS.rule("%in%", "x table")
+def _membership(call: Call) -> Value:
+    x, table = call["x"], call["table"].listed
+    if x.type.is_text and isinstance(table.constant, list):
+        table = table.but(repr([str(value) for value in table.constant]))
+    if x.kind == "scalar":
+        return x.but(f"{x} in list({table})" if table.is_pandas else f"{x} in {table}")
+    return x.but(f"{x}.isin({table})") if x.is_pandas else x.but(f"np.isin({x}, {table})", "array")
+
+
+@OPERATORS.rule(":", "from to")
+def _colon(call: Call) -> Value:
+    first, last = call["from"], call["to"]
+    if None not in (first.constant, last.constant) and first.constant > last.constant:
+        return Value(f"np.arange({first}, {last} - 1, -1)", "array", whole=True)
+    return span(first, last)
+
+
+@OPERATORS.rule("%*%", "a b")
+def _product(call: Call) -> Value:
+    a, b = call["a"].numeric, call["b"].unlabelled
+    is_column = b.type.dim[1:] in ([], (), [1])
+    return a.but(f"{a} @ {b}", "series" if is_column and a.is_pandas else a.kind)
+
+
+@OPERATORS.rule("( { invisible suppressWarnings suppressMessages I", "x")
+def _itself(call: Call) -> Value:
+    return call.raw("x")
+
+
+@OPERATORS.rule("if", "test yes no")
+def _choice(call: Call) -> Value:
+    return call["yes"].but(f"{call['yes']} if {call['test']} else {call['no']}")
+
+
+@OPERATORS.rule("%>%", "x step")
+def _pipe(call: Call) -> Value:
+    """Only a step that uses the dot twice is still a pipe here."""
+    x = call.scope.stored(call.raw("x"), "piped")
+    with call.scope.inner({".": x}):
+        return call.raw("step")
+
+
+@OPERATORS.rule("::", "package name", evaluates="none")
+def _qualified(call: Call) -> Value:
+    return call.raw("name")

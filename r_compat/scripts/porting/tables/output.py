@@ -1,0 +1,112 @@
+"""Printing and plotting, and calls that Python has no need of."""
+
+from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.values import Value, joined, keywords, tidy
+
+OUTPUT = Topic("Printing and plotting")
+SILENT = Topic("Left out, since Python needs none of them")
+_SILENT = (
+    "library require suppressPackageStartupMessages install.packages p_load options rm gc "
+    "pdf png jpeg svg dev.off par theme_set trellis.par.set registerDoParallel registerDoMC "
+    "registerDoSEQ stopCluster stopImplicitCluster flush.console"
+)
+_PLOTS = {
+    "dotplot": "dot",
+    "bwplot": "box",
+    "densityplot": "density",
+    "xyplot": "scatter",
+    "splom": "splom",
+}
+_PLOTTED = ("train", "caretStack", "roc", "cv.glmnet", "CV.SuperLearner", "rfe", "rpart", "glmnet")
+
+
+@SILENT.rule(_SILENT, "...", evaluates="none")
+def _nothing(call: Call) -> Value:
+    return Value("None", "object")
+
+
+def is_silent(node: Node) -> bool:
+    if node.calls("suppressMessages", "suppressWarnings", "invisible") and node.arguments:
+        return is_silent(node.arguments[0])
+    return node.calls(*_SILENT.split())
+
+
+def shown(value: Value) -> str:
+    """A statement whose value R printed."""
+    code = tidy(value.code)
+    is_drawn = value.type.is_a("trellis", "ggplot") or code.endswith((".plot()", ".info()"))
+    return code if is_drawn or code.startswith("print(") else f"print({value.counted})"
+
+
+@OUTPUT.rule("print kable", "x ...")
+def _print(call: Call) -> Value:
+    return Value(shown(call.raw("x")), "object")
+
+
+@OUTPUT.rule("cat message", "... sep")
+def _cat(call: Call) -> Value:
+    if any(node.label for node in call.dots):
+        raise call.refuse("a file")
+    parts = call.rest()
+    separator = call.option("sep", " " if call.name == "cat" else "")
+    last = parts[-1].constant if parts else None
+    ends_line = isinstance(last, str) and last.endswith("\n")
+    if ends_line:
+        parts[-1:] = [parts[-1].but(repr(last[:-1]))] if last[:-1] else []  # type: ignore[index]
+    options = [f"sep={separator!r}"] if separator != " " else []
+    options += [] if ends_line or call.name == "message" else ["end=''"]
+    items = [f"*{part}" if part.is_vector else part for part in parts]
+    return Value(f"print({joined([*items, *options])})", "object")
+
+
+@OUTPUT.rule("str glimpse", "x ...")
+def _structure(call: Call) -> Value:
+    x = call["x"]
+    return Value(f"{x}.info()" if x.is_pandas else f"print({x})", "object")
+
+
+@OUTPUT.rule("summary", "object ...", models=False)
+def _summary(call: Call) -> Value:
+    x = call["object"]
+    if x.type.mode == "factor":
+        return Value(f"{x}.value_counts(sort=False)", "series")
+    if x.kind == "frame" and not x.type.is_a("diff.resamples"):
+        return Value(f"{x}.describe(include='all')", "object")
+    if x.is_vector and x.type.is_atomic:
+        return Value(f"{x.series}.describe()", "object")
+    if x.type.is_a("diff.resamples"):
+        return x
+    if x.kind != "object" or x.type.is_a("randomForest", "SuperLearner", "ranger"):
+        raise call.refuse("this object")
+    return Value(f"{x}.summary()", "object")
+
+
+@OUTPUT.rule(f"plot ggplot autoplot rpart.plot varImpPlot plotcp {' '.join(_PLOTS)}", "x ...")
+def _plot(call: Call) -> Value:
+    if not call.seen("x").is_a("resamples", "varImp.train", "randomForest", *_PLOTTED):
+        raise call.refuse("R's graphics")
+    x = call["x"]
+    given = {node.label: node for node in call.dots}
+    if "add" in given:
+        raise call.refuse("`add`")
+    titles = ("main", "xlab", "ylab", "metric", "top")
+    options = keywords({name: call.scope.value(given[name]) for name in titles if name in given})
+    if x.type.is_a("resamples"):
+        options.insert(0, repr(_PLOTS.get(call.name, "dot")))
+    elif call.name in ("autoplot", "densityplot", "varImpPlot"):
+        function = {"varImpPlot": "plot_importance"}.get(call.name, call.name)
+        return Value(f"pe.{function}({joined([x, *options])})", "object")
+    elif call.name == "plotcp":
+        options.insert(0, "'cp'")
+    return Value(f"{x}.plot({joined(options)})", "object")
+
+
+OUTPUT.template("Sys.time proc.time", "", "time.time()", "scalar")
+OUTPUT.template("format", "x digits nsmall big.mark", "str({x})", "scalar")
+
+
+@OUTPUT.rule("stopifnot", "test")
+def _assert(call: Call) -> Value:
+    call.scope.emit(f"assert np.all({call['test']})")
+    return Value("None", "object")

@@ -1,0 +1,146 @@
+"""Pasting, formatting and searching text."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.tables.vectors import as_text
+from r_compat.scripts.porting.values import Value, joined, literal, tidy
+
+TEXT = Topic("Text")
+_POSIX_CLASSES = {
+    "[:digit:]": "0-9",
+    "[:alpha:]": "a-zA-Z",
+    "[:alnum:]": "a-zA-Z0-9",
+    "[:space:]": r"\s",
+}
+
+
+def interpolated(parts: Sequence[Value], separator: str) -> str:
+    """An f-string. It is built as a tree, so that no text in it can become code."""
+    pieces: list[ast.expr] = []
+    for part in parts:
+        if pieces:
+            pieces.append(ast.Constant(separator))
+        if part.kind == "scalar" and part.constant is not None:
+            pieces.append(ast.Constant(str(part.constant)))
+            continue
+        is_fraction = part.type.mode == "double" and not part.whole
+        digits = ast.JoinedStr([ast.Constant(".15g")]) if is_fraction else None
+        pieces.append(ast.FormattedValue(ast.parse(tidy(part.code), mode="eval").body, -1, digits))
+    if all(isinstance(piece, ast.Constant) for piece in pieces):
+        return repr(separator.join(str(part.constant) for part in parts))
+    return ast.unparse(ast.JoinedStr(pieces))
+
+
+@TEXT.rule("paste paste0 str_c", "... sep collapse")
+def _paste(call: Call) -> Value:
+    parts, separator = call.rest(), call.option("sep", " " if call.name == "paste" else "")
+    if any(part.kind in ("frame", "dict", "object") for part in parts):
+        raise call.refuse("this object")
+    vectors = [part for part in parts if part.is_vector]
+    if not vectors:
+        return Value(interpolated(parts, separator), "scalar")
+    names = [
+        call.scope.spare_name(f"part{n + 1}" if vectors[1:] else "part")
+        for n in range(len(vectors))
+    ]
+    unused = iter(names)
+    members = [
+        part.having(code=next(unused), kind="scalar") if part.is_vector else part for part in parts
+    ]
+    source = f"zip({joined(vectors)})" if vectors[1:] else f"{vectors[0]}"
+    code = f"[{interpolated(members, separator)} for {joined(names)} in {source}]"
+    if len(parts) == 1 and parts[0].type.is_text:
+        code = f"list({parts[0]})" if "collapse" not in call else f"{parts[0]}"
+    return (
+        Value(f"{call['collapse']}.join({code})", "scalar")
+        if "collapse" in call
+        else Value(code, "list")
+    )
+
+
+@TEXT.rule("sprintf", "fmt ...")
+def _sprintf(call: Call) -> Value:
+    parts = call.rest()
+    if any(part.kind != "scalar" for part in parts):
+        raise call.refuse("vectors")
+    return Value(f"{call['fmt']} % ({joined(parts)},)" if parts else f"{call['fmt']}", "scalar")
+
+
+def _each(call: Call, x: Value, code: str) -> Value:
+    """`code` says what to do with one `text`, and is applied to every one."""
+    name = call.scope.spare_name("text")
+    x = as_text(x) if x.type.mode else x
+    if x.kind == "scalar":
+        return Value(code.replace("\0", f"{x}"), "scalar")
+    if x.kind == "series":
+        return x.but(f"{x}.map(lambda {name}: {code.replace(chr(0), name)}, na_action='ignore')")
+    return Value(f"[{code.replace(chr(0), name)} for {name} in {x}]", "list")
+
+
+@TEXT.rule("tolower toupper trimws str_to_lower str_to_upper str_trim", "x")
+def _recased(call: Call) -> Value:
+    method = "strip" if "trim" in call.name else call.name[-5:]
+    x = as_text(call["x"]) if call.seen("x").mode else call["x"]
+    return x.but(f"{x}.str.{method}()") if x.kind == "series" else _each(call, x, f"\0.{method}()")
+
+
+@TEXT.rule("nchar", "x")
+def _nchar(call: Call) -> Value:
+    return _each(call, call["x"], "len(\0)")
+
+
+@TEXT.rule("substr substring", "x start stop")
+def _substring(call: Call) -> Value:
+    start, stop = call["start"], call["stop"] if "stop" in call else None
+    if start.kind != "scalar" or (stop and stop.kind != "scalar"):
+        raise call.refuse("several positions")
+    return _each(call, call["x"], f"\0[{start.integer} - 1:{stop.integer if stop else ''}]")
+
+
+def _pattern(call: Call) -> Value:
+    pattern = call.option("pattern")
+    if call.option("fixed"):
+        return literal(re.escape(pattern))
+    for posix, ours in _POSIX_CLASSES.items():
+        pattern = pattern.replace(posix, ours)
+    if "[:" in pattern:
+        raise call.refuse("this class of characters")
+    return literal(f"(?i){pattern}" if call.option("ignore.case") else pattern)
+
+
+@TEXT.rule("gsub sub", "pattern replacement x ignore.case perl fixed")
+@TEXT.rule("str_replace_all str_replace", "x pattern replacement")
+def _substitute(call: Call) -> Value:
+    x, is_once = call["x"], call.name in ("sub", "str_replace")
+    arguments = f"{_pattern(call)}, {call['replacement']}"
+    if x.kind == "series":
+        return x.but(
+            f"{as_text(x)}.str.replace({arguments}{', n=1' if is_once else ''}, regex=True)"
+        )
+    return _each(call, x, f"re.sub({arguments}, \0{', count=1' if is_once else ''})")
+
+
+@TEXT.rule("grepl grep", "pattern x ignore.case perl value fixed")
+@TEXT.rule("str_detect", "x pattern")
+def _search(call: Call) -> Value:
+    x = call["x"]
+    if x.kind == "scalar":
+        return Value(f"bool(re.search({_pattern(call)}, {x}))", "scalar")
+    x = x.series
+    found = x.but(f"{x}.str.contains({_pattern(call)}, na=False)")
+    if call.name != "grep":
+        return found
+    if call.option("value"):
+        return Value(f"{x}[{found}].tolist()", "list")
+    return Value(f"np.flatnonzero({found})", "array", from_zero=True, whole=True)
+
+
+@TEXT.rule("make.names", "names unique")
+def _make_names(call: Call) -> Value:
+    x = call["names"]
+    unique = f", unique={call['unique']}" if "unique" in call else ""
+    code = f"pe.make_names({as_text(x).listed}{unique})"
+    return Value(f"{code}[0]", "scalar") if x.kind == "scalar" else Value(code, "list")

@@ -1,0 +1,299 @@
+# The observer for record_r, which supplies `statements`, `text` and `folder`. It writes down
+# what a translation needs: the syntax tree,
+# the type of each sub-expression, the data that each statement made, and the random state.
+#
+# Types come from wrapping sub-expressions in .port_note(), which returns its argument. Only the
+# arguments of functions known to evaluate them are wrapped; functions.json lists those.
+
+known <- jsonlite::read_json(file.path(folder, "functions.json"), simplifyVector = TRUE)
+ENOUGH_VISITS <- 30
+# These name their columns after the text of unnamed arguments.
+NAMING <- c("data.frame", "cbind", "rbind", "table", "tibble", "cbind.data.frame")
+QUOTED_ARGUMENTS <- c("select", "strata")
+uses_data_table <- any(grepl("data.table", text, fixed = TRUE))
+types <- new.env()
+own_functions <- character()
+last_id <- 0L
+records <- list()
+
+seed <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
+write <- function(value, name) {
+  jsonlite::write_json(value, file.path(folder, name), auto_unbox = TRUE, null = "null", digits = NA)
+}
+texts <- function(x) if (!is.null(x)) I(as.character(x))
+
+# Types -----------------------------------------------------------------------------------------
+
+mode_of <- function(x) {
+  if (is.factor(x)) "factor" else if (inherits(x, c("Date", "POSIXt"))) "date" else typeof(x)
+}
+
+has_predict <- function(x) {
+  if (isS4(x)) return(methods::hasMethod("predict", class(x), where = globalenv()))
+  any(vapply(class(x), function(name) !is.null(getS3method("predict", name, TRUE, globalenv())), NA))
+}
+
+describe <- function(x) {
+  type <- list(classes = texts(class(x)), mode = mode_of(x))
+  type$predicts <- (is.object(x) && !is.data.frame(x) && !is.factor(x)) && has_predict(x)
+  if (!is.atomic(x) && !is.list(x)) return(type)
+  names <- if (length(dim(x)) == 2) colnames(x) else names(x)
+  type$length <- length(x)
+  type$dim <- if (!is.null(dim(x))) I(dim(x))
+  type$named <- !is.null(names)
+  type$names <- if (length(names) <= 2000) texts(names)
+  if (is.atomic(x) || is.data.frame(x)) type$has_na <- anyNA(x)
+  if (is.numeric(x)) type$repeats <- anyDuplicated(as.vector(x)) > 0
+  if (is.numeric(x)) type$negative <- any(x < 0, na.rm = TRUE)
+  if (is.data.frame(x)) {
+    type$modes <- texts(vapply(x, mode_of, ""))
+    type$row_labels <- is.character(attr(x, "row.names"))
+  }
+  if (inherits(x, "grouped_df")) type$groups <- texts(setdiff(names(attr(x, "groups")), ".rows"))
+  if (inherits(x, "ranger")) type$variant <- x$treetype
+  if (inherits(x, "rpart")) type$variant <- x$method
+  type
+}
+
+note <- function(id, value) {
+  before <- seed()
+  shown <- withVisible(value)
+  key <- as.character(id)
+  old <- types[[key]]
+  if (is.null(old) || old$visits < ENOUGH_VISITS) {
+    type <- describe(shown$value)
+    type$visits <- 1 + if (is.null(old)) 0 else old$visits
+    type$drew <- isTRUE(old$drew) || !identical(before, seed())
+    type$has_na <- isTRUE(old$has_na) || isTRUE(type$has_na)
+    type$length <- max(old$length, type$length, 0)
+    types[[key]] <- type
+  }
+  if (shown$visible) shown$value else invisible(shown$value)
+}
+
+# Learns the types of arguments that cannot be wrapped by evaluating them once more, unseen.
+peek <- function(arguments, value) {
+  before <- seed()
+  old <- options(pyensemble.unrecorded = TRUE)
+  for (argument in arguments) try(suppressWarnings(eval(argument, parent.frame())), silent = TRUE)
+  options(old)
+  if (!is.null(before)) assign(".Random.seed", before, globalenv())
+  value
+}
+attach(list(.port_note = note, .port_peek = peek), name = "port", warn.conflicts = FALSE)
+
+# The syntax tree, and the same code with notes --------------------------------------------------
+
+head_of <- function(e) {
+  head <- if (is.call(e)) e[[1]]
+  if (is.call(head) && identical(head[[1]], quote(`::`))) head <- head[[3]]
+  if (is.name(head)) as.character(head) else ""
+}
+is_dot <- function(e) identical(e, quote(.))
+count_dots <- function(e) {
+  if (!is.call(e)) return(as.integer(is_dot(e)))
+  if (head_of(e) == "~") return(0L)
+  sum(vapply(as.list(e)[-1], count_dots, 0L))
+}
+
+# x %>% f(y) is f(x, y). If the dot is needed again, it becomes x %>% { f(., y) }.
+without_pipe <- function(e) {
+  if (head_of(e) == "%<>%") return(call("<-", e[[2]], call("%>%", e[[2]], e[[3]])))
+  if (head_of(e) != "%>%" || head_of(e[[3]]) == "{") return(e)
+  step <- e[[3]]
+  if (!is.call(step) || identical(step[[1]], quote(`::`)) || head_of(step) == "(") step <- as.call(list(step))
+  parts <- as.list(step)
+  if (!any(vapply(parts, is_dot, NA))) parts <- append(parts, quote(.), 1)
+  if (count_dots(as.call(parts)) > 1) return(call("%>%", e[[2]], call("{", as.call(parts))))
+  parts[[which(vapply(parts, is_dot, NA))]] <- e[[2]]
+  as.call(parts)
+}
+
+walk <- function(e, wrap = TRUE) {
+  e <- without_pipe(e)
+  id <- last_id <<- last_id + 1L
+  made <- if (is.call(e)) walk_call(e, wrap) else list(node = leaf(e), code = e)
+  made$node$id <- id
+  made$node$text <- if (head_of(e) != "{") paste(trimws(deparse(e, 500L)), collapse = " ")
+  is_value <- !head_of(e) %in% c("{", "<-", "=", "<<-", "for", "while", "return", "break", "next", "~")
+  if (wrap && is_value && (is.call(e) || is.name(e)) && !identical(e, quote(...))) {
+    made$code <- call(".port_note", id, made$code)
+  }
+  made
+}
+
+leaf <- function(e) {
+  if (is.name(e)) return(list(kind = "name", name = as.character(e)))
+  if (is.null(e)) return(list(kind = "null"))
+  if (is.na(e)) return(list(kind = "na"))
+  list(kind = typeof(e), name = if (is.double(e)) sprintf("%.17g", e) else as.character(e))
+}
+
+walk_call <- function(e, wrap) {
+  name <- head_of(e)
+  if (name == "function") return(walk_function(e, wrap))
+  if (name %in% c("<-", "=") && is.name(e[[2]]) && head_of(e[[3]]) == "function") {
+    own_functions <<- c(own_functions, as.character(e[[2]]))
+  }
+  labels <- if (is.null(names(e))) character(length(e)) else names(e)
+  code <- e
+  arguments <- list()
+  peeks <- list()
+  for (i in seq_along(e)[-1]) {
+    if (identical(e[[i]], quote(expr = ))) {
+      arguments[[i - 1]] <- list(kind = "empty", id = 0, label = labels[i])
+      next
+    }
+    is_target <- name %in% c("<-", "=", "<<-") && i == 2
+    made <- if (is_target) walk_target(e[[i]], wrap) else walk(e[[i]], wrap && evaluates(name, i, labels[i]))
+    if (name %in% NAMING && labels[i] == "") peeks <- c(peeks, made$code) else code[i] <- list(made$code)
+    if (is_target) peeks <- made$peeks
+    made$node$label <- labels[i]
+    if (name == "{" && !is.null(attr(e, "srcref"))) {
+      made$node$lines <- I(as.integer(attr(e, "srcref")[[i]])[c(1, 3)])
+    }
+    arguments[[i - 1]] <- made$node
+  }
+  if (name == "%>%" && wrap && head_of(e[[3]]) != "{") code <- e
+  if (name == "[" && uses_data_table && wrap) {
+    code <- if (is.name(e[[2]])) call("if", call("inherits", e[[2]], "data.table"), e, code) else e
+  }
+  if (wrap && length(peeks)) {
+    code <- if (name %in% NAMING) call(".port_peek", as.expression(peeks), code)
+            else call("{", call(".port_peek", as.expression(peeks), NULL), code)
+  }
+  list(node = list(kind = "call", name = name, arguments = arguments), code = code)
+}
+
+evaluates <- function(name, i, label) {
+  if (name %in% c("$", "@", known$first_only)) return(i == 2)
+  if (name == "for") return(i > 2)
+  if (name %in% c("<-", "=", "<<-", "{", "while", "%>%", "return")) return(TRUE)
+  name %in% c(known$evaluating, own_functions) && !label %in% QUOTED_ARGUMENTS
+}
+
+# In x$a[i] <- v, only i can be wrapped. The types of x and x$a are peeked at.
+walk_target <- function(e, wrap) {
+  if (!is.call(e)) {
+    made <- walk(e, FALSE)
+    return(c(made, list(peeks = list())))
+  }
+  inner <- walk_target(e[[2]], wrap)
+  stand_in <- e
+  stand_in[[2]] <- 0
+  made <- walk_call(stand_in, wrap)
+  code <- if (head_of(made$code) == head_of(e)) made$code else e
+  code[[2]] <- inner$code
+  made$node$arguments[[1]] <- inner$node
+  made$node$id <- last_id <<- last_id + 1L
+  list(node = made$node, code = code, peeks = c(inner$peeks, call(".port_note", inner$node$id, e[[2]])))
+}
+
+walk_function <- function(e, wrap) {
+  parameters <- lapply(names(e[[2]]), function(name) {
+    has_default <- !identical(e[[2]][[name]], quote(expr = ))
+    node <- if (has_default) walk(e[[2]][[name]], FALSE)$node else list(kind = "empty", id = 0)
+    c(node, label = name)
+  })
+  body <- walk(e[[3]], wrap)
+  e[3] <- list(body$code)
+  list(node = list(kind = "call", name = "function", arguments = c(parameters, list(body$node))), code = e)
+}
+
+# Data ------------------------------------------------------------------------------------------
+
+is_column <- function(x) {
+  is.atomic(x) && NCOL(x) == 1 && length(dim(x)) <= 2 && !is.null(x) &&
+    mode_of(x) %in% c("logical", "integer", "double", "character", "factor", "date")
+}
+
+column <- function(x) {
+  mode <- mode_of(x)
+  numbers <- function(x) jsonlite::base64_enc(writeBin(as.double(x), raw(), endian = "little"))
+  values <- switch(mode, character = texts(x), date = numbers(as.POSIXct(x)), numbers(unclass(x)))
+  list(mode = mode, values = values, levels = texts(levels(x)), ordered = is.ordered(x))
+}
+
+# NULL for anything but vectors, tables and lists of them.
+as_data <- function(x) {
+  if (is.matrix(x) && ncol(x) > 1 && is.atomic(x)) x <- as.data.frame(unclass(x))
+  if (is.data.frame(x)) {
+    if (!all(vapply(x, is_column, NA))) return(NULL)
+    rows <- attr(x, "row.names")
+    list(kind = "frame", names = texts(names(x)), rows = if (is.character(rows)) texts(rows),
+         parts = unname(lapply(x, column)))
+  } else if (is_column(x)) {
+    list(kind = "vector", rows = texts(names(x)), parts = list(column(x)))
+  } else if (is.list(x) && !is.object(x) && length(x) > 0) {
+    parts <- unname(lapply(x, as_data))
+    if (!any(vapply(parts, is.null, NA))) list(kind = "list", names = texts(names(x)), parts = parts)
+  }
+}
+
+# Running ---------------------------------------------------------------------------------------
+
+evaluate <- function(i) {
+  made <- walk(statements[[i]])
+  before <- as.list(globalenv())
+  shown <- withVisible(eval(made$code, globalenv()))
+  after <- as.list(globalenv())
+  assigned <- if (head_of(statements[[i]]) %in% c("<-", "=")) all.vars(statements[[i]][[2]])[1]
+  is_new <- function(name) !name %in% names(before) || !identical(before[[name]], after[[name]])
+  changed <- union(intersect(assigned, names(after)), sort(Filter(is_new, names(after))))
+  values <- after[changed]
+  data <- Filter(Negate(is.null), lapply(values, as_data))
+  if (length(data)) write(data, sprintf("data-%d.json", i))
+  records[[i]] <<- list(
+    node = made$node, lines = I(as.integer(attr(statements, "srcref")[[i]])[c(1, 3)]),
+    source = paste(as.character(attr(statements, "srcref")[[i]]), collapse = "\n"),
+    visible = shown$visible, made = if (length(values)) lapply(values, describe), saved = texts(names(data))
+  )
+  shown
+}
+
+states <- list()
+keep_state <- function() {
+  state <- seed()
+  states[length(states) + 1] <<- list(if (!is.null(state)) jsonlite::base64_enc(writeBin(state, raw(), endian = "little")))
+}
+
+# A data set that a package offers without data(), such as mtcars, is saved when first named.
+packaged <- list()
+keep_packaged <- function(i) {
+  for (name in setdiff(all.vars(statements[[i]]), c(ls(globalenv()), names(packaged)))) {
+    value <- get0(name, globalenv())
+    if (is.data.frame(value)) packaged[[name]] <<- as_data(value)
+  }
+  keep_qualified(statements[[i]])
+}
+keep_qualified <- function(e) {
+  if (!is.call(e)) return()
+  if (identical(e[[1]], quote(`::`))) {
+    value <- tryCatch(eval(e), error = function(error) NULL)
+    if (is.data.frame(value)) packaged[[as.character(e[[3]])]] <<- as_data(value)
+  } else for (i in seq_along(e)[-1]) if (is.call(e[[i]])) keep_qualified(e[[i]])
+}
+
+as_written <- function(e) {
+  if (!is.call(e)) return(e)
+  if (head_of(e) %in% c(".port_note", ".port_peek")) return(as_written(e[[3]]))
+  for (i in seq_along(e)[-1]) if (is.call(e[[i]])) e[i] <- list(as_written(e[[i]]))
+  e
+}
+
+# Printing can draw, as a ggplot's jitter does, so the state is read between statements.
+before_statement <- function(i) {
+  keep_state()
+  keep_packaged(i)
+}
+
+finish <- function() {
+  keep_state()
+  tokens <- getParseData(statements)
+  comments <- tokens[tokens$token == "COMMENT", ]
+  if (length(packaged)) write(packaged, "data-0.json")
+  write(list(
+    statements = records, types = as.list(types), states = states, packaged = texts(names(packaged)),
+    comments = unname(Map(list, comments$line1, comments$text))
+  ), "trace.json")
+}

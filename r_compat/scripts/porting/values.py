@@ -1,0 +1,223 @@
+"""A translated expression: its Python code, and what kind of object that code makes."""
+
+import ast
+import keyword
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from r_compat.scripts.porting.trace import RType
+
+# Matrices and two-way tables are frames, and named vectors are Series.
+Kind = Literal["scalar", "list", "array", "series", "frame", "dict", "object"]
+
+
+class Untranslatable(Exception):
+    """Says what has no translation. The statement is then snapshotted or left."""
+
+
+@dataclass(frozen=True)
+class Value:
+    """In an f-string it is its code in parentheses; `tidy` later drops the needless ones.
+
+    Attributes
+    ----------
+    rows
+        Stands for a pandas index. pandas joins by label where R joins by position, so two values
+        meet with their labels only if they have the same `rows`.
+    from_zero
+        It holds positions, each one less than in R.
+    whole
+        It holds Python's integers.
+    respelled
+        Its labels are tuning parameters, in Python's spelling.
+    span
+        For `a:b`, the two ends.
+    parts, element
+        What is known of a list's named members, and of any member.
+    """
+
+    code: str
+    kind: Kind
+    type: RType = field(default_factory=RType)
+    rows: object = field(default_factory=object)
+    from_zero: bool = False
+    whole: bool = False
+    respelled: bool = False
+    span: "tuple[Value, Value] | None" = None
+    parts: Mapping[str, "Value"] = field(default_factory=dict)
+    element: "Value | None" = None
+
+    def __format__(self, _: str) -> str:
+        return f"({self.code})"
+
+    def but(self, code: str, kind: Kind | None = None, **changes: Any) -> "Value":
+        """Other code for the same rows."""
+        return Value(code, kind or self.kind, self.type, self.rows).having(**changes)
+
+    def having(self, **changes: Any) -> "Value":
+        return replace(self, **changes)
+
+    @property
+    def is_pandas(self) -> bool:
+        return self.kind in ("series", "frame")
+
+    @property
+    def is_vector(self) -> bool:
+        return self.kind in ("list", "array", "series")
+
+    @property
+    def constant(self) -> Any:
+        """The value of a literal, or None."""
+        try:
+            return ast.literal_eval(tidy(self.code))
+        except ValueError:
+            return None
+
+    @property
+    def counted(self) -> "Value":
+        """With positions counted from 1, as the numbers that they are in R."""
+        if not self.from_zero or self.kind == "dict" or self.element:
+            return self
+        return self.but(f"{self.numeric} + 1", self.numeric.kind, whole=True)
+
+    @property
+    def numeric(self) -> "Value":
+        """Able to do arithmetic."""
+        if self.span:
+            return self.but(f"np.arange({_range(*self.span)})", "array", whole=True)
+        if self.kind == "list":
+            return self.having(code=f"np.array({self})", kind="array")
+        return self
+
+    @property
+    def series(self) -> "Value":
+        """Able to use pandas' methods."""
+        if self.is_pandas:
+            return self
+        if self.kind == "object":
+            raise Untranslatable(f"this use of a {' '.join(self.type.classes[:1])} object")
+        return self.having(code=f"pd.Series({self})", kind="series", span=None, rows=object())
+
+    @property
+    def unlabelled(self) -> "Value":
+        if not self.is_pandas:
+            return self.numeric
+        method = "array" if self.type.mode == "factor" and self.kind == "series" else "to_numpy()"
+        return self.having(code=f"{self}.{method}", kind="array")
+
+    @property
+    def listed(self) -> "Value":
+        """Something to loop over, also where R has a vector of one."""
+        if self.kind == "scalar":
+            return self.having(code=f"[{self}]", kind="list")
+        return self.having(code=f"{self}.values()", kind="list") if self.kind == "dict" else self
+
+    @property
+    def integer(self) -> "Value":
+        if self.whole:
+            return self
+        if self.kind == "scalar":
+            return self.but(f"int({self})", whole=True)
+        return self.but(f"{self.numeric}.astype(int)", self.numeric.kind, whole=True)
+
+    def beside(self, other: "Value") -> "Value":
+        """Safe to combine with `other` row by row."""
+        is_safe = not (self.is_pandas and other.is_pandas) or self.rows is other.rows
+        return self if is_safe else self.unlabelled
+
+
+def kind_of(seen: RType) -> Kind:
+    """The usual Python form of an R value."""
+    if seen.is_a("data.frame") or (seen.is_atomic and len(seen.dim) == 2 and seen.dim[1] > 1):
+        return "frame"
+    if seen.is_atomic:
+        return "scalar" if seen.length == 1 else "series"
+    if list(seen.classes) == ["list"]:
+        return "dict" if seen.named else "list"
+    return "object"
+
+
+def literal(constant: object) -> Value:
+    return Value(repr(constant), "scalar", whole=type(constant) is int)
+
+
+def span(first: Value, last: Value) -> Value:
+    ends = first.integer, last.integer
+    return Value(f"range({_range(*ends)})", "list", whole=True, span=ends)
+
+
+def _range(first: Value, last: Value) -> str:
+    return f"{first}, {last} + 1"
+
+
+def joined(values: Iterable[object]) -> str:
+    return ", ".join(f"{value}" for value in values)
+
+
+def dictionary(entries: Mapping[str, object]) -> str:
+    return "{" + joined(f"{key!r}: {value}" for key, value in entries.items()) + "}"
+
+
+def keywords(entries: Mapping[str, object]) -> list[str]:
+    """Keyword arguments; a name that Python cannot spell stays text."""
+    return [
+        f"{key}={value}" if is_name(key) else f"**{dictionary({key: value})}"
+        for key, value in entries.items()
+    ]
+
+
+def is_name(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text)
+
+
+def parameter_name(name: str) -> str:
+    """A tuning parameter: `n.trees` is `n_trees`, and `C` stays."""
+    name = name.removeprefix(".").replace(".", "_")
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def argument_name(name: str) -> str:
+    """`trControl` is `tr_control`."""
+    if name in ("C", "fL"):
+        return name
+    return parameter_name(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower())
+
+
+class _Folder(ast.NodeTransformer):
+    """Works out what counting from 0 leaves behind, such as `n + 1 - 1` and `x[0:n]`."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        base, offset = _offset(node)
+        if base is node:
+            return node
+        if base is None:
+            return ast.parse(str(offset), mode="eval").body
+        sign = ast.Add() if offset > 0 else ast.Sub()
+        return ast.BinOp(base, sign, ast.Constant(abs(offset))) if offset else base
+
+    def visit_Slice(self, node: ast.Slice) -> ast.Slice:
+        self.generic_visit(node)
+        if isinstance(node.lower, ast.Constant) and node.lower.value == 0:
+            node.lower = None
+        return node
+
+
+def _offset(node: ast.expr) -> tuple[ast.expr | None, int]:
+    if isinstance(node, ast.Constant) and type(node.value) is int:
+        return None, node.value
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+        rest, step = _offset(node.right)
+        if rest is None and step == 1:
+            base, offset = _offset(node.left)
+            return base, offset + (1 if isinstance(node.op, ast.Add) else -1)
+    return node, 0
+
+
+def tidy(code: str) -> str:
+    try:
+        return ast.unparse(_Folder().visit(ast.parse(code)))
+    except SyntaxError:
+        raise Untranslatable("this form of the call") from None
