@@ -157,8 +157,10 @@ class Resamples(Displayed):
         if self.unpaired:
             raise DataError(
                 f"{listing(self.unpaired)} used other resamples than the rest, so scores cannot be "
-                "paired. Stack with the members' control, tr_control=models[0].control, with an "
-                "explicit index in it; or leave the stack out."
+                "paired. To see whether a stack beats its members, use pe.compare_models(stack, "
+                "test_rows), or without test rows pe.cv_super_learner. To pair the members alone, "
+                "use pe.resamples(stack.models). A stack shares their resamples only if its "
+                "tr_control has the same explicit index."
             )
         if len(self.models) < 2:
             raise ArgumentError("Comparing needs at least two models.")
@@ -201,7 +203,12 @@ def resamples(models: Compared) -> Resamples:
     entries = named_models(models)
     fitted = {name: model.tuned for name, model in entries.items()}
     for name, model in fitted.items():
-        if model.folds.pooled or not model.folds.folds:
+        if model.trimmed:
+            raise DataError(
+                f"Model {name!r} was trimmed of its resamples' rows, so its scores cannot be "
+                "paired. Compare the models before trim(), or use extract_metric."
+            )
+        if model.folds.pooled or not model.folds.folds or not model.scores.metrics:
             raise DataError(
                 f'Model {name!r} has no score per resample under "LOOCV", "oob" or "none". Use '
                 '"cv" or "boot", or compare with extract_metric.'
@@ -346,7 +353,10 @@ def _metrics(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     every = {metric for table in tables.values() for metric in table.columns}
     common = {metric for metric in every if all(metric in table for table in tables.values())}
     if not common:
-        raise DataError("The models have no metric in common. Train them with the same summary.")
+        raise DataError(
+            "The models have no metric in common. Train them with the same summary, or score them "
+            "on test rows with pe.compare_models."
+        )
     if common != every:
         warn(f"Not every model has {listing(sorted(every - common))}; left out.")
     return sorted(common, key=str.casefold)

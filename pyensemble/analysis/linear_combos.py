@@ -6,8 +6,8 @@ import numpy as np
 
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.errors import DataError, listing
+from pyensemble.core.rank import independent_columns, upper_triangle
 from pyensemble.data.schema import as_frame
-from pyensemble.learners.least_squares import independent_columns, upper_triangle
 from pyensemble.metrics.predictions import read_number_columns
 
 _RANK_TOLERANCE = 1e-7

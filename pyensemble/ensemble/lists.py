@@ -20,10 +20,12 @@ from pyensemble.data.recipes.recipe import Recipe
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, new_z
 from pyensemble.methods.spec import MethodsLike, ModelSpec, named_entries, tune_check
+from pyensemble.model.import_report import import_table
 from pyensemble.model.interface import Fitted
 from pyensemble.model.new_rows import Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train, describe_outcome, describe_sampling
+from pyensemble.model.trimming import describe_trimming, trimmed_train, warn_of_kept_rows
 from pyensemble.resampling.control import TrainControl
 from pyensemble.rng import Seed, as_stream
 from pyensemble.tuning.driver import train_models
@@ -164,6 +166,17 @@ class CaretList(Displayed, Fitted, Mapping[str, Train]):
         figure = draw_scores(score_table(list(self.items()), metric), ax)
         return titled(figure, ax, main, xlab, ylab)
 
+    @property
+    def import_report(self) -> pd.DataFrame | None:
+        """For a list from `r_compat.from_r`: what was checked, how, and the largest gap."""
+        return import_table({name: model.import_checks for name, model in self.items()})
+
+    def trim(self) -> "CaretList":
+        """A new list without the training rows; see `Train.trim`. It can no longer be stacked."""
+        slim = {name: trimmed_train(m, m.error_sizes_to_keep()) for name, m in self.items()}
+        warn_of_kept_rows(slim)
+        return CaretList(slim, self.failures)
+
     def describe(self) -> str:
         """The training data and the resamples, in two or three lines."""
         first = self[0]
@@ -171,6 +184,7 @@ class CaretList(Displayed, Fitted, Mapping[str, Train]):
         schemes = " and ".join(dict.fromkeys(model.folds.describe() for model in self.values()))
         lines = [f"{n} rows, {describe_outcome(first.levels)}", f"Resampling: {schemes}"]
         lines += describe_sampling(self)
+        lines += describe_trimming(self)
         if 0 < (coverage := self.coverage) < 1:
             lines.append(f"Coverage: Z has the {round(coverage * n)} of {n} rows ever held out")
         return "\n".join([*lines, *describe_departures(self.departures)])

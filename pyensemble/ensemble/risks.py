@@ -7,6 +7,7 @@ import pandas as pd
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.data.outcome import Outcome
+from pyensemble.metrics.scores import brier_losses
 from pyensemble.model.train import Train
 
 
@@ -14,8 +15,7 @@ def squared_errors(predicted: FloatArray, observed: Outcome) -> FloatArray:
     """Each row's squared error; for classes half the Brier sum, which for two is (p - y)²."""
     if observed.classes is None:
         return np.asarray((predicted[:, 0] - observed.values) ** 2)
-    indicators = observed.values[:, None] == np.arange(len(observed.classes))
-    return np.asarray(((predicted - indicators) ** 2).sum(axis=1) / 2)
+    return brier_losses(predicted, observed.values)
 
 
 def member_risks(models: Mapping[str, Train]) -> pd.Series:

@@ -1,6 +1,5 @@
 """A fitted stack: the members, and the meta-learner over their predictions."""
 
-import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,18 +15,22 @@ from pyensemble.core.arrays import FloatArray
 from pyensemble.core.departures import describe_departures
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError, collected_warnings, listing
+from pyensemble.data.design import Column
 from pyensemble.data.outcome import Outcome
 from pyensemble.data.schema import as_frame, without_new_levels
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import Layout, lay_out, new_z, remaining_classes
 from pyensemble.methods.registry import ENSEMBLE_METHOD
-from pyensemble.model.interface import Model
+from pyensemble.model.import_report import import_table
+from pyensemble.model.interface import Model, most_probable
 from pyensemble.model.new_rows import NewRows, Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.shuffling import shuffled_importance
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train, describe_modelled_class, describe_sampling, tuning_table
+from pyensemble.model.trimming import describe_trimming, trimmed_train, warn_of_kept_rows
 from pyensemble.rng import RandomStream, Seed, as_stream
+from pyensemble.subsets.subset_models import SubsetModels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -94,6 +97,26 @@ class CaretStack(Displayed, Model):
             )
         names = list(self.models) if len(weights) == len(self.models) else self._layout.names
         return pd.Series(np.ravel(weights), index=list(names), name="weight")
+
+    @property
+    def subset_weights(self) -> pd.DataFrame | None:
+        """A mapped combiner's weights: a row per subset, then the fallback's; otherwise None."""
+        meta = self.ens_model
+        if not (isinstance(meta.final_model, SubsetModels) and meta.model_info.combines_members):
+            return None
+
+        def weights(combiner: Any) -> pd.Series | None:
+            values = np.ravel(getattr(combiner, "weights_", ()))
+            return pd.Series(values, list(self.models)) if len(values) == len(self.models) else None
+
+        table = meta.final_model.by_subset(weights)
+        return None if table is None else with_plain_names(table.rename_axis(columns="member"))
+
+    @property
+    def import_report(self) -> pd.DataFrame | None:
+        """For a stack from `r_compat.from_r`: what was checked, how, and the largest gap."""
+        checks = {name: model.import_checks for name, model in self.models.items()}
+        return import_table(checks | {"the meta-learner": self.ens_model.import_checks})
 
     @overload
     def predict(
@@ -210,7 +233,7 @@ class CaretStack(Displayed, Model):
         else:
             index, values = self._matrix(newdata, stream, aggregate, unseen)
         if labels:
-            codes = np.where(np.isnan(values).any(axis=1), -1, np.argmax(values, axis=1))
+            codes = most_probable(values)
             return Outcome(codes, self.levels).as_series(index, self.ens_model.dataset.outcome_name)
         kept = remaining_classes(self.levels, excluded_class_id) if self.levels else [0]
         names = [self.levels[k] for k in kept] if self.levels else ["pred"]
@@ -226,28 +249,30 @@ class CaretStack(Displayed, Model):
             return with_plain_names(labelled_frame(values[:, kept], index, names))
         return pd.Series(values[:, 0], index=index, name="pred")
 
-    def predict_interval(
-        self, newdata: TableLike, level: float = 0.9, *, unseen: Unseen = "error", rng: Seed = None
-    ) -> pd.DataFrame:
-        """Conformal prediction intervals for a regression, as columns `pred`, `lwr` and `upr`.
+    def trim(self) -> "CaretStack":
+        """A new stack without the training rows and Z; see `Train.trim`."""
+        meta = trimmed_train(self.ens_model, self.error_sizes_to_keep())
+        warn_of_kept_rows({"the meta-learner": meta})
+        return replace(self, models=self.models.trim(), ens_model=meta)
 
-        The half-width is a quantile of the stack's absolute held-out residuals. Coverage is close
-        to `level` on average over rows like the training rows, whatever the noise's distribution;
-        it is not promised for any one region of the predictors.
-        """
-        if self.levels is not None:
-            raise ArgumentError("predict_interval is for regression; classes have probabilities.")
-        level = fraction("level", level)
-        rows, predicted = self._held_out()
-        errors = np.sort(np.abs(self.ens_model.dataset.outcome.values[rows] - predicted[:, 0]))
-        rank = math.ceil(round((len(errors) + 1) * level, 9))
-        if rank > len(errors):
-            raise ArgumentError(
-                f"{len(errors)} held-out rows support a level of at most "
-                f"{len(errors) / (len(errors) + 1):.4g}. Lower level, or train on more rows."
-            )
-        index, values = self._matrix(newdata, as_stream(rng), unseen=unseen)
-        return _banded(values, errors[rank - 1], index, ["pred"])
+    def input_columns(self) -> tuple[Column, ...]:
+        members = self.models.values()
+        read = {column.name for model in members for column in model.input_columns()}
+        read.update(self.original_features)
+        found: dict[Hashable, Column] = {}
+        for model in (*members, self.ens_model):
+            for column in model.dataset.schema.columns:
+                found.setdefault(column.name, column)
+        return tuple(column for name, column in found.items() if name in read)
+
+    def training_predictors(self) -> pd.DataFrame | None:
+        frame, rows = self.models[0].dataset.frame(), self.ens_model.dataset.index
+        if frame is None or self.on_new_data:
+            return None
+        if frame.index.equals(rows):
+            return frame
+        is_labelled = frame.index.is_unique and rows.isin(frame.index).all()
+        return frame.loc[rows] if is_labelled else None
 
     def summary(self, *, rng: Seed = None) -> Summary:
         """Members' and ensemble's scores, and importances, which draw random numbers as R's do."""
@@ -337,6 +362,8 @@ class CaretStack(Displayed, Model):
 
     @property
     def _has_z(self) -> bool:
+        if self.ens_model.trimmed:
+            return False
         return self.ens_model.dataset.x is not None or not (
             self.on_new_data or self.original_features
         )
@@ -353,6 +380,13 @@ class CaretStack(Displayed, Model):
 
     def _held_out(self, aggregate: bool = True) -> tuple[Any, FloatArray]:
         meta = self.ens_model
+        if meta.trimmed:
+            raise ArgumentError("This stack was trimmed of its held-out predictions. Pass newdata.")
+        if not meta.held_out and meta.folds.folds:
+            raise ArgumentError(
+                "The meta-learner has no held-out predictions, because R resampled it with "
+                "savePredictions off. Pass newdata, or stack its .models again."
+            )
         if not meta.held_out:
             raise ArgumentError(
                 "The meta-learner was not resampled, so it has no held-out predictions. Stack "
@@ -394,15 +428,29 @@ class CaretStack(Displayed, Model):
         line = f"Meta-learner: {len(meta.dataset)} {source}, {meta.folds.describe()}{tune}"
         sampling = [f"Meta-learner's {text.lower()}" for text in describe_sampling({"": meta})]
         own = describe_departures(n for n in meta.departures if n not in self.models.departures)
-        notes = [*describe_modelled_class(meta), *sampling, *own]
+        kept = describe_trimming({"the meta-learner": meta})[1:]
+        notes = [*describe_modelled_class(meta), *sampling, *own, *kept]
         return "\n".join([self.models.describe(), line, *notes])
 
     def _blocks(self) -> Sequence[Block]:
-        weights = [] if self.weights is None else ["Weights:", self.weights]
         meta = self.ens_model
         is_tuned = len(meta.grid) > 1 and meta.folds.folds
         tuning: list[Block] = ["Meta-learner's tuning:", tuning_table(meta)] if is_tuned else []
-        return [self._title(), self._facts(), self.scores(), *tuning, *weights, _OPTIMISM]
+        return [self._title(), self._facts(), self.scores(), *tuning, *self._weighing(), _OPTIMISM]
+
+    def _weighing(self) -> list[Block]:
+        if self.weights is not None:
+            return ["Weights:", self.weights]
+        if (table := self.subset_weights) is not None:
+            return ["Weights by subset:", table.rename_axis(columns=None)]
+        mapped = self.ens_model.final_model
+        table = mapped.by_subset(_coefficients) if isinstance(mapped, SubsetModels) else None
+        return [] if table is None else ["Coefficients by subset:", table]
+
+
+def _coefficients(learner: Any) -> pd.Series | None:
+    found = learner.coefficients() if hasattr(learner, "coefficients") else None
+    return found if isinstance(found, pd.Series) else None
 
 
 def with_columns(z: pd.DataFrame, source: pd.DataFrame, names: Sequence[Hashable]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -164,6 +164,12 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
         self.cv_risk_ = member_risks(models)
         return self
 
+    def trim(self) -> Self:
+        """A copy that predicts alike, without the training rows and `z_`; see `Train.trim`."""
+        slim = copy(self)
+        slim.stack_, slim.z_ = self.as_model().trim(), self.z_.iloc[:0].copy()
+        return slim
+
     def members(self) -> CaretList:
         """The fitted learners, by name."""
         return self.as_model().models
@@ -299,12 +305,13 @@ class SuperLearnerRegressor(RegressorMixin, SuperLearner):
         """Predict the outcome."""
         return np.array(self._predicted(X))
 
-    def predict_interval(self, X: TableLike, level: float = 0.9) -> pd.DataFrame:
+    def predict_interval(
+        self, X: TableLike, level: float = 0.9, adaptive: bool = False
+    ) -> pd.DataFrame:
         """Conformal intervals, as columns `pred`, `lwr` and `upr`; see `CaretStack`."""
         table = self._new_data(X)
-        return pd.DataFrame(
-            self._for_every_row(partial(self.stack_.predict_interval, level=level), table)
-        )
+        predict = partial(self.stack_.predict_interval, level=level, adaptive=adaptive)
+        return pd.DataFrame(self._for_every_row(predict, table))
 
     def _outcome(self, y: pd.Series) -> pd.Series:
         if kind_of(y, "y") == "labels":

@@ -96,6 +96,11 @@ def new_z(
 
 
 def _require_held_out(name: str, model: Train) -> None:
+    if model.trimmed:
+        raise DataError(
+            f"Model {name!r} was trimmed of its held-out predictions. Use the models as they were "
+            "before trim(), or pass new rows."
+        )
     if not model.held_out:
         raise DataError(
             f"Model {name!r} has no held-out predictions: it was not resampled, and predictions of "

@@ -129,6 +129,17 @@ def delong_test(
     return DeLongTest(auc_a, auc_b, z, _p_value(z, alternative), interval, level, alternative)
 
 
+def area_influences(scores: FloatArray, events: BoolArray) -> FloatArray:
+    """Each row's part in the error of the ROC area. Their squares add up to DeLong's variance."""
+    placements, n = _placements(scores, events), len(scores)
+    _error(placements, events)  # Refuses a class of one row.
+    parts = np.empty(n)
+    for own, sign in ((events, 1), (~events, -1)):
+        size = own.sum()
+        parts[own] = sign * (placements[own] - placements[own].mean()) / np.sqrt(size * (size - 1))
+    return parts
+
+
 def _side_by_side(a: Any, b: Any) -> Any:
     """Both scores in one table, which has an index only if one of them brought it."""
     indexed = [scores for scores in (a, b) if isinstance(scores, pd.Series | pd.DataFrame)]

@@ -50,8 +50,24 @@ def precision_recall_scores(held: HeldOut) -> Scores:
 def log_loss_scores(held: HeldOut) -> Scores:
     probabilities = _probabilities(held)
     rows = np.flatnonzero((held.obs >= 0) & (held.pred >= 0) & ~np.isnan(probabilities).any(axis=1))
-    of_truth = probabilities[rows, held.obs[rows]]
-    return {"logLoss": -_mean(np.log(of_truth.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)))}
+    return {"logLoss": _mean(log_losses(probabilities[rows], held.obs[rows]))}
+
+
+def brier_scores(held: HeldOut) -> Scores:
+    probabilities = _probabilities(held)
+    known = (held.obs >= 0) & ~np.isnan(probabilities).any(axis=1)
+    return {"Brier": _mean(brier_losses(probabilities[known], held.obs[known]))}
+
+
+def brier_losses(probabilities: FloatArray, obs: IntArray) -> FloatArray:
+    """Half of each row's squared errors over the classes, which for two is (p - y)²."""
+    indicators = obs[:, None] == np.arange(probabilities.shape[1])
+    return np.asarray(((probabilities - indicators) ** 2).sum(axis=1) / 2)
+
+
+def log_losses(probabilities: FloatArray, obs: IntArray) -> FloatArray:
+    of_truth = probabilities[np.arange(len(obs)), obs]
+    return -np.log(of_truth.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))
 
 
 def multi_class_scores(held: HeldOut) -> Scores:

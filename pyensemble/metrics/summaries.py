@@ -82,6 +82,20 @@ def mn_log_loss(data: pd.DataFrame, lev: Levels = None, model: str | None = None
     return _summarise(mn_log_loss, data, lev)
 
 
+def brier_summary(data: pd.DataFrame, lev: Levels = None, model: str | None = None) -> pd.Series:
+    """Brier: the mean squared error of a class's probability, from 0 (perfect) to 1.
+
+    For more than two classes it is half the sum over them. The parameters are `default_summary`'s.
+
+    Examples
+    --------
+    >>> rows = {"obs": ["a", "b"], "pred": ["a", "a"], "a": [1, 0.5], "b": [0, 0.5]}
+    >>> pe.brier_summary(pd.DataFrame(rows)).to_dict()
+    {'Brier': 0.125}
+    """
+    return _summarise(brier_summary, data, lev)
+
+
 def multi_class_summary(
     data: pd.DataFrame, lev: Levels = None, model: str | None = None
 ) -> pd.Series:
@@ -104,10 +118,11 @@ _SIMPLEST_FIRST = (
     _BuiltIn(default_summary, scores.default_scores, ("regression", "binary", "multiclass"), False),
     _BuiltIn(two_class_summary, scores.two_class_scores, ("binary",), True),
     _BuiltIn(mn_log_loss, scores.log_loss_scores, ("binary", "multiclass"), True),
+    _BuiltIn(brier_summary, scores.brier_scores, ("binary", "multiclass"), True),
     _BuiltIn(pr_summary, scores.precision_recall_scores, ("binary",), True),
     _BuiltIn(multi_class_summary, scores.multi_class_scores, ("binary", "multiclass"), False),
 )
-_LOSSES = ("RMSE", "MAE", "logLoss")
+_LOSSES = ("RMSE", "MAE", "logLoss", "Brier")
 
 
 def score(summary_function: SummaryFunction, held_out: HeldOut, model_name: str) -> Scores:
@@ -143,6 +158,12 @@ def summary_with(metric: str, task: Task) -> SummaryFunction | None:
         return multi_class_summary
     suited = (built_in for built_in in _SIMPLEST_FIRST if task in built_in.tasks)
     return next((b.function for b in suited if metric in _names(b, task, True)), None)
+
+
+def metrics_for(task: Task) -> list[str]:
+    """Every metric that a built-in summary computes for this task."""
+    suited = (built_in for built_in in _SIMPLEST_FIRST if task in built_in.tasks)
+    return list(dict.fromkeys(name for b in suited for name in _names(b, task, True)))
 
 
 def maximizes(metric: str) -> bool | None:

@@ -20,6 +20,7 @@ from pyensemble.model.new_rows import NewRows, Unseen, labelled_frame, predict_i
 from pyensemble.model.reading import called_with
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import ModelFigure, Train, describe_candidate
+from pyensemble.model.trimming import describe_trimming
 from pyensemble.rng import RandomStream, Seed, as_stream
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ class DirectFit(Train):
             raise UnknownArgumentError(
                 f"predict(type={type!r}) of {self.function} takes no argument {listing(options)}."
             )
-        if newdata is None and self._call.without_newdata:
+        if newdata is None and self._call.without_newdata and not self.trimmed:
             return self._out_of_bag(kind == "prob", stream)
         if kind == "prob":
             return super().predict(newdata, "prob", unseen=unseen, rng=stream)
@@ -210,6 +211,7 @@ class DirectFit(Train):
             *([dropped] if self.n_dropped else []),
             *([describe_candidate(self.best_tune)] if self.best_tune and not has_printout else []),
             *describe_departures(self.departures),
+            *describe_trimming({self.function: self}),
         ]
         own = self.final_model.printout() if has_printout else []
         return [self._title(), "\n".join(facts), *own]

@@ -36,6 +36,11 @@ class HeldOutPredictions:
         """What gets stacked: a column per class, or the one column of a regression."""
         return self.values[:, None] if self.probabilities is None else self.probabilities
 
+    def once_by_row(self) -> tuple[IntArray, FloatArray]:
+        """The rows that were ever held out, ascending, and the first prediction of each."""
+        rows, first = np.unique(self.rows, return_index=True)
+        return rows, self.matrix[first]
+
     def by_row(self) -> tuple[IntArray, FloatArray]:
         """The rows that were ever held out, ascending, and the mean of each one's predictions."""
         order = np.argsort(self.rows, kind="stable")

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -30,12 +30,14 @@ from pyensemble.methods.record import (
 )
 from pyensemble.model.fit import Fit
 from pyensemble.model.held_out import HeldOutPredictions
+from pyensemble.model.import_report import ImportCheck, import_table
 from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows, Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.reading import called_with
 from pyensemble.model.results import Scores, grid_columns, results_table, table_order
 from pyensemble.model.stages import treats_all_rows_alike
 from pyensemble.model.tables import with_plain_names
+from pyensemble.model.trimming import Trimmed, describe_trimming, trimmed_train, warn_of_kept_rows
 from pyensemble.resampling.control import TrainControl
 from pyensemble.resampling.folds import Folds
 from pyensemble.resampling.samplings import sampling_name
@@ -72,6 +74,8 @@ class Train(Displayed, Model):
         The departures from R that changed this fit; docs/porting.md describes each.
     bounds : tuple or None
         The limits that the control's `prediction_bounds` sets on predictions.
+    trimmed : Trimmed or None
+        After `trim()`; its `kept` says what the learner could not do without.
     """
 
     model_info: Method
@@ -93,6 +97,8 @@ class Train(Displayed, Model):
     is_meta_learner: bool = False
     departures: tuple[str, ...] = ()
     bounds: tuple[float, float] | None = None
+    trimmed: Trimmed | None = None
+    import_checks: tuple[ImportCheck, ...] = ()
 
     @property
     def method(self) -> str:
@@ -156,6 +162,11 @@ class Train(Displayed, Model):
         table = self._with_parameters(parts)
         rows = np.concatenate([self.held_out[row].rows for row in parts])
         return with_plain_names(table.set_axis(self.dataset.index[rows]))
+
+    @property
+    def import_report(self) -> pd.DataFrame | None:
+        """For a model from `r_compat.from_r`: what was checked, how, and the largest gap."""
+        return import_table({self.method: self.import_checks})
 
     def resampled_scores(self, candidate: int | None = None) -> pd.DataFrame:
         """A row of scores per resample, for the best candidate or the given row of the grid."""
@@ -226,6 +237,18 @@ class Train(Displayed, Model):
         """
         found = called_with(self._offered("coefficients", "coefficients"), "coef", options)
         return found if isinstance(found, pd.Series) else with_plain_names(found)
+
+    def trim(self) -> Self:
+        """A new model that predicts alike, without the training rows.
+
+        Their predictors, outcomes, labels, weights, groups, resamples and held-out predictions go.
+        Scores stay, and for a regression the sorted sizes of its errors, which intervals need. A
+        learner that predicts from training rows, such as knn, keeps them: a warning and the
+        printout say so. Calibrate and choose a threshold first.
+        """
+        slim = trimmed_train(self, self.error_sizes_to_keep())
+        warn_of_kept_rows({self.method: slim})
+        return slim
 
     def printout(self) -> Report:
         """The final model as R prints it, such as a tree's rules."""
@@ -426,6 +449,7 @@ class Train(Displayed, Model):
             f"Resampling: {self.folds.describe()}",
             *describe_sampling({self.method: self}),
             *describe_departures(self.departures),
+            *describe_trimming({self.method: self}),
         ]
         blocks: list[Block] = [self._title(), "\n".join(facts)]
         if self.folds.folds:

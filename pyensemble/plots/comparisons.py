@@ -14,15 +14,14 @@ from pyensemble.analysis.comparison import (
     model_cor,
     prediction_cor,
 )
+from pyensemble.analysis.outcomes import stream_aside
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import choice, flag, fraction
 from pyensemble.core.errors import ArgumentError
 from pyensemble.ensemble.lists import ModelsLike, as_caret_list
-from pyensemble.model.interface import Fitted
-from pyensemble.model.train import Train
+from pyensemble.model.interface import Fitted, Model
 from pyensemble.plots import canvas, scores
 from pyensemble.plots.densities import draw_densities
-from pyensemble.plots.outcomes import stream_aside
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -98,8 +97,8 @@ def densityplot(
     >>> pe.densityplot(model).axes[0].get_xlabel()
     'Accuracy'
     """
-    if isinstance(models, Train) and metric is None:
-        metric = models.metric
+    if isinstance(models, Model) and not models.members() and metric is None:
+        metric = models.tuned.metric
     found = models if isinstance(models, Resamples) else comparison.resamples(models)
     return canvas.titled(found.plot("density", metric, ax=ax), ax, main, xlab, ylab)
 

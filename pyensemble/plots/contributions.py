@@ -9,6 +9,7 @@ import pandas as pd
 
 from pyensemble.analysis.importance import permutation_importance, var_imp
 from pyensemble.analysis.importance_results import ImportanceSeries, ImportanceTable
+from pyensemble.analysis.outcomes import stream_aside
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.errors import ArgumentError, DataError
@@ -17,8 +18,6 @@ from pyensemble.model.interface import Fitted
 from pyensemble.model.new_rows import NewRows
 from pyensemble.model.observed import outcome_columns
 from pyensemble.plots import canvas
-from pyensemble.plots.outcomes import stream_aside
-from pyensemble.subsets.subset_models import SubsetModels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,7 +55,7 @@ def plot_weights(
     2
     """
     stack = require_stack(stack, "plot_weights")
-    weights = _weights_by_subset(stack) if stack.weights is None else stack.weights
+    weights = stack.subset_weights if stack.weights is None else stack.weights
     if weights is None and (coefficients := _coefficients(stack)) is not None:
         figure = draw_bars(coefficients.to_frame(), str(coefficients.name), ax)
         return canvas.titled(figure, ax, main, xlab, ylab)
@@ -114,7 +113,8 @@ def plot_importance(
 
 
 def require_stack(model: object, function: str) -> CaretStack:
-    stack = model.as_model() if isinstance(model, Fitted) else None
+    own = model.as_model() if isinstance(model, Fitted) else None
+    stack = own and own.unadjusted()
     if not isinstance(stack, CaretStack):
         raise ArgumentError(
             f"{function} takes a stack or a fitted SuperLearner, not a {type(model).__name__}. "
@@ -146,18 +146,6 @@ def _coefficients(stack: CaretStack) -> pd.Series | None:
     first = pd.Series(meta.predict_matrix(rows, stream_aside())[:, 0])
     favoured = canvas.short_name(stack.levels[0 if scores.cov(first) > 0 else 1], 20)
     return pd.Series(slopes, names, name=f"Coefficient, towards class {favoured}")
-
-
-def _weights_by_subset(stack: CaretStack) -> pd.DataFrame | None:
-    meta = stack.ens_model
-    if not (isinstance(meta.final_model, SubsetModels) and meta.model_info.combines_members):
-        return None
-    fitted = meta.final_model.estimators_
-    weights = [np.ravel(getattr(combiner, "weights_", ())) for combiner in fitted.values()]
-    if {len(each) for each in weights} != {len(stack.models)}:
-        return None
-    rules = pd.Index([s.rule for s in meta.final_model.subsets if s.label in fitted])
-    return pd.DataFrame(weights, rules, pd.Index(list(stack.models), name="member"))
 
 
 def draw_bars(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pyensemble.analysis.comparison import Compared
+from pyensemble.analysis.outcomes import comparable_models, predictions
 from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.arrays import BoolArray, FloatArray
@@ -14,7 +15,6 @@ from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.metrics.curves import precision_recall_points, roc_points
 from pyensemble.model.interface import Model, Predicted
 from pyensemble.plots import canvas
-from pyensemble.plots.outcomes import comparable_models, predictions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _ROWS_PER_BIN = 30
 _LEAST_IN_BIN = 10
+_EVENTS_PER_BIN = 8
+_ZOOM_BELOW = 0.7
 
 # For each panel's title, a table for each model.
 Curves = Mapping[str, Mapping[str, pd.DataFrame]]
@@ -116,13 +118,15 @@ def plot_calibration(
     """The mean outcome against the mean prediction, in equally full bins of the predictions.
 
     A single model also gets 95% intervals: Wilson's for a class's share, Student's for a mean.
+    For a rare class the axes close in on the probabilities that occur.
 
     Parameters
     ----------
     model, newdata, y, positive, ax
         As for `plot_roc`, but a regression works too.
     bins : int, optional
-        By default one per 30 rows, from 3 to 10. Equal predictions stay in one bin.
+        By default from 3 to 10: one per 30 rows, or per 8 of the rarer class if that is fewer.
+        Equal predictions stay in one bin.
     main, xlab, ylab : str, optional
         The title and the labels of the axes.
 
@@ -213,7 +217,8 @@ def _binned(
     from scipy import stats
 
     rows = pd.DataFrame({"predicted": predicted, "observed": observed})
-    bins = bins or int(np.clip(len(rows) // _ROWS_PER_BIN, 3, 10))
+    rarer = min(observed.sum(), len(rows) - observed.sum()) if is_share else np.inf
+    bins = bins or int(np.clip(min(len(rows) / _ROWS_PER_BIN, rarer / _EVENTS_PER_BIN), 3, 10))
     groups = rows.groupby(_bin_numbers(rows["predicted"], bins))
     table, outcomes = groups.mean(), groups["observed"]
     if is_share:
@@ -276,7 +281,7 @@ def draw_calibration(
             if len(tables) == 1:
                 axes.vlines(table["predicted"], table["lwr"], table["upr"], color=style["color"])
         if is_probability:
-            _diagonal(axes, _UNIT)
+            _diagonal(axes, _probability_limits(tables))
             canvas.label(axes, "Predicted probability", "Observed share", title)
         else:
             ends = [*axes.get_xlim(), *axes.get_ylim()]
@@ -284,6 +289,18 @@ def draw_calibration(
             canvas.label(axes, "Mean prediction", "Mean outcome", title)
     canvas.add_legend(canvas.top_right(drawn), lines, labels)
     return canvas.finished(*drawn)
+
+
+def _probability_limits(tables: Mapping[str, pd.DataFrame]) -> tuple[float, float]:
+    """0 to 1, unless all that is drawn lies towards one end, as it does for a rare class."""
+    drawn = ["predicted", "observed", *(["lwr", "upr"] if len(tables) == 1 else [])]
+    values = pd.concat(tables.values())[drawn].to_numpy()
+    low, high = float(values.min()), float(values.max())
+    if 0 < high < _ZOOM_BELOW:
+        return -0.02 * high, 1.06 * high
+    if 0 < 1 - low < _ZOOM_BELOW:
+        return 1 - 1.06 * (1 - low), 1 + 0.02 * (1 - low)
+    return _UNIT
 
 
 def _diagonal(axes: "Axes", limits: Sequence[float]) -> None:

@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pyensemble.analysis.comparison import extract_metric
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError, DataError, did_you_mean, listing
 from pyensemble.data.schema import as_floats, as_frame, kind_of, refuse_duplicate_names
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, remaining_classes
-from pyensemble.model.interface import Fitted
+from pyensemble.model.interface import Fitted, Model, require_model
 from pyensemble.model.observed import outcome_columns
 from pyensemble.plots import canvas
 from pyensemble.plots.contributions import plot_weights, require_stack
+from pyensemble.plots.scores import draw_scores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,9 +63,11 @@ def autoplot(
     >>> len(pe.autoplot(pe.caret_ensemble(models, rng=1), xvars=["Species"]).axes)
     5
     """
-    stack = require_stack(stack, "autoplot")
+    given, stack = stack, require_stack(stack, "autoplot")
+    # A calibrated stack shows its own scores and residuals.
+    adjusted = require_model(given, "autoplot")
     level = _shown_class(stack, show_class_id)
-    rows, fitted, observed = _held_out(stack, level)
+    rows, fitted, observed = _held_out(adjusted, level)
     z = stack.meta_features()
     members = observed[:, None] - _members(stack, z, level)[rows]
     columns = [values.iloc[rows] for values in _predictors(stack, z, training_data, xvars)]
@@ -75,7 +79,7 @@ def autoplot(
     width = 9.5 + canvas.text_width(canvas.short_names(stack.models))
     figure = canvas.new_figure(width, n_rows * height)
     cells = (figure.add_subplot(n_rows, 2, k + 1) for k in range(4 + len(columns)))
-    stack.plot(ax=next(cells))
+    draw_scores(extract_metric(adjusted), next(cells))
     draw_residuals(_with_trend(pd.Series(fitted), residual), fit, next(cells))
     plot_weights(stack, ax=next(cells))
     draw_residuals(spread, fit, next(cells))
@@ -112,9 +116,9 @@ def _shown_class(stack: CaretStack, class_id: Any) -> Hashable:
     return stack.levels[k]
 
 
-def _held_out(stack: CaretStack, level: Hashable) -> tuple[Any, FloatArray, FloatArray]:
+def _held_out(stack: Model, level: Hashable) -> tuple[Any, FloatArray, FloatArray]:
     """Positions among the meta-learner's rows, with their predictions and outcomes."""
-    meta = stack.ens_model
+    meta = stack.tuned
     if not meta.held_out or meta.dataset.x is None:
         raise DataError(
             "autoplot needs the meta-learner's rows and held-out predictions. Stack again with a "

@@ -2,12 +2,12 @@
 
 import copy
 import math
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from pyensemble.analysis.outcomes import refuse_training_rows, stream_aside
 from pyensemble.core.aliases import TableLike, VectorLike
 from pyensemble.core.arguments import whole_number
 from pyensemble.core.arrays import FloatArray
@@ -17,25 +17,24 @@ from pyensemble.ensemble.stack import CaretStack
 from pyensemble.model.interface import Fitted
 from pyensemble.model.new_rows import NewRows
 from pyensemble.model.observed import observed_outcome
-from pyensemble.model.train import Train
 from pyensemble.plots import canvas
-from pyensemble.plots.outcomes import stream_aside
 from pyensemble.subsets import MappedClassifier, MappedRegressor
 from pyensemble.subsets.gains import (
+    JACKKNIFE_BLOCKS,
     Scoring,
     gains,
     scorer_for,
     scoring_name,
     stored_predictions,
 )
+from pyensemble.subsets.plain_twins import is_mapped, without_mapping
 from pyensemble.subsets.routing import NO_SUBSET
-from pyensemble.subsets.subset_models import SubsetModels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_COLUMNS = {"rule", "size", "fell_back", "score", "unmapped_score", "gain"}
+_COLUMNS = {"rule", "size", "fell_back", "n_scored", "score", "unmapped_score", "gain"}
 
 
 def plot_subset_gains(
@@ -51,6 +50,10 @@ def plot_subset_gains(
     ylab: str | None = None,
 ) -> "Figure":
     """Each subset's score on held-out rows, mapped against unmapped, the largest gain on top.
+
+    A label gives the number of rows scored. The bar through a mapped score is the 95% interval of
+    its gain, so one that reaches the unmapped score is no evidence of a gain. A calibrated or
+    thresholded model shows the subsets of the model that it adjusts.
 
     Parameters
     ----------
@@ -99,18 +102,19 @@ def _estimator_table(model: Any, x: Any, y: Any, scoring: Scoring) -> pd.DataFra
 
 def _method_table(model: Any, newdata: Any, y: Any, scoring: Scoring) -> pd.DataFrame:
     own = model.as_model() if isinstance(model, Fitted) else None
-    if own is None or not isinstance(own.tuned.fit.model, SubsetModels):
+    if own is None or not is_mapped(own):
         raise ArgumentError(
             f"This {type(model).__name__} has no subsets. Pass a MappedRegressor, a "
             "MappedClassifier, or a model whose method is pe.mapped(...)."
         )
+    own = own.unadjusted()
     trained = own.tuned
-    _refuse_training_rows([each.tuned for each in (own, *own.members().values())], newdata)
+    refuse_training_rows([own], newdata)
     outcome = observed_outcome(own, newdata, y)
     rows = own.meta_features(newdata, stream_aside()) if isinstance(own, CaretStack) else newdata
     fit = trained.fit
     x = fit.adapter.transform(trained.feature_matrix(NewRows(as_frame(rows, "newdata"))))
-    unmapped = replace(trained, fit=replace(fit, model=fit.model.unmapped()))
+    unmapped = without_mapping(own).tuned
     classes = None if trained.levels is None else np.unique(np.array(trained.levels))
     mapped, plain = (
         stored_predictions(each, rows, classes, stream_aside()) for each in (trained, unmapped)
@@ -123,15 +127,6 @@ def _method_table(model: Any, newdata: Any, y: Any, scoring: Scoring) -> pd.Data
     table: pd.DataFrame = fit.model.subset_table().assign(**columns)
     table.attrs["scoring"] = scoring_name(scoring, "accuracy" if trained.levels else "R²")
     return table
-
-
-def _refuse_training_rows(models: list[Train], newdata: Any) -> None:
-    frame = as_frame(newdata, "newdata")
-    if any(data.resembles(frame) for data in {model.dataset for model in models}):
-        raise DataError(
-            "newdata holds rows that the model was trained on, where a mapping always seems to "
-            "help. Pass rows that it has not seen."
-        )
 
 
 def draw_gain_histograms(results: pd.DataFrame, significance: float) -> "Figure":
@@ -159,18 +154,26 @@ def _draw_subset_gains(
     table: pd.DataFrame, quantity: str, top: int, ax: "Axes | None" = None
 ) -> "Figure":
     """`score` against `unmapped_score` for the `top` largest subsets, the largest `gain` first."""
+    from scipy.special import stdtrit
+
     scored = table[table["gain"].notna()]
     if scored.empty:
         raise DataError("No subset has a score. Score on more rows, or choose another scoring.")
     shown = scored.nlargest(top, "size").sort_values("gain", ascending=False)
     rules = canvas.short_names(shown["rule"], 56)
     labels = [
-        f"{rule} (n = {size}, fell back)" if fell_back else f"{rule} (n = {size})"
-        for rule, size, fell_back in zip(rules, shown["size"], shown["fell_back"], strict=True)
+        f"{rule} ({count} scored, fell back)" if fell_back else f"{rule} ({count} scored)"
+        for rule, count, fell_back in zip(rules, shown["n_scored"], shown["fell_back"], strict=True)
     ]
-    axes = canvas.panel(ax, 5.4 + canvas.text_width(labels), canvas.rows_height(len(shown)))
+    axes = canvas.panel(ax, 6 + canvas.text_width(labels), canvas.rows_height(len(shown)))
     rows, plain, mapped = np.arange(len(shown)), shown["unmapped_score"], shown["score"]
-    axes.hlines(rows, plain, mapped, color=canvas.GREY, zorder=1)
+    axes.hlines(rows, plain, mapped, color=canvas.GREY, linewidth=4, zorder=1)
+    df = np.minimum(shown["n_scored"], JACKKNIFE_BLOCKS) - 1
+    half = stdtrit(df, 0.975) * shown.get("gain_se", np.nan)
+    bars = axes.hlines(rows, mapped - half, mapped + half, color=canvas.BLUE, linewidth=1.2)
+    # Scores that differ in the fourth decimal make long ticks.
+    axes.locator_params(axis="x", nbins=4)
+    axes.ticklabel_format(axis="x", useOffset=False)
     dots = [
         *axes.plot(plain.to_numpy(), rows, "s", color=canvas.ORANGE, markersize=7),
         *axes.plot(mapped.to_numpy(), rows, "o", color=canvas.BLUE),
@@ -178,7 +181,7 @@ def _draw_subset_gains(
     canvas.name_rows(axes, labels)
     share = f" ({len(shown)} of {len(table)} subsets)" if len(shown) < len(table) else ""
     canvas.label(axes, x=quantity + share)
-    canvas.add_legend(axes, dots, ["unmapped", "mapped"])
+    canvas.add_legend(axes, [*dots, bars], ["unmapped", "mapped", "95% interval\nof the gain"])
     return canvas.finished(axes)
 
 

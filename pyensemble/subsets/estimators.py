@@ -211,7 +211,8 @@ class _Mapped(BaseEstimator):
         Returns
         -------
         DataFrame by subset, with `rule`, `size`, `learner`, `fell_back` and `reason`. Data adds
-        `n_scored`, `score`, `unmapped_score` (of `estimator` fitted to all rows) and `gain`;
+        `n_scored`, `score`, `unmapped_score` (of `estimator` fitted to all rows) and `gain`,
+        with its jackknife standard error `gain_se`;
         `attrs["scoring"]` names the score.
         """
         check_is_fitted(self)

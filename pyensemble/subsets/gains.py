@@ -15,7 +15,7 @@ from sklearn.metrics import get_scorer
 from sklearn.utils import Tags
 
 from pyensemble.core.arrays import FloatArray, IntArray
-from pyensemble.core.errors import ArgumentError, collected_warnings
+from pyensemble.core.errors import ArgumentError, DataError, collected_warnings
 from pyensemble.learners import foreign
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream, as_stream
@@ -26,6 +26,8 @@ from pyensemble.subsets.tables import Rows, read_sample_weight, read_target
 Scoring: TypeAlias = str | Callable[..., float] | None
 
 _SAMPLED_HASHES = 256
+JACKKNIFE_BLOCKS = 20
+_FEWEST_FOR_ERROR = 5
 
 
 class Stored(BaseEstimator):
@@ -136,13 +138,39 @@ def gains(
 ) -> dict[str, NDArray[Any]]:
     """Both models' scores in each subset, given each row's subset in `codes`."""
     counts = np.zeros(n_subsets, dtype=np.int64)
-    scores = np.full((2, n_subsets), np.nan)
+    scores, errors = np.full((2, n_subsets), np.nan), np.full(n_subsets, np.nan)
+
+    def both(rows: IntArray) -> list[float]:
+        return [_score(scorer, p, y, weights, rows) for p in mapped_and_unmapped]
+
     for code, rows in grouped(codes):
         if code != NO_SUBSET:
             counts[code] = len(rows)
-            scores[:, code] = [_score(scorer, p, y, weights, rows) for p in mapped_and_unmapped]
-    gain = scores[0] - scores[1]
-    return {"n_scored": counts, "score": scores[0], "unmapped_score": scores[1], "gain": gain}
+            scores[:, code] = both(rows)
+            errors[code] = _jackknife_error(both, rows)
+    table = {"n_scored": counts, "score": scores[0], "unmapped_score": scores[1]}
+    return table | {"gain": scores[0] - scores[1], "gain_se": errors}
+
+
+def unseen_predictions(model: Any, X: Any, y: Any) -> tuple[NDArray[Any], tuple[Stored, Stored]]:
+    """The outcomes of test rows, and a mapped estimator's predictions with and without mapping."""
+    rows = model._rows(X)
+    if _mostly_training_rows(model, rows):
+        raise DataError(
+            "newdata holds rows that the model was trained on, where a mapping always seems to "
+            "help. Pass rows that it has not seen, or cross-validate with subset_table(X, y)."
+        )
+    return read_target(model, y, rows), _predictions(model, rows)
+
+
+def _jackknife_error(both: Callable[[IntArray], list[float]], rows: IntArray) -> float:
+    """The gain's standard error, from leaving out one block of rows at a time. It draws nothing."""
+    if len(rows) < _FEWEST_FOR_ERROR:
+        return np.nan
+    count = min(JACKKNIFE_BLOCKS, len(rows))
+    blocks = np.arange(len(rows)) % count
+    mapped, plain = np.transpose([both(rows[blocks != block]) for block in range(count)])
+    return float(np.sqrt((count - 1) * np.var(mapped - plain)))
 
 
 def _mostly_training_rows(model: Any, rows: Rows) -> bool:

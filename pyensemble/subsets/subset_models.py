@@ -1,6 +1,6 @@
 """Fitting a method to each subset of a design, and predicting with the fits."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -74,6 +74,15 @@ class SubsetModels(Displayed):
     def subset_table(self) -> pd.DataFrame:
         """Each subset's rule, size and learner, and whether and why it fell back."""
         return routing.summary_table(self.subsets, [self.learner] * len(self.subsets))
+
+    def by_subset(self, read: Callable[[Any], pd.Series | None]) -> pd.DataFrame | None:
+        """A row of `read(learner)` for each subset with a model, and for the model of all rows."""
+        fitted = [(s.rule, s.model) for s in self.subsets if s.model is not None]
+        fitted += [("all rows (fallback)", self.everywhere)] if self.everywhere else []
+        rows = [row for _, part in fitted if (row := read(_learner(part))) is not None]
+        if not rows or len(rows) < len(fitted):
+            return None
+        return pd.DataFrame(rows).set_axis([rule for rule, _ in fitted])
 
     def route(self, x: FloatArray) -> IntArray:
         """The position of each row's subset, or NO_SUBSET; `x` is as the learners take it."""

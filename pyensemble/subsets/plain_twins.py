@@ -1,0 +1,21 @@
+"""A mapped model without its mapping, which is what it has to beat."""
+
+from dataclasses import replace
+from typing import Any
+
+from pyensemble.model.interface import Model
+from pyensemble.subsets.subset_models import SubsetModels
+
+
+def is_mapped(model: Model) -> bool:
+    """Whether its method, or for a stack its meta-learner's, is `pe.mapped`."""
+    return isinstance(model.tuned.fit.model, SubsetModels)
+
+
+def without_mapping(model: Model) -> Model:
+    """A copy in which the model of all rows predicts every subset. It is for predicting only."""
+    tuned = model.tuned
+    plain = replace(tuned, fit=replace(tuned.fit, model=tuned.fit.model.unmapped()))
+    stack: Any = model
+    twin: Model = replace(stack, ens_model=plain) if model.members() else plain
+    return twin
