@@ -1,8 +1,6 @@
 """Which predictors, or which members, matter to a fitted model."""
 
-import itertools
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import overload
 
 import numpy as np
@@ -11,21 +9,16 @@ import pandas as pd
 from pyensemble.analysis.importance_results import ImportanceSeries, ImportanceTable
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import flag
-from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
-from pyensemble.data.design import Design
 from pyensemble.data.schema import as_frame
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.ensemble.super_learner import SuperLearner
+from pyensemble.model.importance import FILTER, OWN_MEASURE, importance_table
 from pyensemble.model.interface import Fitted, Model, require_fitted
-from pyensemble.model.new_rows import labelled_frame
 from pyensemble.model.shuffling import shuffled_importance
 from pyensemble.model.train import Train
 from pyensemble.rng import Seed, as_stream
-
-_DISTINCT_SHARE_TO_SMOOTH = 0.2
-_OWN_MEASURE = "Importance"
 
 
 # SuperLearner comes first: scikit-learn is untyped, so its subclasses match any signature.
@@ -84,6 +77,8 @@ def var_imp(
         `Overall` or one per class. A method without a measure of its own gets caret's filter,
         which ignores the model, its formula's terms and its preprocessing: each column's AUC, or
         the R² of a local quadratic smooth. The printout and `plot()` name the measure.
+        For `rfe`, the mean ranking score at the selected size, and for `sbf` the share of
+        resamples that kept the predictor; as in R, neither is rescaled.
         For a list, a column per member, with its largest value over the classes.
         For a stack, the permutation importance of each column of Z.
 
@@ -103,7 +98,7 @@ def var_imp(
     if own is None:
         table, measure = _importance_by_member(model.members(), scale)
     else:
-        table, measure = _importance_table(own.tuned, scale)
+        table, measure = importance_table(own.tuned, scale)
     order = np.argsort(-table.max(axis=1).to_numpy(), kind="stable")
     return ImportanceTable(table.iloc[order]).measuring(measure)
 
@@ -147,90 +142,11 @@ def permutation_importance(
 
 
 def _importance_by_member(members: Mapping[str, Model], scale: bool) -> tuple[pd.DataFrame, str]:
-    made = {name: _importance_table(member.tuned, scale) for name, member in members.items()}
+    made = {name: importance_table(one.tuned, scale, True) for name, one in members.items()}
     columns = {name: table.max(axis=1) for name, (table, _) in made.items()}
-    filtered = [name for name, (_, measure) in made.items() if measure != _OWN_MEASURE]
+    filtered = [name for name, (_, measure) in made.items() if measure.startswith(FILTER)]
     note = f"; model-free filter for {', '.join(filtered)}" if filtered else ""
     table = pd.concat(columns, axis=1)
     # Every member's best predictor scores 100, so the mean decides among those.
     order = np.argsort(-table.mean(axis=1).to_numpy(), kind="stable")
-    return table.iloc[order], _OWN_MEASURE + note
-
-
-def _importance_table(model: Train, scale: bool) -> tuple[pd.DataFrame, str]:
-    """The importances, and the name of their measure."""
-    measure = _OWN_MEASURE
-    design, own = _final_design(model), model.model_info.importance
-    values = own(model.fit.model, model.best_tune, design) if own else None
-    if values is None:
-        if model.dataset.x is None:
-            raise ArgumentError(
-                f"{model.method} has no importance measure of its own, and the model did not keep "
-                "its training rows. Use permutation_importance(model, newdata)."
-            )
-        design = _given_design(model)
-        measure = f"Model-free filter: each predictor's own {'AUC' if design.classes else 'R²'}"
-        values = _class_filter(design) if design.classes else _regression_filter(design)
-    values = np.reshape(values, (len(values), -1))
-    # A method masks the predictors that R leaves out of its table.
-    listed = np.flatnonzero(~np.ma.getmaskarray(values).all(axis=1))
-    values = np.asarray(values, dtype=np.float64)[listed]
-    names = pd.Index([design.columns[j].name for j in listed], tupleize_cols=False)
-    if scale and listed.size:
-        values -= np.nanmin(values)
-        values *= 100 / (np.nanmax(values) or 1)
-    columns = ["Overall"] if values.shape[1] == 1 else design.classes or ()
-    return labelled_frame(values, names, columns), measure
-
-
-def _final_design(model: Train) -> Design:
-    """The rows as the final model saw them; no rows if they were not kept."""
-    data, adapter, features = model.dataset, model.fit.adapter, model.features
-    columns = adapter.learner_columns(features.columns)
-    design = Design(np.empty((0, len(columns))), columns, data.outcome.values[:0], model.levels)
-    if data.x is None:
-        return design
-    x = adapter.transform(features.matrix(features.schema.encode(data.frame())))
-    return replace(design, x=x, y=data.outcome.values, weights=data.weights)
-
-
-def _given_design(model: Train) -> Design:
-    """The predictors before formula and preprocessing, which are what caret's filter scores."""
-    data, schema, count = model.dataset, model.features.schema, model.features.n_predictors
-    x = schema.encode(data.frame())[:, :count]
-    return Design(x, schema.columns[:count], data.outcome.values, model.levels)
-
-
-def _class_filter(design: Design) -> FloatArray:
-    """For each class, a predictor's best AUC against any other class."""
-    best = np.zeros((design.x.shape[1], design.n_classes))
-    for pair in itertools.combinations(range(design.n_classes), 2):
-        rows = np.isin(design.y, pair)
-        ranks = pd.DataFrame(design.x[rows]).rank()
-        first = ranks[design.y[rows] == pair[0]]
-        auc = (first.mean() - (first.count() + 1) / 2) / (ranks.count() - first.count())
-        best[:, pair] = np.fmax(best[:, pair], np.maximum(auc, 1 - auc).to_numpy()[:, None])
-    return best
-
-
-def _regression_filter(design: Design) -> FloatArray:
-    # With exactly one factor, caret takes every column of few values for a factor; else none.
-    by_level = sum(bool(c.levels) and not c.is_logical for c in design.columns) == 1
-    return np.array(
-        [_explained(x[~np.isnan(x)], design.y[~np.isnan(x)], by_level) for x in design.x.T]
-    )
-
-
-def _explained(x: FloatArray, y: FloatArray, by_level: bool) -> float:
-    from pyensemble.analysis.loess import loess
-
-    n_distinct = len(np.unique(x))
-    if n_distinct < 2:
-        return np.nan
-    if np.ptp(y) == 0:
-        return 0.0
-    if n_distinct >= _DISTINCT_SHARE_TO_SMOOTH * len(x):
-        return max(float(1 - np.mean((y - loess(x, y)) ** 2) / np.var(y)), 0.0)
-    if by_level:
-        return float(np.var(pd.Series(y).groupby(x).transform("mean").to_numpy()) / np.var(y))
-    return float(np.corrcoef(x, y)[0, 1] ** 2)
+    return table.iloc[order], OWN_MEASURE + note

@@ -186,7 +186,7 @@ def _aligned(data: Any, index: pd.Index) -> pd.DataFrame:
 
 def _with_trend(x: pd.Series, residual: FloatArray) -> pd.DataFrame:
     """The trend is R's loess, or the mean residual where x has few values."""
-    from pyensemble.analysis.loess import loess
+    from pyensemble.model.loess import loess
 
     is_number = kind_of(x, str(x.name)) == "numbers"
     values = as_floats(x) if is_number else x.astype("category").array
