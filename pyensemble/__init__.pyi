@@ -2,10 +2,13 @@ from . import datasets, learners, sl
 from .analysis.comparison import Resamples, extract_metric, model_cor, prediction_cor, resamples
 from .analysis.importance import permutation_importance, var_imp
 from .analysis.linear_combos import LinearCombos, find_linear_combos
-from .analysis.nested_cv import cv_super_learner
+from .analysis.nested_cv import NestedScores, cv_super_learner
+from .analysis.paired_scores import ModelComparison, compare_models
 from .analysis.penalty_choice import CVGlmnet, cv_glmnet
 from .analysis.performance import ResampledConfusion, confusion_matrix, get_train_perf
+from .analysis.probability_tables import Calibration, Lift, calibration, calibration_scores, lift
 from .analysis.roc import Roc, auc, coords, roc
+from .analysis.thresholds import choose_threshold, thresholder
 from .core.config import config_context, get_config, set_config
 from .core.departures import DepartureWarning
 from .core.errors import (
@@ -67,6 +70,7 @@ from .metrics.measures import (
 from .metrics.ranking import col_auc, pr_curve, roc_curve
 from .metrics.spread import wtd_sd
 from .metrics.summaries import (
+    brier_summary,
     default_summary,
     mn_log_loss,
     multi_class_summary,
@@ -74,6 +78,7 @@ from .metrics.summaries import (
     pr_summary,
     two_class_summary,
 )
+from .model.adjusted import CalibratedModel, ThresholdedModel, calibrate
 from .model.direct_fit import DirectFit
 from .model.train import Train
 from .plots.comparisons import densityplot, plot_correlations
@@ -114,6 +119,8 @@ __version__: str
 __all__ = [
     "ArgumentError",
     "CVGlmnet",
+    "CalibratedModel",
+    "Calibration",
     "CaretList",
     "CaretStack",
     "ColumnBins",
@@ -125,12 +132,15 @@ __all__ = [
     "DummyVars",
     "FitError",
     "InitialSplit",
+    "Lift",
     "LinearCombos",
     "MappedClassifier",
     "MappedRegressor",
     "Method",
     "MissingDependencyError",
+    "ModelComparison",
     "ModelSpec",
+    "NestedScores",
     "Parity",
     "PreProcess",
     "PredictedClass",
@@ -146,6 +156,7 @@ __all__ = [
     "StorageError",
     "SuperLearnerClassifier",
     "SuperLearnerRegressor",
+    "ThresholdedModel",
     "Train",
     "TrainControl",
     "TreeLeaves",
@@ -164,11 +175,17 @@ __all__ = [
     "autoplot",
     "available_methods",
     "bake",
+    "brier_summary",
+    "calibrate",
+    "calibration",
+    "calibration_scores",
     "caret_ensemble",
     "caret_list",
     "caret_model_spec",
     "caret_stack",
+    "choose_threshold",
     "col_auc",
+    "compare_models",
     "config_context",
     "confusion_matrix",
     "contains",
@@ -206,6 +223,7 @@ __all__ = [
     "initial_split",
     "juice",
     "learners",
+    "lift",
     "load",
     "mae",
     "make_names",
@@ -257,6 +275,7 @@ __all__ = [
     "specificity",
     "starts_with",
     "testing",
+    "thresholder",
     "train",
     "train_control",
     "training",
