@@ -84,9 +84,11 @@ class CallComparison:
         inputs, results = list(self._inputs()), list(self._results())
         self._suspects += [*self._arguments(), *self._stream()]
         first = next((found for found in results if found.check.failed), None)
-        if first is None:
+        # Results that cannot be compared, for their draws, clear no suspect.
+        is_open = any(one.check.status == "not compared" and one.check.gap > 0 for one in results)
+        if first is None and not is_open:
             return [*inputs, *results]
-        if not self._suspects:
+        if first and not self._suspects:
             results[results.index(first)] = first._replace(fix=first.fix or self._hint())
         return [*inputs, *self._suspects, *results]
 
@@ -126,15 +128,11 @@ class CallComparison:
 
     def _arguments(self) -> Iterator[Finding]:
         call, r_call = self._call, self._r_call
-        if call.kind == "fit" and (method := call.arguments.get("method")):
-            # R's function is our `method`, which may also go by its name in caret.
-            call_arguments = {k: v for k, v in call.arguments.items() if k != "method"}
-            if name_key(method[0]) != name_key(r_call.function):
-                text = f"Python fits {method[0]} and R fits {r_call.function}"
-                yield self._fault("arguments", traps.Cause(text))
-        else:
-            call_arguments = call.arguments
-        texts = list(_other_values(call_arguments, r_call.arguments))
+        # A direct fit's `method` names R's function, which may have a `method` of its own.
+        given = {k: v for k, v in call.arguments.items() if (call.kind, k) != ("fit", "method")}
+        texts = list(_other_values(given, r_call.arguments))
+        if call.kind == r_call.kind == "fit" and call.function != r_call.function:
+            texts.insert(0, f"Python fits {call.function} and R fits {r_call.function}")
         for model, r_model in self._paired_models():
             texts += _other_values(model.settings, r_model.settings)
         if texts:
@@ -166,7 +164,7 @@ class CallComparison:
             for side, names, others in (("R", there, here), ("Python", here, there))
             if names.keys() - others.keys()
         ]
-        return " ".join(hints) or self._call.leeway.note
+        return " ".join(hints) or traps.default_type_fix(self._call) or self._call.leeway.note
 
     def _paired_models(self) -> list[tuple[RecordedModel, RecordedModel]]:
         return list(zip(self._call.models, self._r_call.models, strict=False))
@@ -181,8 +179,7 @@ class CallComparison:
         elif len(call.models) != len(r_call.models) and r_call.models:
             here, there = (listing(model.name for model in side.models) for side in (call, r_call))
             text = f"the list has {here} here and {there} in R"
-            self._suspects.insert(0, self._fault("models", traps.Cause(text)))
-            yield self._fault("models", traps.Cause("the lists differ in length"))
+            yield self._fault("models", traps.Cause(text))
         elif call.kind in MODEL_KINDS:
             yield from self._models()
 

@@ -14,6 +14,8 @@ from r_compat.scripts.states import same_state
 from r_compat.scripts.variable_checks import variable_findings
 from r_compat.validation.checks import Check
 
+_STEPWISE = ("step", "stepAIC")
+
 
 def check(r_script: str | Path | Recording, python_script: str | Path) -> ScriptCheck:
     """Run an R script and its Python port, and report the first difference between them.
@@ -66,7 +68,7 @@ def _call_findings(port: Recording, original: Recording) -> Iterator[Finding]:
         elif r_call:
             earlier = original.calls[: original.calls.index(r_call)]
             step = max((steps[one] for one in earlier if one in steps), default=-1)
-            yield _lacking(r_call, step + 0.75)
+            yield _lacking(r_call, step + 0.75, original)
 
 
 def _agree(call: Call, r_call: Call) -> bool:
@@ -78,7 +80,7 @@ def _agree(call: Call, r_call: Call) -> bool:
 
 def _methods(call: Call) -> list[object]:
     if call.kind == "fit":
-        return [call.arguments.get("method") if call.function == "fit" else [call.function]]
+        return ["step" if call.function in _STEPWISE else call.function]
     return [call.kind, *(model.settings.get("method") for model in call.models)]
 
 
@@ -90,10 +92,13 @@ def _has_drifted(call: Call, port: Recording) -> bool:
     return False
 
 
-def _lacking(r_call: Call, step: float) -> Finding:
+def _lacking(r_call: Call, step: float, original: Recording) -> Finding:
     """A port may prepare its data in another way, but must fit and predict what R does."""
     name = r_call.function
-    if r_call.kind in (*MODEL_KINDS, "predict"):
+    later = original.calls[original.calls.index(r_call) :]
+    # R's stepwise search starts from a fitted model, and ours from its formula.
+    is_start = name in ("lm", "glm") and any(call.function in _STEPWISE for call in later)
+    if r_call.kind in (*MODEL_KINDS, "predict") and not is_start:
         detail = f"R calls {name} here, and the Python script has no such call"
         check = Check("calls", name, "fault", detail=detail)
         return Finding(check, step, 0, r_call.line, "Only calls to pyensemble are recorded.")

@@ -218,8 +218,9 @@ def _value_differences(
 def _labels(column: pd.Series) -> np.ndarray:
     # Logical values were recorded as numbers, and R makes "TRUE" of them in a factor.
     logical = {"TRUE": "1", "FALSE": "0"}
-    texts = (None if pd.isna(value) else label(value) for value in column)
-    return np.array([logical.get(text or "", text) for text in texts], dtype=object)
+    codes, distinct = pd.factorize(column)
+    texts = [logical.get(text, text) for text in map(label, distinct)]
+    return np.array([*texts, None], dtype=object)[codes]
 
 
 def _shown(value: object) -> str:

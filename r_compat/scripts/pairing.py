@@ -7,6 +7,7 @@ from r_compat.scripts.recording import Call
 
 Pair = tuple[Call | None, Call | None]
 
+_REACH = 25
 _ONE_PLACE = {"stack": "model", "train": "model", "list": "model", "fit": "model"}
 
 
@@ -38,12 +39,13 @@ def _in_order(ours: Sequence[Call], theirs: Sequence[Call]) -> Iterator[Pair]:
 def _aligned(
     ours: Sequence[Call], theirs: Sequence[Call], agree: Callable[[Call, Call], bool]
 ) -> Iterator[Pair]:
-    # Each call goes by the number of the first of R's with which it agrees.
-    def number(call: Call, default: int) -> int:
-        return next((at for at, other in enumerate(theirs) if agree(call, other)), default)
+    # Each call goes by the number of the first of R's nearby with which it agrees.
+    def number(call: Call, at: int, default: int) -> int:
+        nearby = range(max(0, at - _REACH), min(len(theirs), at + _REACH))
+        return next((other for other in nearby if agree(call, theirs[other])), default)
 
-    numbers = [number(call, -1) for call in ours]
-    r_numbers = [number(call, at) for at, call in enumerate(theirs)]
+    numbers = [number(call, at, -1) for at, call in enumerate(ours)]
+    r_numbers = [number(call, at, at) for at, call in enumerate(theirs)]
     for _, i, i_end, j, j_end in SequenceMatcher(None, numbers, r_numbers, False).get_opcodes():
         for call, r_call in _in_order(ours[i:i_end], theirs[j:j_end]):
             # R may predict the same thing twice where the port keeps it in a variable.

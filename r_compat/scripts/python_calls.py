@@ -101,7 +101,8 @@ class CallRecorder:
             result = function(*args, **kwargs)
             if kind != "draw":
                 given = _given_arguments(function, args, kwargs)
-                self._add(kind, function.__name__, line, before, given, result)
+                name = result.function if kind == "fit" else function.__qualname__
+                self._add(kind, name, line, before, given, result)
                 self._state = state_text(as_stream())
             self.note_draws(line)
             return result

@@ -94,6 +94,15 @@ def folds_fix(ours: Value, theirs: Value) -> str:
     return ""
 
 
+def default_type_fix(call: Call) -> str:
+    if call.function == "DirectFit.predict" and "type" not in call.arguments:
+        return (
+            "A direct fit predicts labels or means by default. Name R's own default where it "
+            'differs: type="link" for glm, type="prob" for rpart.'
+        )
+    return ""
+
+
 def departure_fixes(call: Call) -> Iterator[str]:
     for departure in (DEPARTURES[name] for name in call.departures):
         in_r = departure.in_r.replace("`", "")
@@ -161,9 +170,9 @@ def _draw_cause(text: str, call: Call, recording: Recording, is_python: bool) ->
     """Names the lines that have drawn since the last seed, on the side that is ahead."""
     seed = _last_seed(call, recording)
     start, end = recording.calls.index(seed) + 1 if seed else 0, recording.calls.index(call)
-    lines = [draw.line for draw in recording.draws if start <= draw.step <= end]
+    strays = {draw.line for draw in recording.draws if start <= draw.step <= end}
     drew = (one for one in recording.calls[start:end] if not same_state(one.before, one.after))
-    lines = sorted({*lines, *(one.line for one in drew)})
+    lines = sorted(strays or {one.line for one in drew})
     places = ", ".join(map(recording.source.place, lines))
     action = "Remove the extra draw" if is_python else "Make the same draw in Python"
     fix = f"Every draw counts. {action}, or set a seed before this call in both scripts."

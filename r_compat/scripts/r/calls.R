@@ -186,6 +186,9 @@ enter <- function(frame, name, kind) {
   caller <- if (parents[number] < number) sys.frame(parents[number]) else emptyenv()
   is_running <- function(opened) any(vapply(frames, identical, NA, opened$frame))
   open_calls <<- Filter(is_running, open_calls)
+  # A stepwise search refits its model as if from the script.
+  is_fit <- function(opened) opened$kind == "fit"
+  if (kind == "fit" && any(vapply(open_calls, is_fit, NA))) return()
   line <- current_line()
   if (!length(open_calls)) note_draws(line)
   opened <- list(

@@ -42,7 +42,7 @@ fitted_values <- function(fit, rows) {
   predicted <- function(...) stats::predict(fit, rows, ...)
   kind <- intersect(class(fit), c(
     "rpart", "randomForest", "ranger", "gbm", "lda", "qda", "NaiveBayes", "multinom", "nnet", "earth",
-    "C5.0", "naiveBayes", "naive_bayes", "classbagg", "regbagg", "knn3", "knnreg", "ksvm"
+    "C5.0", "naiveBayes", "naive_bayes", "classbagg", "regbagg", "knn3", "knnreg", "ksvm", "lm"
   ))
   switch(c(kind, "other")[1L],
     rpart = , nnet = , regbagg = , knn3 = , knnreg = predicted(),
@@ -51,7 +51,7 @@ fitted_values <- function(fit, rows) {
     gbm = predicted(n.trees = fit$n.trees, type = "response"),
     lda = , qda = , NaiveBayes = predicted()$posterior,
     multinom = predicted(type = "probs"),
-    earth = predicted(type = "response"),
+    earth = , lm = predicted(type = "response"),
     C5.0 = , naive_bayes = , classbagg = predicted(type = "prob"),
     naiveBayes = predicted(type = "raw"),
     ksvm = if (is.numeric(values <- kernlab::predict(fit, rows))) values

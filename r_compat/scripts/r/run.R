@@ -41,11 +41,17 @@ local(envir = new.env(parent = baseenv()), {
     }
   }
 
+  # Timings and temporary files differ between any two runs.
+  is_comparable <- function(value) {
+    is_temporary <- is.character(value) && any(startsWith(value, tempdir()), na.rm = TRUE)
+    !(is.function(value) || inherits(value, "proc_time") || is_temporary)
+  }
+
   write_recording <- function(...) {
     if (file.exists(job$output)) return()
     paused <<- TRUE
     kept <- variables[intersect(names(variables), ls(globalenv()))]
-    kept <- Filter(function(variable) !is.function(variable$value), kept)
+    kept <- Filter(function(variable) is_comparable(variable$value), kept)
     for (name in names(kept)) {
       kept[[name]]["value"] <- list(attempt(plain_value(kept[[name]]$value)))
     }
@@ -95,6 +101,16 @@ local(envir = new.env(parent = baseenv()), {
   if (!is.null(job$observer)) {
     list2env(list(folder = job$observer_folder, text = text, statements = statements), observer)
     sys.source(job$observer, observer)
+  }
+  # The script's command line is that of `Rscript script.R`.
+  command_line <- c(commandArgs()[1L], paste0("--file=", job$name))
+  unlockBinding("commandArgs", baseenv())
+  assign("commandArgs", function(trailingOnly = FALSE) command_line[!trailingOnly], baseenv())
+  if (grepl("[.][rq]md$", job$name, ignore.case = TRUE)) {
+    document <- readLines(job$name, encoding = "UTF-8", warn = FALSE)
+    if (any(startsWith(document, "params:"))) {
+      assign("params", lapply(knitr::knit_params(document), `[[`, "value"), globalenv())
+    }
   }
   watch_packages()
   # Unlike a handler, this hears only of the errors that really stop the script.
