@@ -3,6 +3,7 @@ from .frames import folds_from_r, folds_to_r, from_r_frame, to_r
 from .importing import from_r
 from .rds import RValue, load_rdata, read_rds
 from .scripts.checking import check
+from .scripts.porting.command import Port, port
 from .scripts.recording import Recording
 from .scripts.report import ScriptCheck
 from .scripts.running import ScriptError
@@ -11,6 +12,7 @@ from .validation.report import Validation
 from .validation.workflow import validate
 
 __all__ = [
+    "Port",
     "RError",
     "RValue",
     "Recording",
@@ -23,6 +25,7 @@ __all__ = [
     "from_r",
     "from_r_frame",
     "load_rdata",
+    "port",
     "r_method",
     "read_rds",
     "to_r",

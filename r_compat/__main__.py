@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import pyensemble as pe
 from r_compat.scripts.checking import check
+from r_compat.scripts.porting.command import port
 from r_compat.validation.report import Validation
 from r_compat.validation.workflow import validate
 
@@ -64,6 +65,12 @@ def _run_check(options: argparse.Namespace) -> int:
     return report.exit_code
 
 
+def _run_port(options: argparse.Namespace) -> int:
+    ported = port(options.script, options.output, force=options.force)
+    print(ported)
+    return ported.exit_code
+
+
 def _file_ending_in(*suffixes: str) -> Callable[[str], Path]:
     """A slip on the command line must not write over a script, or show only after a long run."""
 
@@ -96,6 +103,15 @@ def _add_check(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_port(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=_run_port)
+    parser.add_argument("script", help="an .R, .Rmd, .qmd or .ipynb file")
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help="a .py or .ipynb file; by default SCRIPT.py"
+    )
+    parser.add_argument("--force", action="store_true", help="write over an existing file")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m r_compat",
@@ -113,6 +129,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--n-jobs", type=int, help="Python's workers; all cores by default")
     parser.add_argument("--html", metavar="FILE", help="also save the report there")
     commands = parser.add_subparsers(title="commands")
+    _add_port(
+        commands.add_parser(
+            "port",
+            help="run an R script, translate it to Python, and check the result",
+            description=f"Translate an R script to Python, and check the result. {_RUNS}",
+            epilog=_EXIT_CODES,
+        )
+    )
     _add_check(
         commands.add_parser(
             "check",
