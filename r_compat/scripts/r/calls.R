@@ -201,7 +201,8 @@ enter <- function(frame, name, kind) {
 # caretList trims the folds from its members, so they are taken as each `train` returns.
 keep_member_folds <- function(result) {
   last <- length(open_calls)
-  if (last && open_calls[[last]]$kind == "list" && inherits(result, "train")) {
+  is_member <- last && open_calls[[last]]$kind == "list" && inherits(result, "train")
+  if (is_member && is.null(result$terms)) { # With a formula, `train` calls itself without one.
     open_calls[[last]]$folds <<- c(open_calls[[last]]$folds, list(result$control$index))
   }
 }
