@@ -233,10 +233,28 @@ _OF_TUNING = (
         "The first class counts as the larger",
     ),
     Departure(
+        "rose_columns",
+        '`sampling="rose"` with an ordered factor, or terms such as `log(x)`',
+        "The fit fails",
+        "The factor is copied, and a term gets noise like any number",
+    ),
+    Departure(
         "rose_gaps",
         '`sampling="rose"` with missing predictors',
         "Incomplete rows are dropped unannounced",
         "Refused",
+    ),
+    _followed_warily(
+        "ranked_classes",
+        "`rfe` ranking by AUC, with four or more classes",
+        "Some classes get the AUCs of other pairs of classes",
+        "Each class gets its best AUC against another class",
+    ),
+    Departure(
+        "filtered_as_text",
+        "`sbf` with lmSBF on x and y, when x has a factor",
+        "The final filter takes every number for a category, unlike the resamples' filters",
+        "The final filter is the resamples' one",
     ),
     Departure(
         "constant_filtered",

@@ -40,6 +40,11 @@ class Evidence(NamedTuple):
         return "\n".join(lines + [f"R said: {text}" for text in self.r_said[-3:]])
 
 
+def _rose_fails_in_r(workflow):
+    has_ordered = any(getattr(kind, "ordered", False) for kind in workflow.rows.dtypes)
+    return has_ordered or bool(re.search(r"[(:*^]", workflow.formula or ""))
+
+
 class Announcement(NamedTuple):
     """`departure` names a row of the package's table; `listed` quotes the manual or a parity note.
 
@@ -184,6 +189,30 @@ ANNOUNCEMENTS = (
         _R_REFUSES + _NUMBERS,
         departure="sampled_weights",
         when=lambda w: w.weights and "sampling" in w.control,
+    ),
+    Announcement(
+        "ROSE keeps the levels' order",
+        _R_REFUSES + _NUMBERS + _DRAWS,
+        departure="rose_levels",
+        we_say="rose_levels",
+    ),
+    Announcement(
+        "ROSE on equal classes",
+        _R_REFUSES + _NUMBERS + _DRAWS,
+        departure="rose_ties",
+        we_say="rose_ties",
+    ),
+    Announcement(
+        "ROSE on incomplete rows",
+        _WE_REFUSE,
+        departure="rose_gaps",
+        we_say="makes new rows out of complete ones",
+    ),
+    Announcement(
+        "ROSE on columns that R's cannot take",
+        _R_REFUSES,
+        departure="rose_columns",
+        when=lambda w: w.control.get("sampling") == "rose" and _rose_fails_in_r(w),
     ),
     Announcement(
         "the meta-learner keeps time order",

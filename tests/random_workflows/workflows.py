@@ -1,6 +1,7 @@
 """Draws a workflow. Methods, schemes, steps and samplings come from the package's own tables."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from pyensemble.data.preprocessing.steps import STEPS
 from pyensemble.methods.record import Method
 from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD, get_method
 from pyensemble.metrics.selection import RULES
-from pyensemble.resampling.control import SAMPLINGS
+from pyensemble.resampling.samplings import SAMPLINGS
 from pyensemble.resampling.schemes import SCHEMES
 from tests.random_workflows.tables import NEW_ROWS, draw_table, pick
 
@@ -155,6 +156,13 @@ def _stack(rng, task, methods):
     return Model(method, {"tune_length": 2, **_small(method, task)})
 
 
+def _samplings(task):
+    """Those whose package is in R's environment."""
+    installed = (Path(__file__).parents[2] / "r_compat" / "environment.yml").read_text("utf-8")
+    names = [name for name, row in SAMPLINGS.items() if f"r-{row.r_package}=".lower() in installed]
+    return [name for name in names if name != "rose" or task == "binary"]
+
+
 def _control(rng, task, n, methods, as_r):
     """The arguments of `train_control`, and those of the call that depend on them."""
     is_list = len(methods) > 1
@@ -182,7 +190,7 @@ def _control(rng, task, n, methods, as_r):
     if task != "regression":
         control["class_probs"] = bool(is_list or summary != "default_summary" or rng.random() < 0.5)
         if rng.random() < 0.25:
-            control["sampling"] = pick(rng, SAMPLINGS)
+            control["sampling"] = pick(rng, _samplings(task))
     if rng.random() < 0.25:
         control["search"] = "random"
     if rng.random() < 0.25 and scheme != "LOOCV":
