@@ -29,6 +29,7 @@ from pyensemble.metrics.selection import RULES, RuleName
 from pyensemble.metrics.summaries import default_summary, two_class_summary
 from pyensemble.resampling.bounds import Bounds, read_bounds
 from pyensemble.resampling.partitions import MOST_RESAMPLES, Partitions, create_folds
+from pyensemble.resampling.samplings import Sampler, SamplingLike, read_sampling
 from pyensemble.resampling.schemes import (
     SCHEMES,
     UNPOOLED_LOOCV,
@@ -39,7 +40,6 @@ from pyensemble.resampling.schemes import (
 )
 from pyensemble.rng import LARGEST_INTEGER, Seed
 
-SAMPLINGS = ("down", "up")
 _FOLDS_IN_R_WITHOUT_CV = 25
 
 _Parameters = ParamSpec("_Parameters")
@@ -66,7 +66,7 @@ class TrainControl(Displayed):
     skip: int = 0
     gap: int = 0
     seeds: tuple[IntArray, ...] | None = None
-    sampling: str | None = None
+    sampling: str | Sampler | None = None
     save_predictions: str = "none"
     class_probs: bool = False
     summary_function: Callable[..., Any] = default_summary
@@ -146,7 +146,7 @@ def train_control(
     skip: int = 0,
     gap: int = 0,
     seeds: Iterable[ArrayLike] | None = None,
-    sampling: Literal["down", "up"] | None = None,
+    sampling: SamplingLike | None = None,
     save_predictions: bool | Literal["none", "final", "all"] = False,
     class_probs: bool = False,
     summary_function: Callable[..., Any] = default_summary,
@@ -182,8 +182,9 @@ def train_control(
         For "timeslice"; see `create_time_slices`.
     seeds : list, optional
         As in R: for each resample a seed per fit, then one seed for the final model.
-    sampling : {"down", "up"}, optional
-        Balance the classes of every training set.
+    sampling : {"down", "up", "smote", "rose"} or sampler, optional
+        Balance the classes of every training set, before any preprocessing. A sampler is anything
+        with `fit_resample(X, y)`, such as imbalanced-learn's.
     save_predictions : bool or {"none", "final", "all"}
         Which held-out predictions `Train.pred` shows.
     class_probs : bool
@@ -242,7 +243,7 @@ def train_control(
         skip=whole_number("skip", skip, 0),
         gap=whole_number("gap", gap, 0),
         seeds=_seeds(seeds),
-        sampling=None if sampling is None else choice("sampling", sampling, SAMPLINGS),
+        sampling=read_sampling(sampling),
         save_predictions=_saved_predictions(save_predictions),
         class_probs=flag("class_probs", class_probs),
         summary_function=summary_function,

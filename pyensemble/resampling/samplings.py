@@ -1,6 +1,7 @@
 """The ways in which `train_control(sampling=...)` balances each training set, one record each."""
 
 import copy
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,7 +24,7 @@ from pyensemble.rng import RandomStream
 class Sampler(Protocol):
     """A sampler in the style of imbalanced-learn."""
 
-    def fit_resample(self, X: Any, y: Any) -> Any: ...  # noqa: N803
+    def fit_resample(self, X: Any, y: Any) -> Any: ...
 
 
 SamplingLike: TypeAlias = Literal["down", "up", "smote", "rose"] | Sampler
@@ -111,7 +112,10 @@ def sampling_of(given: str | Sampler) -> Sampling:
 
 def sampling_name(given: object) -> str:
     """What printouts call a control's `sampling`, also where a saved file left a sampler out."""
-    return given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
+    if isinstance(given, str):
+        return given
+    printed = re.search(r"(\w+)(\(| object at )", repr(given))
+    return printed[1] if printed else type(given).__name__
 
 
 def check_sampling(given: str | Sampler, design: Design) -> None:
