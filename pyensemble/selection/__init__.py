@@ -1,0 +1,1 @@
+"""Feature selection inside the resamples: caret's `rfe` and `sbf`."""
