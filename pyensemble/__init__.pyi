@@ -100,6 +100,18 @@ from .resampling.partitions import (
 )
 from .resampling.splits import InitialSplit, initial_split, sample_split, testing, training
 from .rng import RandomStream, rnorm, runif, sample, set_seed
+from .selection.controls import RfeControl, SbfControl, rfe_control, sbf_control
+from .selection.elimination import rfe
+from .selection.filtering import sbf
+from .selection.functions import (
+    RfeFunctions,
+    SbfFunctions,
+    pick_size_best,
+    pick_size_tolerance,
+    rfe_functions,
+    sbf_functions,
+)
+from .selection.results import Rfe, Sbf
 from .storage.files import load, save
 from .subsets import (
     ColumnBins,
@@ -152,7 +164,13 @@ __all__ = [
     "Recipe",
     "ResampledConfusion",
     "Resamples",
+    "Rfe",
+    "RfeControl",
+    "RfeFunctions",
     "Roc",
+    "Sbf",
+    "SbfControl",
+    "SbfFunctions",
     "StorageError",
     "SuperLearnerClassifier",
     "SuperLearnerRegressor",
@@ -238,6 +256,8 @@ __all__ = [
     "neg_pred_value",
     "paired_5x2cv",
     "permutation_importance",
+    "pick_size_best",
+    "pick_size_tolerance",
     "plot_calibration",
     "plot_correlations",
     "plot_importance",
@@ -260,6 +280,9 @@ __all__ = [
     "recipe",
     "register_method",
     "resamples",
+    "rfe",
+    "rfe_control",
+    "rfe_functions",
     "rmse",
     "rnorm",
     "roc",
@@ -268,6 +291,9 @@ __all__ = [
     "sample",
     "sample_split",
     "save",
+    "sbf",
+    "sbf_control",
+    "sbf_functions",
     "sensitivity",
     "set_config",
     "set_seed",

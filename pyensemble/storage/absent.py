@@ -28,7 +28,7 @@ class Absent:
             f"not hold. {fix} a new control that has it."
         )
 
-    split = get_n_splits = refuse
+    split = get_n_splits = fit_resample = refuse
 
 
 class AbsentFunction(Absent):

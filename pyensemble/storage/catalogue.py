@@ -156,6 +156,11 @@ CLASSES = {
     "cv_glmnet": "analysis.penalty_choice:CVGlmnet",
     "elastic_net.curve": "learners.elastic_net.validation:Curve",
     "direct_fit": "model.direct_fit:DirectFit",
+    "rfe": "selection.results:Rfe",
+    "rfe.rankings": "selection.ranking:Rankings",
+    "sbf": "selection.results:Sbf",
+    "selection.features": "selection.results:KeptFeatures",
+    "selection.table_model": "selection.own_models:TableModel",
     "formula.whole_block": "data.formula.model_frame:WholeBlock",
     "earth.classifier": "learners.mars.estimators:EarthClassifier",
     "earth.regressor": "learners.mars.estimators:EarthRegressor",
@@ -211,11 +216,12 @@ FUNCTIONS = {
 FACTORIES = {
     "estimator": "methods.estimators:estimator_method",
     "mapped": "subsets.method:mapped_method",
+    "selection": "selection.own_models:table_method",
 }
 
 # Fields that may hold the user's code, without which the model still predicts.
 NOT_FOR_PREDICTING = {
-    "control": ("method", "summary_function", "selection_function"),
+    "control": ("method", "sampling", "summary_function", "selection_function"),
     "mapped.predicted_class": ("cv",),
     "super_learner.classifier": ("cv",),
     "super_learner.regressor": ("cv",),
