@@ -1,9 +1,9 @@
 """The resamples of one training run: drawn or given, then checked against the data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,10 +26,35 @@ class Fold(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class LeftOut:
+    """A `Fold` that fits to all the other rows, and lists them only when asked.
+
+    Kept for each of n rows, those lists would take n² positions.
+    """
+
+    name: str
+    held_out: IntArray
+    n_rows: int
+
+    @property
+    def train(self) -> IntArray:
+        return np.delete(np.arange(self.n_rows), self.held_out)
+
+    def __iter__(self) -> Iterator[str | IntArray]:
+        return iter(Fold(self.name, self.train, self.held_out))
+
+    def __getitem__(self, position: int) -> str | IntArray:
+        return tuple(self)[position]
+
+
+AnyFold: TypeAlias = Fold | LeftOut
+
+
+@dataclass(frozen=True, eq=False)
 class Folds:
     """All of a run's resamples. `pooled` ones are scored together, as caret scores "LOOCV"."""
 
-    folds: tuple[Fold, ...]
+    folds: tuple[AnyFold, ...]
     n_rows: int
     pooled: bool = False
 
@@ -42,6 +67,8 @@ class Folds:
     @cached_property
     def time_gap(self) -> int | None:
         """If every resample predicts only later rows, the fewest rows left between; else None."""
+        if any(isinstance(fold, LeftOut) for fold in self.folds):
+            return None
         gaps = [int(f.held_out.min() - f.train.max()) - 1 for f in self.folds if f.train.size]
         return min(gaps) if gaps and min(gaps) >= 0 else None
 
@@ -63,7 +90,8 @@ class Folds:
             return "out-of-bag estimates"
         if self.time_gap is not None:
             return f"{count} time slice{'s' * (count > 1)}"
-        if any(len(np.unique(fold.train)) < len(fold.train) for fold in self.folds):
+        listed = (fold.train for fold in self.folds if isinstance(fold, Fold))
+        if any(len(np.unique(rows)) < len(rows) for rows in listed):
             return f"bootstrap ({count} resamples)"
         times = np.bincount(np.concatenate([f.held_out for f in self.folds]), minlength=self.n_rows)
         if times.min() < times.max() or count % times[0]:
@@ -74,7 +102,7 @@ class Folds:
         return f"{count // times[0]}-fold cross-validation{repeats}"
 
 
-def as_index(folds: Sequence[Fold]) -> tuple[Partitions, Partitions]:
+def as_index(folds: Sequence[AnyFold]) -> tuple[Partitions, Partitions]:
     """The `index` and `index_out` that give a control these resamples."""
     return (
         Partitions({fold.name: fold.train for fold in folds}),
@@ -98,6 +126,9 @@ def draw_folds(
     if control.index is None:
         settings = control.scheme_settings.values()
         index, index_out = scheme.draw(Rows(x, outcome, groups), stream, *settings)
+        if index_out and not index:
+            left_out = (LeftOut(name, rows, n) for name, rows in index_out.items())
+            return Folds(tuple(left_out), n, pooled=scheme.pooled)
     else:
         refuse_positions_beyond(control, n)
         index, index_out = control.index, control.index_out

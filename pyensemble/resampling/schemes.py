@@ -50,7 +50,10 @@ class Rows(NamedTuple):
 
 
 class Drawn(NamedTuple):
-    """Each resample's training rows, and its held-out rows unless they are all the others."""
+    """Each resample's training rows, and its held-out rows unless they are all the others.
+
+    If `train` is empty, it is the training rows that are all the others.
+    """
 
     train: Partitions
     held_out: Partitions | None = None
@@ -130,7 +133,10 @@ def _repeated_k_fold(rows: Rows, stream: RandomStream, number: int, repeats: int
 
 def _leave_one_out(rows: Rows, stream: RandomStream) -> Drawn:
     units = np.arange(rows.n) if rows.groups is None else partitions.group_codes(rows.groups)
-    return Drawn(partitions.rows_by_fold(units, train=True))
+    if _n_units(rows) < 2:  # Nothing is left to train on, as the caller will find and report.
+        return Drawn(partitions.rows_by_fold(units, train=True))
+    refuse_too_many(_n_units(rows), rows.n)
+    return Drawn(Partitions({}), partitions.rows_by_fold(units, train=False))
 
 
 def _all_rows(rows: Rows, stream: RandomStream) -> Drawn:

@@ -13,7 +13,7 @@ from pyensemble.methods.grids import refuse_huge_grid
 from pyensemble.methods.record import Candidate, Context, FitGroup
 from pyensemble.methods.user_grid import distinct
 from pyensemble.model.stages import fit_stages
-from pyensemble.resampling.folds import Fold, Folds, count_resamples, draw_folds
+from pyensemble.resampling.folds import AnyFold, Fold, Folds, count_resamples, draw_folds
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitting import adapt
 from pyensemble.tuning.job import Job
@@ -31,7 +31,7 @@ class Task(NamedTuple):
 
     number: int
     group: int
-    fold: Fold
+    fold: AnyFold
     seed: int
     fitted: Candidate
     candidates: Sequence[Candidate]
@@ -50,7 +50,7 @@ class Plan:
     correction: str | None = None
 
     @property
-    def fitted(self) -> tuple[Fold, ...]:
+    def fitted(self) -> tuple[AnyFold, ...]:
         """The resamples; first, if their scores are to be corrected, one that holds all rows."""
         everyone = np.arange(self.folds.n_rows)
         apparent = [Fold("Apparent", everyone, everyone)] if self.correction else []
@@ -69,7 +69,7 @@ class Plan:
             for row, fold in enumerate(self.fitted)
         ]
 
-    def _also(self, row: int, fold: Fold) -> tuple[IntArray, ...]:
+    def _also(self, row: int, fold: AnyFold) -> tuple[IntArray, ...]:
         is_compared = self.correction == "optimism" and row > 0
         return (np.arange(self.folds.n_rows), fold.train) if is_compared else ()
 

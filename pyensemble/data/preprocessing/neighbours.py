@@ -1,8 +1,9 @@
 """Nearest neighbours, with equally near points chosen as R's RANN package chooses them.
 
 Ties are common in counts and ratings. RANN keeps whichever points its search meets first, in a
-k-d tree split by the sliding midpoint rule (Maneewongvatana and Mount, 1999). Distances are
-computed directly here, and that tree is grown only along the branches that settle a tie.
+k-d tree split by the sliding midpoint rule (Maneewongvatana and Mount, 1999). Where a tie is
+possible, distances are computed directly, and that tree is grown only along the branches that
+settle it. SciPy's tree answers the other queries.
 """
 
 from dataclasses import dataclass, field
@@ -12,6 +13,10 @@ import numpy as np
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 
 _DISTANCES_AT_ONCE = 2_000_000
+# With fewer queries a tree costs more to build than it saves; with more columns it prunes little.
+_FEWEST_QUERIES, _MOST_COLUMNS = 32, 12
+# Far more than the rounding by which two ways of summing a distance can differ.
+_CLEARLY_FURTHER = 1 + 1e-9
 
 
 @dataclass
@@ -31,6 +36,23 @@ def nearest(points: FloatArray, queries: FloatArray, k: int, payload: FloatArray
 
     A tie is not worth settling if the tied points have the same row in `payload`.
     """
+    from scipy.spatial import KDTree
+
+    suits_tree = len(queries) >= _FEWEST_QUERIES and points.shape[1] <= _MOST_COLUMNS
+    if not (suits_tree and np.isfinite(points).all() and np.isfinite(queries).all()):
+        return _by_all_distances(points, queries, k, payload)
+    lengths, closest = KDTree(points, balanced_tree=False).query(queries, k + 1)
+    found: IntArray = closest[:, :k].astype(np.int64)
+    unclear = (lengths[:, 1:] <= lengths[:, :-1] * _CLEARLY_FURTHER).any(axis=1)
+    unclear |= np.isinf(lengths[:, -1])
+    if unclear.any():
+        found[unclear] = _by_all_distances(points, queries[unclear], k, payload)
+    return found
+
+
+def _by_all_distances(
+    points: FloatArray, queries: FloatArray, k: int, payload: FloatArray
+) -> IntArray:
     from scipy.spatial.distance import cdist
 
     root = _Cell(np.arange(len(points)), points.min(axis=0), points.max(axis=0))
