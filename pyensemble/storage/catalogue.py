@@ -201,6 +201,7 @@ CLASSES = {
     "sl.library": "sl.library:Library",
     "sl.entry": "sl.library:Entry",
     "sl.algorithm": "sl.library:Algorithm",
+    "left_out": "resampling.folds:LeftOut",
 }
 
 FUNCTIONS = {

@@ -188,6 +188,7 @@ _OTHERS = {
         "lm", tr_control=control(index=pe.group_k_fold(np.arange(50) % 4, 2, rng=1))
     ),
     "no-resampling": lambda: trained("lm", tr_control=pe.train_control("none")),
+    "leave-one-out": lambda: trained("lm", tr_control=control(method="LOOCV")),
     "time-slices": lambda: trained(
         "lm", tr_control=control(method="timeslice", initial_window=44, horizon=3)
     ),
