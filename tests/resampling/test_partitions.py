@@ -13,6 +13,7 @@ def assert_same_rows(ours, theirs):
 
 
 @pytest.mark.parametrize("name", run_names("partitions"))
+@pytest.mark.filterwarnings("ignore:Every row of class")
 def test_partitions_equal_r(r_case, name):
     r = r_case("partitions")[name]
     y, n = r["y"], len(r["y"])
