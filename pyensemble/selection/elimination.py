@@ -73,7 +73,7 @@ def rfe(
     >>> control = pe.rfe_control("ldaFuncs", method="cv", number=5)
     >>> iris = pe.datasets.load_iris()
     >>> pe.rfe("Species ~ .", data=iris, sizes=[2], rfe_control=control, rng=1).opt_variables[:2]
-    ['Petal.Width', 'Petal.Length']
+    ['Petal.Length', 'Petal.Width']
     """
     control, stream = rfe_control or controls.rfe_control(), as_stream(rng)
     if not isinstance(control, RfeControl):

@@ -57,7 +57,9 @@ def best_first(scores: FloatArray, by_name: Sequence[Column] | None = None) -> I
     """Positions by falling score, missing ones last. Equals keep their order, or go by name."""
     start = np.arange(len(scores))
     if by_name:
-        start = np.array(sorted(range(len(scores)), key=lambda j: collation_key(str(by_name[j].name))))
+        start = np.array(
+            sorted(range(len(scores)), key=lambda j: collation_key(str(by_name[j].name)))
+        )
     order: IntArray = start[np.argsort(-scores[start], kind="stable")]
     return order
 

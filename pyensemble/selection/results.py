@@ -18,6 +18,7 @@ from pyensemble.data.features import Features
 from pyensemble.model.importance import from_0_to_100, importance_table
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import ModelFigure, Train, describe_outcome
+from pyensemble.model.trimming import describe_trimming
 from pyensemble.selection.own_models import TableModel
 from pyensemble.selection.ranking import Rankings
 
@@ -116,6 +117,7 @@ class Selected(Train):
         lines = [
             f"{sizes}, {describe_outcome(self.levels)}",
             f"Outer resampling: {self.folds.describe()}",
+            *describe_trimming({self.method: self}),
             *describe_departures(self.departures),
         ]
         return "\n".join(lines)
