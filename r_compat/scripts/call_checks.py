@@ -15,14 +15,26 @@ from pyensemble.core.errors import listing
 from r_compat.scripts import traps
 from r_compat.scripts.differences import Contrast, Difference, contrast, name_key, paired_names
 from r_compat.scripts.findings import Finding, judged
-from r_compat.scripts.recording import MODEL_KINDS, Arguments, Call, RecordedModel, Recording
+from r_compat.scripts.recording import (
+    MODEL_KINDS,
+    Arguments,
+    Call,
+    RecordedModel,
+    Recording,
+    total_leeway,
+)
 from r_compat.scripts.states import same_state
 from r_compat.scripts.values import Value, label
 from r_compat.validation.checks import EXACT, Check, inherited
 from r_compat.validation.records import in_grid_order, in_our_spelling
 
 _WITHOUT_TOLERANCE = ("folds", "grid", "chosen variables")
-_RESULTS = {"partition": "partition", "predict": "predictions", "transform": "transformed data"}
+_RESULTS = {
+    "partition": "partition",
+    "predict": "predictions",
+    "transform": "transformed data",
+    "scores": "scores",
+}
 _SUBJECTS = {
     "folds": "the folds",
     "resampled scores": "the results",
@@ -36,6 +48,7 @@ _SUBJECTS = {
     "partition": "the result",
     "predictions": "the prediction",
     "transformed data": "the result",
+    "scores": "the confusion matrix",
 }
 # These are data, or cannot change a result.
 _IDLE = {
@@ -109,22 +122,26 @@ class CallComparison:
         call, r_call = self._call, self._r_call
         for role in (role for role in r_call.inputs if role in call.inputs):
             found = contrast(call.inputs[role], r_call.inputs[role], f"the {role}", EXACT)
-            # New rows may hold columns that the model ignores, and R finds weights in odd places.
-            is_certain = role != "weights" and call.kind not in ("predict", "transform")
             difference = found.of_substance
             if difference is None:
                 yield self._finding(judged(role, self._name, f"the {role}", found, EXACT))
-            elif is_certain and not self._is_within_leeway(found):
+            elif self._is_decisive(role, difference, found):
                 yield self._fault(role, traps.explain(difference, self._port))
-            for one in [difference] if difference and not is_certain else found.of_form:
+                continue
+            for one in [difference] if difference else found.of_form:
                 if one.aspect != "names" or call.kind in MODEL_KINDS:
                     self._suspects.append(self._fault(role, traps.explain(one, self._port)))
 
-    def _is_within_leeway(self, found: Contrast) -> bool:
-        """Data may hold an earlier model's predictions."""
-        earlier = self._port.calls[: self._port.calls.index(self._call)]
-        tolerances = [call.leeway.tolerance for call in earlier if call.kind == "predict"]
-        return EXACT < found.gap <= max(tolerances, default=0)
+    def _is_decisive(self, role: str, difference: Difference, found: Contrast) -> bool:
+        """Whether this difference in the data is a fault, whatever the results are."""
+        # New rows may hold columns that the model ignores, and R finds weights in odd places.
+        if role == "weights" or self._call.kind in ("predict", "transform"):
+            return False
+        if difference.aspect == "size":  # The port may take R's `subset` before the call.
+            return False
+        # The data may hold an earlier model's predictions.
+        earlier = total_leeway(self._port.calls[: self._port.calls.index(self._call)])
+        return difference.aspect != "values" or not EXACT < found.gap <= earlier.tolerance
 
     def _arguments(self) -> Iterator[Finding]:
         call, r_call = self._call, self._r_call

@@ -87,8 +87,10 @@ def _methods(call: Call) -> list[object]:
 def _has_drifted(call: Call, port: Recording) -> bool:
     """Whether, since the last seed, a method has been fitted that does not draw as R's does."""
     for earlier in reversed(port.calls[: port.calls.index(call)]):
-        if earlier.kind == "seed" or not earlier.leeway.same_draws:
-            return earlier.kind != "seed"
+        if earlier.kind == "seed":
+            return False
+        if earlier.kind in MODEL_KINDS and not earlier.leeway.same_draws:
+            return True
     return False
 
 

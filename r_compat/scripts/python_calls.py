@@ -18,7 +18,7 @@ from pyensemble.data.factors import collation_key
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream, as_stream
 from r_compat.scripts.python_models import call_value, leeway_of, model_records, shown_argument
-from r_compat.scripts.recording import MODEL_KINDS, Call, Draw
+from r_compat.scripts.recording import MODEL_KINDS, Call, Draw, total_leeway
 from r_compat.scripts.states import state_text
 from r_compat.scripts.values import Value, as_value, kind_of_column
 
@@ -41,6 +41,7 @@ _FUNCTIONS = {
         *("up_sample", "down_sample", "bake", "juice", "PreProcess.predict", "DummyVars.predict"),
         *("PreparedRecipe.bake", "PreparedRecipe.juice"),
     ),
+    "scores": ("confusion_matrix",),
     "predict": (
         *("Train.predict", "DirectFit.predict", "CaretList.predict", "CaretStack.predict"),
         *("CVGlmnet.predict", "sl.SuperLearnerFit.predict"),
@@ -141,7 +142,7 @@ class CallRecorder:
                     arguments=_shown_arguments(given),
                     models=model_records(kind, result, table),
                     value=call_value(kind, result),
-                    leeway=leeway_of(fitted),
+                    leeway=total_leeway(self.calls) if kind == "scores" else leeway_of(fitted),
                     departures=tuple(getattr(fitted, "departures", ())),
                 )
         finally:

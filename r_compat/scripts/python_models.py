@@ -80,6 +80,8 @@ def call_value(kind: str, result: Any) -> Value:
     """The result of a call that fits no model."""
     if isinstance(result, pe.InitialSplit):
         return as_value(result.in_id)
+    if isinstance(result, pe.ConfusionMatrix):
+        return as_parts({"overall": result.overall, "byClass": result.by_class})
     if kind == "partition" and isinstance(result, list):
         return as_parts(result)
     return as_value(result) if kind in ("partition", "predict", "transform") else None
@@ -135,6 +137,8 @@ def _direct_stages(fitted: Any, rows: Any) -> dict[str, Any]:
     stages = {}
     with suppress(pe.PyensembleError):
         stages["coefficients"] = fitted.coef()
+    if rows is None:
+        return stages
     with suppress(pe.PyensembleError):
         kind = "prob" if fitted.levels else "raw"
         stages["fitted values"] = fitted.predict(rows[:_PROBED_ROWS], kind, rng=0)
@@ -145,5 +149,5 @@ def _super_learner_stages(fitted: Any) -> dict[str, Any]:
     if isinstance(fitted, pe.sl.CVSuperLearnerFit):
         stages = {"folds": fitted.folds}
     else:
-        stages = {"folds": fitted.valid_rows, "Z": fitted.z, "risks": fitted.cv_risk}  # type: ignore[dict-item]
+        stages = {"folds": fitted.valid_rows, "Z": fitted.z, "risks": fitted.cv_risk}
     return {**stages, "coefficients": fitted.coef, "fitted values": fitted.sl_predict}

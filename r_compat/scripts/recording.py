@@ -1,8 +1,10 @@
 """What one run of a script did, in the same form for R and Python, and its JSON file."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -75,6 +77,11 @@ class Call:
     late_in: str | None = None
     leeway: Leeway = field(default_factory=Leeway)
     departures: tuple[str, ...] = ()
+
+
+def total_leeway(calls: Iterable[Call]) -> Leeway:
+    """That of a value which may have been computed from any of these calls."""
+    return reduce(or_, (call.leeway for call in calls), Leeway())
 
 
 @dataclass(frozen=True, eq=False)

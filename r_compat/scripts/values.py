@@ -34,6 +34,8 @@ def as_value(thing: Any, depth: int = 0) -> Value:
         return _table([(name, thing.iloc[:, at]) for at, name in enumerate(thing)], thing.index)
     if isinstance(thing, pd.Series):
         return _table([("", thing)], thing.index)
+    if isinstance(thing, np.ndarray) and thing.dtype.names:
+        return None
     if isinstance(thing, np.ndarray) and thing.ndim == 2:
         return _table([("", pd.Series(column)) for column in np.asarray(thing).T])
     if _is_scalar(thing):
@@ -77,7 +79,9 @@ def _plain_column(column: pd.Series) -> Any:
     if content in _NUMBERS:
         largest = sys.float_info.max  # JSON has no infinity.
         return column.to_numpy(float, na_value=np.nan).clip(-largest, largest)
-    return column.to_numpy(object, na_value=None, copy=True) if content == "string" else None
+    if content != "string":
+        return None
+    return np.where(column.isna(), np.array(None), column.to_numpy(object))
 
 
 def _assembled(columns: list[tuple[str, Any]], rows: list[str] | None) -> Value:

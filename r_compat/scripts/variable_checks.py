@@ -1,9 +1,7 @@
 """Compares the variables that have the same name in both scripts, as each script left them."""
 
 from collections.abc import Iterator
-from functools import reduce
 from itertools import takewhile
-from operator import or_
 
 import pandas as pd
 
@@ -11,7 +9,7 @@ from pyensemble.core.errors import listing
 from r_compat.scripts import traps
 from r_compat.scripts.differences import contrast
 from r_compat.scripts.findings import Finding, judged
-from r_compat.scripts.recording import Leeway, Recording, Variable
+from r_compat.scripts.recording import Recording, Variable, total_leeway
 from r_compat.scripts.values import Value, kind_of_column
 from r_compat.validation.checks import Check
 
@@ -33,7 +31,7 @@ def variable_findings(port: Recording, original: Recording) -> Iterator[Finding]
 
 
 def _compared(name: str, ours: Variable, theirs: Variable, port: Recording) -> Iterator[Finding]:
-    leeway = reduce(or_, (call.leeway for call in port.calls[: ours.step]), Leeway())
+    leeway = total_leeway(port.calls[: ours.step])
     what = f"`{name}`"
     found = contrast(ours.value, theirs.value, what, leeway.tolerance)
     if not found.agrees and (positions := _from_zero(theirs.value)) is not None:

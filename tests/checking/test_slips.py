@@ -6,6 +6,7 @@ To record again: python -m r_compat check churn.R churn.py --save-recording chur
 import contextlib
 import functools
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ import r_compat
 from r_compat.__main__ import main
 from r_compat.scripts.checking import compare_recordings
 from r_compat.scripts.python_run import run_recorded
+from r_compat.scripts.recording import Leeway
 from r_compat.scripts.sources import Source, read_source
 
 SCRIPTS = Path(__file__).parent / "scripts"
@@ -45,7 +47,7 @@ pytestmark = [pytest.mark.filterwarnings("ignore"), pytest.mark.identical]
 
 def test_a_right_port_passes_with_everything_compared():
     report = checked(PORT)
-    assert report.verdict == "PASSED. churn.py agrees with churn.R in 11 calls and 8 variables."
+    assert report.verdict == "PASSED. churn.py agrees with churn.R in 12 calls and 8 variables."
     assert report.exit_code == 0
     members = report.table[report.table["R"] == "churn.R:21"]
     assert {"folds", "resampled scores", "Z"} <= set(members["stage"])
@@ -150,6 +152,11 @@ SLIPS = {
         "churn.py:29 and churn.R:24",
         "the data has 68 rows here and 22 in R",
     ),
+    "the other class as positive": (
+        (', positive="no"', "", None),
+        "churn.py:37 and churn.R:30: in confusionMatrix",
+        "Only R passes 'positive'",
+    ),
     "a slip after the last model": (
         ("risk > 0.5", "risk > 0.9", LAST),
         "churn.py:30 and churn.R:25: `share` is",
@@ -169,6 +176,18 @@ def test_a_slip_is_named_with_its_line_and_cause(slip):
     assert report.exit_code == 1
     for words in expected:
         assert words in report.verdict
+
+
+@pytest.mark.slow
+def test_a_statistical_method_is_never_passed_in_silence():
+    code = "import pyensemble as pe\npe.set_seed({})\n"
+    code += "net = pe.fit('Species ~ .', pe.datasets.load_iris(), method='nnet', size=1, maxit=2)"
+    one, other = (run_recorded(Source("a.py", code.format(n)), Path("a.py"), {}) for n in (1, 2))
+    models = one.calls[-1].models
+    models[0] = replace(models[0], leeway=Leeway(statistical=("nnet",)))
+    report = compare_recordings(one, other)
+    assert "not compared" in set(report.table["status"])
+    assert "the last seed is 1 here and 2 in R" in report.verdict
 
 
 def test_a_check_that_compared_nothing_does_not_pass():

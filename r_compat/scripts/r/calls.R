@@ -12,7 +12,8 @@ WATCHED <- list(
     createFolds = "partition", createMultiFolds = "partition", createResample = "partition",
     createTimeSlices = "partition", groupKFold = "partition", upSample = "transform",
     downSample = "transform", preProcess = "preparation", dummyVars = "preparation",
-    predict.train = "predict", fits("knn3", "knnreg", "avNNet", "plsda")
+    predict.train = "predict", confusionMatrix = "scores",
+    fits("knn3", "knnreg", "avNNet", "plsda")
   ),
   caretEnsemble = c(caretList = "list", caretStack = "stack", caretEnsemble = "stack"),
   SuperLearner = c(
@@ -128,6 +129,7 @@ is_table <- function(x) is.data.frame(x) || is.matrix(x)
 call_inputs <- function(kind, given) {
   if (is.null(names(given))) names(given) <- character(length(given))
   named <- function(...) Find(Negate(is.null), given[intersect(c(...), names(given))])
+  if (kind == "scores") return(list())
   if (kind == "partition" && !is_table(given[[1L]])) return(list(outcome = given[[1L]]))
   if (kind %in% c("predict", "transform")) {
     return(list(data = Find(is_table, given[names(given) != "object"])))

@@ -111,6 +111,7 @@ model_records <- function(kind, fit, rows) {
 call_value <- function(kind, name, result) {
   if (name == "initial_split") return(plain_positions(result$in_id))
   if (name == "createFolds" && !is.list(result)) return(plain_value(result))
+  if (inherits(result, "confusionMatrix")) return(plain_parts(result[c("overall", "byClass")]))
   if (name == "sample.split") return(plain_value(result))
   switch(kind, partition = plain_positions(result), predict = , transform = plain_value(result))
 }

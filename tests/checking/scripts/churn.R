@@ -27,3 +27,4 @@ share <- mean(risk > 0.5)
 set.seed(1)
 line <- train(charge ~ months, data = training, method = "lm",
               trControl = trainControl("cv", index = createFolds(training$months, 2)))
+confusionMatrix(factor(ifelse(risk > 0.5, "no", "yes"), c("yes", "no")), testing$churn, positive = "no")
