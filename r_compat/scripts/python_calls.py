@@ -67,8 +67,6 @@ class CallRecorder:
         for kind, paths in _FUNCTIONS.items():
             for path in paths:
                 *owners, name = path.split(".")
-                if not hasattr(pe, path.split(".")[0]):
-                    continue
                 owner = functools.reduce(getattr, owners, pe)
                 function = getattr(owner, name)
                 wrapper = self._wrapped(function, kind)

@@ -33,5 +33,5 @@ pe.set_seed(1)
 pe.runif(2)  # R draws these folds late.
 late = pe.train_control("cv", index=pe.create_folds(training["months"], 2))
 line = pe.train("charge ~ months", data=training, method="lm", tr_control=late)
-guess = pe.factor(risk.gt(0.5).map({True: "no", False: "yes"}), levels=["yes", "no"])
+guess = pe.factor(risk.gt(0.5).map({True: "no", False: "yes"}), ["yes", "no"])
 print(pe.confusion_matrix(guess, testing["churn"], positive="no"))

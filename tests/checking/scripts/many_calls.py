@@ -5,7 +5,8 @@ d = pe.read_csv("churn.csv", strings_as_factors=True)
 x = d[["months", "charge"]]
 y = (d["churn"] == "yes").astype(float)
 
-pe.set_seed(1)
+params = {"seed": 1}
+pe.set_seed(params["seed"])
 logit = pe.fit("churn ~ .", d, method="glm", family="binomial")
 p_logit = logit.predict(d, type="response")
 tree = pe.fit("churn ~ .", d, method="rpart")
