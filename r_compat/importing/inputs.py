@@ -1,142 +1,109 @@
-"""The columns that an R model reads, and the formula that it reads them through."""
+"""The columns that an R model reads. Each age of caret records them somewhere else."""
 
-import re
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.design import Column
-from pyensemble.data.features import Features
-from pyensemble.data.formula import Formula, Terms, parse_formula
-from pyensemble.data.formula.evaluation import Variable, columns_read
-from pyensemble.data.formula.functions import FUNCTIONS
-from pyensemble.data.formula.syntax import Node, deparse
-from pyensemble.data.formula.terms import TermBlock, fit_terms
-from pyensemble.data.schema import Schema
-from r_compat.importing.reading import Facts, refuse
+from pyensemble.data.factors import collation_key
+from r_compat.importing.language import function_of, leaves
+from r_compat.importing.parts import squeezed_name, table_columns
+from r_compat.importing.refusals import refuse
+from r_compat.rds.conversion import as_series
+from r_compat.rds.values import NUMERIC_KINDS, RValue
 
-_FACTOR_MAKERS = ("factor", "as.factor", "ordered", "as.ordered")
-
-
-def import_features(model: Facts) -> Features:
-    if not model["columns"]:
-        refuse(
-            "it has neither the `ptype` that recent versions of caret keep, nor its training rows"
-        )
-    described = {column["name"]: column for column in model["columns"]}
-    facts = model["formula"]
-    if facts is None:
-        schema = Schema(tuple(map(_column, model["columns"])))
-        ordered = [column.name for column in schema.columns if column.ordered]
-        _require_usual_contrasts(model["learner_contrasts"] or {}, ordered)
-        return Features(schema, len(schema.columns))
-    if facts["has_offset"]:
-        refuse("its formula has an offset")
-    _require_usual_contrasts(facts["contrasts"], facts["ordered"])
-    if qualified := re.search(r"[\w.]+:::?[\w.]+(?=\()", facts["right"]):
-        refuse(f"its formula calls {qualified[0]}(). Make that term a column of the data")
-    try:
-        formula = parse_formula(f"~ {facts['right']}", list(described))
-    except (ArgumentError, DataError) as error:
-        refuse(f"its formula cannot be computed here. {str(error).rstrip('.')}")
-    schema = Schema(tuple(_column(described[name]) for name in formula.predictors))
-    terms = _terms(formula, schema, facts)
-    require_same_names(terms.columns, facts["names"], "its formula")
-    return Features(schema, len(schema.columns), terms, (), f"{facts['left']} ~ {facts['right']}")
+FACTOR_MAKERS = ("factor", "as.factor", "ordered", "as.ordered")
+_NO_PREDICTORS = (".outcome", ".weights")
+# terms() calls a Date "other", and what scale() returns a matrix of one column.
+_DATA_CLASSES = dict.fromkeys(("numeric", "nmatrix.1", "other"), "number")
+_UNKNOWN = "unknown"
 
 
-def require_same_names(ours: Sequence[Column], theirs: Sequence[str], source: str) -> None:
-    """R's parameters are taken by position, which is safe only if the columns are the same."""
-    names = [column.name for column in ours]
-    if list(map(_bare, names)) != list(map(_bare, theirs)):
-        refuse(f"{source} gives the columns {listing(theirs)} in R, but {listing(names)} here")
+class Input(NamedTuple):
+    """`kind` is "number", "logical", "factor", "ordered", "character", or one that is refused."""
+
+    kind: str = "number"
+    levels: Sequence[Any] = ()
+
+    def column(self, name: str) -> Column:
+        if self.kind == "number":
+            return Column(name)
+        if self.kind == "logical":
+            return Column(name, (False, True))
+        if self.kind == _UNKNOWN:
+            refuse(f"it has no record of the type of its column {name!r}")
+        if self.kind not in ("factor", "ordered", "character"):
+            refuse(f"its column {name!r} is of type {self.kind}")
+        if not self.levels:
+            refuse(f"it has no record of the values of its text column {name!r}; make it a factor")
+        if None in self.levels:
+            refuse(f"its column {name!r} has NA as a level")
+        return Column(name, tuple(self.levels), self.kind == "ordered")
 
 
-def _bare(name: Hashable) -> str:
-    return "".join(str(name).replace("`", "").replace("\\", "").split())
+def predictor_columns(table: RValue) -> dict[str, RValue]:
+    return {k: v for k, v in table_columns(table).items() if k not in _NO_PREDICTORS}
 
 
-def _column(facts: Facts) -> Column:
-    name, kind, levels = facts["name"], facts["kind"], facts["levels"]
-    if kind == "number":
-        return Column(name)
-    if kind == "logical":
-        return Column(name, (False, True))
-    if kind not in ("factor", "ordered", "character"):
-        refuse(f"its column {name!r} is of type {kind}")
-    if levels is None:
-        refuse(f"it has no record of the values of its text column {name!r}; make that a factor")
-    if None in levels:
-        refuse(f"its column {name!r} has NA as a level")
-    return Column(name, tuple(levels), kind == "ordered")
+def table_inputs(shape: Mapping[str, RValue], rows: Mapping[str, RValue]) -> dict[str, Input]:
+    """From a table's columns, which may be empty. Text takes its values from the `rows`."""
+    return {name: _input(values, rows.get(name, values)) for name, values in shape.items()}
 
 
-def _require_usual_contrasts(contrasts: Facts, ordered: Sequence[Hashable]) -> None:
-    for name, used in contrasts.items():
-        if used != ("contr.poly" if name in ordered else "contr.treatment"):
-            refuse(f"the contrasts of {name!r} are {used}, not R's default")
+def term_inputs(terms: RValue, xlevels: RValue) -> dict[str, Input]:
+    """From what `terms` recorded of a formula's variables, which are columns or calls on them."""
+    recorded, inside, named = terms.attr("dataClasses"), {}, {}
+    known = {squeezed_name(name): levels.texts() for name, levels in xlevels.items()}
+    variables = list(terms.attr("variables"))[1:]
+    described = zip(variables, recorded.names, recorded.texts(), strict=False)
+    for variable, label, data_class in list(described)[terms.attr("response").scalar(0) :]:
+        levels = known.get(squeezed_name(label), ())
+        if variable.kind == "symbol":
+            named[variable.data] = Input(_DATA_CLASSES.get(data_class, data_class), levels)
+        else:
+            inside |= _inputs_of_call(variable, levels)
+    return {name: found for name, found in inside.items() if name not in named} | named
 
 
-def _terms(formula: Formula, schema: Schema, facts: Facts) -> Terms:
-    position = {str(name): j for j, name in enumerate(schema.names)}
-    recorded = {_bare(variable["code"]): variable for variable in facts["variables"]}
-    variables = []
-    for node in formula.variables:
-        own = {name: position[name] for name in columns_read(node, position)}
-        columns = {name: schema.columns[j] for name, j in own.items()}
-        learned = _learned(node, recorded.get(_bare(deparse(node)), {}))
-        variables.append(Variable(node, own, columns, learned))
-    # Everything has been learned, so a row without values is enough to lay out the columns.
-    blank = np.full((1, len(position)), np.nan)
-    terms = fit_terms(variables, formula.terms, blank, intercept=formula.intercept)
-    polynomials = {len(matrix): matrix for matrix in facts["polynomials"]}
-    blocks = (_with_polynomials(block, polynomials) for block in terms.blocks)
-    return replace(terms, blocks=tuple(blocks))
+def with_own_levels(inputs: Mapping[str, Input], own: Mapping[str, Input]) -> dict[str, Input]:
+    """A learner's own levels may leave out those that no training row had."""
+    levels = {squeezed_name(name): found.levels for name, found in own.items()}
+    return {
+        name: found._replace(levels=levels.get(squeezed_name(name)) or found.levels)
+        for name, found in inputs.items()
+    }
 
 
-def _with_polynomials(block: TermBlock, polynomials: dict[int, Any]) -> TermBlock:
-    """Contrasts that should be equal differ in their last bits, and R's trees split on that."""
-    if block.contrasts is None:
-        return block
-    return block._replace(contrasts=polynomials.get(len(block.contrasts), block.contrasts))
+def plain_frame(columns: Mapping[str, RValue]) -> pd.DataFrame:
+    """The columns as R's learners see them, to which dates are numbers."""
+    plain = {}
+    for name, values in columns.items():
+        if values.kind in (*NUMERIC_KINDS, "character") and np.prod(values.shape[1:]) == 1:
+            bare = values if values.inherits("factor") else RValue(values.kind, values.data)
+            plain[name] = as_series(bare)
+    return pd.DataFrame(plain)
 
 
-def _learned(node: Node, recorded: Facts) -> dict[int, Any]:
-    """What R remembers of the training rows, which is only ever about the outermost call."""
-    calls = [part for part in node.walk() if part.kind == "call" and FUNCTIONS[part.text].learns]
-    remembered = None if node.kind == "name" else _remembered(node, recorded)
-    for part in calls:
-        if not _is_fixed(part) and (part is not node or remembered is None):
-            refuse(
-                f"R computes {deparse(part)} in its formula afresh from whichever rows it is "
-                "asked to predict. Make that term a column of the data"
-            )
-    earlier = sum(part.text == "cut" for part in calls)
-    return {} if remembered is None else {earlier: remembered}
+def _input(values: RValue, rows: RValue) -> Input:
+    if np.prod(values.shape[1:]) != 1:
+        return Input("matrix")
+    if values.inherits("factor"):
+        kind = "ordered" if values.inherits("ordered") else "factor"
+        return Input(kind, values.attr("levels").texts())
+    if values.kind == "character":
+        return Input("character", sorted(set(rows.texts()) - {None}, key=collation_key))
+    return Input("number" if values.kind in ("integer", "double") else values.kind)
 
 
-def _remembered(node: Node, recorded: Facts) -> Any:
-    function = node.text if node.kind == "call" else ""
-    if function == "poly" and "poly" in recorded:
-        return [(one["alpha"], one["norm2"][1:]) for one in recorded["poly"]]
-    if function == "scale" and "scale" in recorded:
-        return recorded["scale"].get("center", 0.0), recorded["scale"].get("scale", 1.0)
-    if function == "cut" or "labels" in node.labels or not recorded.get("levels"):
-        return None
-    return tuple(recorded["levels"])
-
-
-def _is_fixed(call: Node) -> bool:
-    """Whether a function that can learn from the rows has been told all that it needs."""
-    named = dict(zip(call.labels, call.parts, strict=True))
-    unnamed = [part for label, part in zip(call.labels, call.parts, strict=True) if not label]
-    second = unnamed[1] if len(unnamed) > 1 else None
-    if call.text == "cut":
-        breaks = named.get("breaks", second)
-        return breaks is not None and breaks.kind != "number"
-    if call.text == "poly":
-        return "raw" in named and named["raw"].text in ("TRUE", "T")
-    return call.text in _FACTOR_MAKERS and named.get("levels", second) is not None
+def _inputs_of_call(call: RValue, levels: Sequence[str]) -> dict[str, Input]:
+    """R records only a call's result, from which the types of its columns do not always follow."""
+    parts = leaves(call)
+    names = [part.data for part in parts if part.kind == "symbol"]
+    if function_of(call) in FACTOR_MAKERS and len(call) == 2 and call[1].kind == "symbol":
+        are_numbers = pd.to_numeric(pd.Series(levels), errors="coerce").notna().all()
+        return {names[0]: Input() if are_numbers else Input("factor", levels)}
+    takes_text = function_of(call).startswith(("as.", "interaction", "droplevels"))
+    is_unknown = takes_text or any(part.kind == "character" for part in parts)
+    return dict.fromkeys(names, Input(_UNKNOWN) if is_unknown else Input())

@@ -1,55 +1,77 @@
-"""`from_r`: models, lists and stacks."""
+"""`from_r`: from a file or a live object to the importer of its kind."""
 
+import functools
 import os
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
+from typing import Any, NamedTuple
 
 from pyensemble.core.aliases import TableLike
-from pyensemble.core.arrays import IntArray
-from pyensemble.core.errors import ArgumentError, DataError, StorageError, listing, warn
-from pyensemble.data.names import unique_names
-from pyensemble.data.outcome import Outcome
-from pyensemble.data.schema import Schema, as_frame
+from pyensemble.core.arguments import flag
+from pyensemble.core.errors import ArgumentError, did_you_mean, listing
+from pyensemble.data.schema import as_frame
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
-from pyensemble.ensemble.z_matrix import lay_out
+from pyensemble.model.direct_fit import DirectFit
 from pyensemble.model.train import Train
 from r_compat.frames import from_r_frame
-from r_compat.importing.checking import Checker, thinned
-from r_compat.importing.reading import ask, part
-from r_compat.importing.trains import Imported, import_train
-from r_compat.session import RError, RObject, call, r, require_packages
+from r_compat.importing.bare import bare_importer, import_bare
+from r_compat.importing.checking import Checker
+from r_compat.importing.lists import gathered_train, import_list, is_list_of_models
+from r_compat.importing.live_r import Original, is_live, loaded_by_r, value_of
+from r_compat.importing.methods.table import bare_importers
+from r_compat.importing.refusals import Blockers, UnsupportedError
+from r_compat.importing.stacks import import_stack
+from r_compat.importing.trains import method_of
+from r_compat.rds.files import MAX_BYTES, read_file
+from r_compat.rds.values import RValue
+from r_compat.session import RError, RObject, r
 
-_META = "the meta-learner"
+
+class Kind(NamedTuple):
+    """A kind of R object. `read` raises `UnsupportedError` with all that bars it."""
+
+    name: str
+    matches: Callable[[RValue], bool]
+    read: Callable[[RValue, Original, Checker], Any]
 
 
 def from_r(
-    source: str | os.PathLike[str] | RObject, *, newdata: TableLike | None = None
+    source: str | os.PathLike[str] | RObject,
+    *,
+    name: str | None = None,
+    newdata: TableLike | None = None,
+    compare_with_r: bool | None = None,
+    max_bytes: int = MAX_BYTES,
 ) -> Train | CaretList | CaretStack:
     """Turn a model that was fitted in R into one that predicts, restacks and saves without R.
 
-    R's fitted parameters are copied; nothing is refitted. The methods covered are rf, gbm, rpart,
-    glm, lm, glmnet, knn, lda, svmRadial, nnet and caretEnsemble's greedy combiner. Any other, and
-    any option whose predictions cannot be reproduced, is refused by name.
+    R's fitted parameters are copied; nothing is refitted, and R is not needed. Whatever cannot be
+    reproduced is refused by name. The result's `import_report` says how it was checked.
 
-    R opens the file, and an .rds file can run code, so import only files that you trust.
+    Reading a file evaluates nothing in it. But where R is installed, the import is also compared
+    with R's predictions, and for that **R loads the file and runs the code stored in it**. For a
+    file that you do not trust, pass `compare_with_r=False`.
 
     Parameters
     ----------
     source : path or rpy2 object
-        A `train`, `caretList`, `caretStack` or `caretEnsemble`, live or saved by `saveRDS`.
+        A `train`, `caretList`, `caretStack` or `caretEnsemble`, or a bare model such as an `lm`;
+        live, or in an .rds or .RData file.
+    name : str, optional
+        Which object of an .RData file, if it holds several models.
     newdata : DataFrame, optional
         Rows on which the import must agree with R's predictions to within 1e-8. By default, the
-        training rows; `caretList` discards those unless `trim = FALSE`, and then a warning says
-        that nothing was checked.
+        training rows, if the object has kept them.
+    compare_with_r : bool, optional
+        By default, R is asked if it is installed. True insists on it, and False never starts it.
+    max_bytes : int
+        A file whose contents would take more memory than this, 2 GiB by default, is refused.
 
     Returns
     -------
     Train, CaretList or CaretStack
+        For a bare model, the kind of `Train` that `pyensemble.fit` returns.
 
     Examples
     --------
@@ -59,165 +81,103 @@ def from_r(
     >>> from_r(fitted).predict(pd.DataFrame({"wt": [3.0]})).round(2).tolist()
     [21.25]
     """
-    require_packages("caret")
-    r_object = _opened(source)
-    if isinstance(newdata, r().rinterface.Sexp):
-        newdata = from_r_frame(newdata)
-    checker = Checker(None if newdata is None else as_frame(newdata, "newdata"))
-    facts = ask("describe_object", r_object)
-    result: Train | CaretList | CaretStack
-    if facts["kind"] == "train":
-        result = import_train(r_object, None).model
-        checker.check(repr(result.method), result, r_object, checker.rows_for([result], []))
-    elif facts["kind"] == "list":
-        result = _import_list(r_object, checker)
-    elif facts["kind"] == "stack":
-        result = _import_stack(r_object, facts["excluded"], checker)
-    else:
-        raise _unknown_class("from_r's source", facts["kind"], "train, caretList or caretStack")
+    value, original = _opened(source, name, max_bytes)
+    kind = _kind_of(value)
+    if kind is None:
+        known = ", ".join([*(kind.name for kind in KINDS[:-1]), *bare_importers()])
+        found = next(iter(value.classes), value.kind)
+        raise ArgumentError(
+            f"from_r's source is of R's class {found!r}, but must be one of {known}."
+        )
+    newdata = from_r_frame(newdata) if is_live(newdata) else newdata
+    rows = None if newdata is None else as_frame(newdata, "newdata")
+    checker = Checker(rows, _why_without_r(compare_with_r))
+    try:
+        result: Train | CaretList | CaretStack = kind.read(value, original, checker)
+    except UnsupportedError as error:
+        reasons = "".join(f"\n- {reason}." for reason in error.args)
+        raise ArgumentError(f"Cannot import this {kind.name}:{reasons}") from None
     checker.warn_of_unchecked()
     return result
 
 
-def _opened(source: Any) -> Any:
-    if isinstance(source, r().rinterface.Sexp):
-        return source
-    if not isinstance(source, str | os.PathLike):
+def _opened(source: Any, name: str | None, max_bytes: int) -> tuple[RValue, Original]:
+    if not (is_live(source) or isinstance(source, str | os.PathLike)):
         raise ArgumentError(
-            f"from_r takes the path of an .rds file or an R object, not a {type(source).__name__}."
+            "from_r takes the path of an .rds or .RData file, or an R object, not a "
+            f"{type(source).__name__}."
         )
-    path = Path(source).expanduser().resolve()
-    if not path.is_file():
-        raise StorageError(f"There is no file {str(source)!r}.")
-    try:
-        return call("readRDS", str(path))
-    except RError as error:
-        raise StorageError(
-            f"R cannot read {str(source)!r}. Write the model with saveRDS(model, path), not with "
-            f"save(). {error}"
-        ) from None
-
-
-def _unknown_class(what: str, found: str, expected: str) -> ArgumentError:
-    return ArgumentError(f"{what} is of R's class {found!r}, but must be a {expected}.")
-
-
-def _import_list(r_list: Any, checker: Checker) -> CaretList:
-    facts = ask("describe_object", r_list)
-    if facts["kind"] != "list":
-        raise _unknown_class("The stack's list of models", facts["kind"], "caretList")
-    r_models = [part(r_list, position) for position in range(facts["length"])]
-    given = facts["names"] or [""] * len(r_models)
-    for name, r_model in zip(given, r_models, strict=True):
-        if (kind := ask("describe_object", r_model)["kind"]) != "train":
-            raise _unknown_class(f"The member {name!r}", kind, "train")
-    names = unique_names(n or ask("method_of", m) for n, m in zip(given, r_models, strict=True))
-    members = [import_train(m, repr(name)) for name, m in zip(names, r_models, strict=True)]
-    models = _with_pooled_outcomes(members)
-    for name, model, r_model in zip(names, models, r_models, strict=True):
-        checker.check(repr(name), model, r_model, checker.rows_for([model], models))
-    return CaretList(dict(zip(names, models, strict=True)))
-
-
-def _with_pooled_outcomes(members: list[Imported]) -> list[Train]:
-    """Fill the gaps in each member's outcome from another that agrees wherever both are known."""
-    models = []
-    for member in members:
-        for other in members:
-            filled = _with_outcome(member, other.model.dataset.outcome)
-            member = member._replace(model=filled or member.model)
-        models.append(member.model)
-    return models
-
-
-def _with_outcome(imported: Imported, full: Outcome) -> Train | None:
-    """The model with what `full` adds to its outcome; None if that is of other rows."""
-    model, n_rows = imported.model, len(full.values)
-    own, count = model.dataset.outcome, len(model.dataset)
-    if own.classes != full.classes or count > n_rows or (count < n_rows and imported.is_counted):
-        return None
-    if not np.array_equal(*(one.values[:count][_both_known(own, full)] for one in (own, full))):
-        return None
-    values = full.values.copy()
-    values[:count][_known(own)] = own.values[_known(own)]
-    weights = model.dataset.weights
-    dataset = replace(
-        model.dataset,
-        index=pd.RangeIndex(n_rows),
-        outcome=Outcome(values, own.classes),
-        x=model.dataset.x if count == n_rows else None,
-        weights=None if weights is None else np.append(weights, [np.nan] * (n_rows - count)),
+    value, is_workspace = (
+        (value_of(source), False) if is_live(source) else read_file(source, max_bytes)
     )
-    return replace(model, dataset=dataset, folds=replace(model.folds, n_rows=n_rows))
-
-
-def _known(outcome: Outcome) -> Any:
-    return outcome.values >= 0 if outcome.classes else ~np.isnan(outcome.values)
-
-
-def _both_known(shorter: Outcome, longer: Outcome) -> Any:
-    return _known(shorter) & _known(longer)[: len(shorter.values)]
-
-
-def _import_stack(r_stack: Any, excluded: float | None, checker: Checker) -> CaretStack:
-    require_packages("caretEnsemble")
-    models = _import_list(part(r_stack, "models"), checker)
-    excluded = _excluded_class(excluded, models)
-    r_meta = part(r_stack, "ens_model")
-    imported = import_train(r_meta, _META)
-    meta, names = imported.model, lay_out(models, excluded).names
-    r_names = meta.features.schema.names
-    if len(names) != len(r_names) or meta.features.terms:
+    if is_workspace:
+        name = _chosen(dict(value.items()), name, repr(str(source)))
+        value = value[name]
+    elif name is not None:
         raise ArgumentError(
-            f"Cannot import this stack: its meta-learner reads {listing(r_names)}, but its "
-            f"members give {listing(names)}."
+            "name= is for .RData files. This source holds one object, so leave it out."
         )
-    rows, held_out = checker.rows_for(list(models.values()), []), _held_out_z(models, excluded)
-    z = held_out if held_out is not None else meta.dataset.frame()
-    if z is None and rows is not None:
-        z = models.predict(rows, excluded_class_id=excluded, rng=0)
-    checker.check(_META, meta, r_meta, None if z is None else thinned(z).set_axis(r_names, axis=1))
-    on_z = None if held_out is None else _on_rows(imported, models, held_out.index.to_numpy())
-    stack = CaretStack(models, _renamed(on_z or meta, names), excluded, on_new_data=on_z is None)
-    checker.check("the stack as a whole", stack, r_stack, rows)
-    return stack
+    if is_live(source):
+        return value, Original(lambda: source)
+    path = Path(source).expanduser().resolve()
+    return value, Original(functools.cache(lambda: loaded_by_r(path, name)))
 
 
-def _excluded_class(recorded: float | None, models: CaretList) -> int:
-    classes = list(dict.fromkeys(model.levels for model in models.values() if model.levels))
-    if len({frozenset(levels) for levels in classes}) < len(classes):
+def _chosen(objects: dict[str, RValue], name: str | None, file: str) -> str:
+    models = [key for key, value in objects.items() if _kind_of(value)]
+    if name is not None and name not in objects:
         raise ArgumentError(
-            "Cannot import this stack: its members list the same classes in different orders. "
-            "Import the list of models, and stack it again with caret_stack."
+            f"{file} holds no {name!r}.{did_you_mean(name, objects)} It has "
+            f"{listing(models or objects, 30)}."
         )
-    if recorded is None and classes:
-        warn(
-            "This stack is from before caretEnsemble 4.0. Like today's R, the import feeds its "
-            "meta-learner the second class, though it may have been fitted to the first. Stack "
-            "its .models again."
+    if name is None and not models:
+        held = ", ".join(f"{key!r} {value!r}" for key, value in list(objects.items())[:30])
+        raise ArgumentError(f"{file} holds no model that from_r knows, only: {held or 'nothing'}.")
+    if name is None and len(models) > 1:
+        raise ArgumentError(
+            f"{file} holds several models: {listing(models, 30)}. Choose with name=."
         )
-    excluded = 1 if recorded is None else int(recorded)
-    # R leaves out nothing where there is no such class.
-    return 0 if classes and all(excluded > len(levels) for levels in classes) else excluded
+    return models[0] if name is None else name
 
 
-def _held_out_z(models: CaretList, excluded: int) -> pd.DataFrame | None:
+def _why_without_r(compare_with_r: bool | None) -> str | None:
+    if compare_with_r is not None and not flag("compare_with_r", compare_with_r):
+        return "compare_with_r is False"
     try:
-        return models.predict(excluded_class_id=excluded)
-    except DataError:  # The members were not resampled, or not on the same rows.
-        return None
+        r()
+    except (ImportError, RError):
+        if compare_with_r:
+            raise
+        return "R is not available"
+    return None
 
 
-def _on_rows(meta: Imported, models: CaretList, rows: IntArray) -> Train | None:
-    """The meta-learner labelled by the members' rows, unless it was fitted to other data."""
-    outcome = models[0].dataset.outcome
-    model = _with_outcome(meta, Outcome(outcome.values[rows], outcome.classes))
-    return model and replace(model, dataset=replace(model.dataset, index=pd.Index(rows)))
+def _kind_of(value: RValue) -> Kind | None:
+    return next((kind for kind in KINDS if kind.matches(value)), None)
 
 
-def _renamed(meta: Train, names: Any) -> Train:
-    """The meta-learner reading Z under our column names, where R spells them otherwise."""
-    pairs = zip(meta.features.schema.columns, names, strict=True)
-    schema = Schema(tuple(replace(column, name=name) for column, name in pairs))
-    features, dataset = replace(meta.features, schema=schema), replace(meta.dataset, schema=schema)
-    return replace(meta, features=features, dataset=dataset)
+def _import_single(value: RValue, original: Original, checker: Checker) -> Train:
+    blockers = Blockers()
+    imported = gathered_train("the model", value, checker, blockers)
+    blockers.refuse_if_any()
+    assert imported is not None
+    rows = checker.rows_for([imported.model], [])
+    return checker.checked(repr(method_of(value)), imported.model, original, rows)
+
+
+def _import_without_caret(value: RValue, original: Original, checker: Checker) -> DirectFit:
+    importer, blockers = bare_importer(value), Blockers()
+    assert importer is not None and importer.bare is not None
+    with blockers.gathering(f"the {importer.bare.function} fit"):
+        model = import_bare(value, importer, checker.polynomials)
+    blockers.refuse_if_any()
+    options = importer.bare.called(value).prediction
+    return checker.checked_bare(model, original, importer.bare.package, options)
+
+
+KINDS = (
+    Kind("train", lambda value: value.inherits("train"), _import_single),
+    Kind("caretList", is_list_of_models, import_list),
+    Kind("caretStack", lambda value: value.inherits("caretStack", "caretEnsemble"), import_stack),
+    Kind("model", lambda value: bare_importer(value) is not None, _import_without_caret),
+)

@@ -1,167 +1,202 @@
-"""One of caret's `train` objects as a `Train`."""
+"""One of caret's `train` objects, of any age, as a `Train`."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from pyensemble.core.arrays import FloatArray
-from pyensemble.core.errors import ArgumentError, DataError, listing
-from pyensemble.data.dataset import Dataset
+from pyensemble.core.errors import listing
 from pyensemble.data.design import task_of
 from pyensemble.data.features import Features
-from pyensemble.data.outcome import Outcome
-from pyensemble.methods.record import Method
-from pyensemble.methods.registry import built_in_method
+from pyensemble.data.schema import Schema
+from pyensemble.methods.record import Context, Method, Wanted
+from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD, built_in_method
 from pyensemble.model.fit import Adapter, Fit
 from pyensemble.model.train import Train
-from r_compat.importing import history, learners, trees
-from r_compat.importing.inputs import import_features, require_same_names
-from r_compat.importing.learners import Setting
-from r_compat.importing.preprocessing import import_preprocessing, step_names
-from r_compat.importing.reading import Facts, UnsupportedError, ask, integers, refuse
+from pyensemble.rng import as_stream
+from r_compat.importing import formulas, history, inputs, preprocessing
+from r_compat.importing.evidence import stored_checks
+from r_compat.importing.formulas import Polynomials
+from r_compat.importing.methods.record import Importer, Kept, Setting
+from r_compat.importing.methods.table import importers, reasons_not_imported
+from r_compat.importing.refusals import Blockers, refuse, require_sound
+from r_compat.importing.score_tables import read_tuning
+from r_compat.importing.training_rows import pieced_dataset
+from r_compat.rds.values import RValue
 
-IMPORTERS: dict[str, Callable[[Facts, Setting], Any]] = {
-    "rf": trees.import_rf,
-    "gbm": trees.import_gbm,
-    "rpart": trees.import_rpart,
-    "glm": learners.import_glm,
-    "lm": learners.import_lm,
-    "glmnet": learners.import_glmnet,
-    "knn": learners.import_knn,
-    "lda": learners.import_lda,
-    "svmRadial": learners.import_svm,
-    "nnet": learners.import_nnet,
-    "greedy": learners.import_greedy,
-}
-# Given a data frame, these turn all of it into a matrix, which one factor makes a matrix of text.
-_NEED_NUMBERS = ("glmnet", "knn", "lda", "svmRadial", "greedy")
-_REFUSED_ARGUMENTS = ("offset", "use.all", "l")
+_RETRAIN = "Train it again with pyensemble, where r_compat.r_method() offers any of caret's methods"
 
 
 class Imported(NamedTuple):
-    """A model, and whether R's object told how many training rows there were."""
+    """A model, whether R's object told how many training rows there were, and what it kept."""
 
     model: Train
     is_counted: bool
+    kept: Kept = Kept()
 
 
-def import_train(r_model: Any, name: str | None) -> Imported:
-    """`name` is that of a member or a meta-learner, for messages."""
-    method = ask("method_of", r_model)
-    try:
-        if method not in IMPORTERS:
-            refuse(
-                f"from_r covers only {listing(IMPORTERS, 20)}. Train it again with pyensemble, "
-                "where r_compat.r_method() offers any of caret's methods"
-            )
-        return _assembled(r_model, built_in_method(method))
-    except UnsupportedError as reason:
-        subject = f"{name}, a model" if name else "this model"
-        raise ArgumentError(f"Cannot import {subject} of method {method!r}: {reason}.") from None
+def method_of(model: RValue) -> str:
+    if model["finalModel"].inherits("greedyMSE"):
+        return ENSEMBLE_METHOD
+    return str(model["method"].scalar(""))
 
 
-def _assembled(r_model: Any, method: Method) -> Imported:
-    facts = ask("describe_train", r_model)
-    _refuse_options(facts)
-    tuning, control = facts["tuning"], facts["control"]
-    classes = facts["classes"] and tuple(facts["classes"])
-    features = import_features(facts)
-    adapter = _adapter(facts, features, method)
-    grid, best = history.import_grid(tuning, method), int(tuning["best"])
-    fitted = ask("describe_learner", r_model)
-    setting = Setting(adapter.learner_columns(features.columns), classes, grid[best])
-    learner = IMPORTERS[method.name](fitted, setting)
-    dataset, is_counted = _dataset(facts, fitted, features)
+def import_train(model: RValue, polynomials: Polynomials) -> Imported:
+    name, fit = method_of(model), model["finalModel"]
+    importer = _importer(model, name, polynomials)
+    method, classes = built_in_method(name), _classes(model)
+    features = _features(model, importer, polynomials)
+    adapter = _adapter(model, features, method, importer, len(classes or ()))
+    tuning, control = read_tuning(model, method, importer, classes), model["control"]
+    setting = Setting(adapter.learner_columns(features.columns), classes, tuning.grid[tuning.best])
+    learner, kept = importer.learner(fit, setting), importer.kept(fit, setting)
+    dataset, is_counted = pieced_dataset(model, features, classes, tuning.held_out, kept)
     folds = history.import_folds(control, tuning, len(dataset))
     seeds, final_seed = history.import_seeds(control, folds)
-    model = Train(
+    made = Train(
         model_info=method,
         arguments={},
-        control=history.import_control(control, folds, tuning["metrics"], task_of(classes or None)),
-        metric=tuning["metric"],
-        maximize=tuning["maximize"],
+        control=history.import_control(control, folds, tuning.metrics, task_of(classes)),
+        metric=model["metric"].scalar(),
+        maximize=model["maximize"].scalar(),
         dataset=dataset,
         features=features,
         folds=folds,
-        grid=grid,
+        grid=tuning.grid,
         seeds=seeds,
         final_seed=final_seed,
         scores=history.import_scores(tuning, folds),
-        best=best,
-        held_out=history.import_held_out(tuning["held_out"], folds, bool(classes)),
+        best=tuning.best,
+        held_out=history.import_held_out(tuning.held_out, folds, bool(classes)),
         fit=Fit(adapter, learner),
-        steps=step_names(facts["preprocessing"]),
+        steps=preprocessing.step_names(model["preProcess"]),
+        bounds=None if classes else _bounds(model),
     )
-    return Imported(model, is_counted)
+    require_working(made, setting)
+    checks = stored_checks(made, fit, importer, kept)
+    return Imported(replace(made, import_checks=tuple(checks)), is_counted, kept)
 
 
-def _refuse_options(facts: Facts) -> None:
-    if facts["control"]["has_bounds"]:
-        refuse("its control has predictionBounds")
-    if given := [name for name in _REFUSED_ARGUMENTS if name in (facts["arguments"] or ())]:
-        refuse(f"it was given the argument {listing(given)}")
+def _importer(model: RValue, name: str, polynomials: Polynomials) -> Importer:
+    """The method's record, unless anything bars the model; then all that does is named."""
+    importer, blockers = importers().get(name), Blockers()
+    if importer is None:
+        reason = reasons_not_imported().get(name) if name in BUILT_IN else None
+        blockers.reasons.append(f"{reason or 'from_r does not cover that method'}. {_RETRAIN}")
+    elif not model["finalModel"]:
+        refuse("it has no finalModel")
+    else:
+        with blockers.gathering():
+            blockers.reasons += importer.blockers(model["finalModel"])
+    if model["recipe"]:
+        blockers.reasons.append("it was trained through a recipe")
+    if "offset" in (*model["dots"].names, *model["finalModel"]["param"].names):
+        blockers.reasons.append("it has an offset")
+    with blockers.gathering():
+        blockers.reasons += preprocessing.preprocessing_blockers(model["preProcess"])
+    if blockers.reasons and model["terms"]:
+        with blockers.gathering():
+            _through_formula(model, polynomials)
+    blockers.refuse_if_any()
+    assert importer is not None
+    return importer
 
 
-def _adapter(facts: Facts, features: Features, method: Method) -> Adapter:
-    columns, preprocessing = features.columns, None
-    if facts["preprocessing"]:
-        names = facts["formula"]["names"] if facts["formula"] else [str(c.name) for c in columns]
-        preprocessing = import_preprocessing(facts["preprocessing"], columns, names)
-        columns = preprocessing.columns
-    if facts["learner_names"]:
-        require_same_names(columns, facts["learner_names"], "preparing its predictors")
+def _classes(model: RValue) -> tuple[Hashable, ...] | None:
+    kind, fit = model["modelType"].scalar(), model["finalModel"]
+    if kind == "Regression":
+        return None
+    if kind != "Classification":
+        refuse("it is neither a regression nor a classifier")
+    # Before 2016 the object has no levels of its own.
+    outcome = model["trainingData"][".outcome"].attr("levels")
+    for levels in (model["levels"], fit["obsLevels"], fit["lev"], outcome):
+        if levels.kind == "character" and len(levels) > 1:
+            classes = tuple(levels.texts())
+            require_sound(None not in classes and len(set(classes)) == len(classes), "classes")
+            return classes
+    refuse("it has no record of its classes")
+
+
+def _features(model: RValue, importer: Importer, polynomials: Polynomials) -> Features:
+    if model["terms"]:
+        return _through_formula(model, polynomials)
+    fit, own = model["finalModel"], importer.inputs(model["finalModel"])
+    if found := _table_inputs(model):
+        # Other learners number a factor's levels as the table did, or recode them themselves.
+        found = inputs.with_own_levels(found, own) if _drops_levels(fit) else found
+    else:
+        names = preprocessing.names_before(model["preProcess"], fit["xNames"].texts() or list(own))
+        by_name = {name.strip("`"): one for name, one in own.items()}
+        found = {name: by_name.get(name, inputs.Input()) for name in names}
+    if not found:
+        refuse("it has no record of its columns")
+    schema = Schema(tuple(one.column(name) for name, one in found.items()))
+    ordered = [column.name for column in schema.columns if column.ordered]
+    formulas.require_usual_contrasts(fit["contrasts"], ordered)
+    return Features(schema, len(schema.columns))
+
+
+def _drops_levels(fit: RValue) -> bool:
+    return bool(fit["xlevels"] or fit.attr("xlevels") or fit["mtrees"])
+
+
+def _table_inputs(model: RValue) -> dict[str, inputs.Input]:
+    """caret has kept an empty copy of the predictors, `ptype`, since version 6.0-90."""
+    rows = inputs.predictor_columns(model["trainingData"])
+    return inputs.table_inputs(inputs.predictor_columns(model["ptype"]) or rows, rows)
+
+
+def _through_formula(model: RValue, polynomials: Polynomials) -> Features:
+    terms, xlevels = model["terms"], model["xlevels"]
+    recorded = inputs.term_inputs(terms, xlevels)
+    found = inputs.with_own_levels(_table_inputs(model), recorded)
+    found |= {name: one for name, one in recorded.items() if name not in found}
+    formulas.require_usual_contrasts(model["contrasts"], formulas.ordered_variables(terms))
+    features = formulas.coded_features(terms, found, xlevels, polynomials)
+    formulas.require_same_names(features.columns, model["coefnames"].texts(), "its formula")
+    return features
+
+
+def _adapter(
+    model: RValue, features: Features, method: Method, importer: Importer, n_classes: int
+) -> Adapter:
+    columns, steps = features.columns, None
+    if model["preProcess"]:
+        names = model["coefnames"].texts() or [str(column.name) for column in columns]
+        steps = preprocessing.import_preprocessing(model["preProcess"], columns, names)
+        columns = steps.columns
+    if names := model["finalModel"]["xNames"].texts():
+        formulas.require_same_names(columns, names, "preparing its predictors")
     factors = [column.name for column in columns if column.levels and not column.is_logical]
-    if factors and method.name in _NEED_NUMBERS:
+    if factors and importer.needs_numbers:
         refuse(
             f"it was given the factors {listing(factors)} as x, which R's {method.name} misreads "
             "as numbers. Fit it with a formula"
         )
-    n_classes = len(facts["classes"] or ())
-    return Adapter(preprocessing, columns, not method.takes_factors, 0, n_classes)
+    return Adapter(steps, columns, not method.takes_factors, 0, n_classes)
 
 
-def _dataset(facts: Facts, fitted: Facts, features: Features) -> tuple[Dataset, bool]:
-    """The training rows, pieced together from wherever R left traces of them."""
-    held, kept, classes = facts["tuning"]["held_out"], facts["rows"], facts["classes"]
-    n_rows, is_counted = _row_count(facts, fitted)
-    y, weights, x = np.full(n_rows, np.nan), None, None
-    if not facts["control"]["sampling"] and _has_length(fitted["y"], n_rows):
-        y[:] = fitted["y"]
-    if kept and len(kept["x"]) == n_rows:
-        x = _encoded(kept["x"], features)
-        if _has_length(kept["y"], n_rows):
-            y[:] = kept["y"]
-    if held:
-        rows = integers(held["rows"])
-        y[rows] = held["observed"]
-        if held["weights"] is not None:
-            weights = np.full(n_rows, np.nan)
-            weights[rows] = held["weights"]
-    outcome = Outcome(integers(y), tuple(classes)) if classes else Outcome(y, None)
-    name = facts["formula"]["left"].strip("`") if facts["formula"] else None
-    index = pd.RangeIndex(n_rows)
-    return Dataset(index, outcome, features.schema, x, weights, None, name), is_counted
-
-
-def _row_count(facts: Facts, fitted: Facts) -> tuple[int, bool]:
-    control, held = facts["control"], facts["tuning"]["held_out"]
-    named = [*control["index"], *control["index_out"], *([held["rows"] + 1] if held else [])]
-    least = int(max((rows.max() for rows in named if len(rows)), default=0))
-    if control["sampling"]:  # The learner saw other rows than the resamples count.
-        count = len(facts["rows"]["x"]) if facts["rows"] else None
-    else:
-        count = fitted.get("n") or (None if fitted["y"] is None else len(fitted["y"]))
-    return max(least, int(count or 0)), count is not None
-
-
-def _has_length(values: FloatArray | None, length: int) -> bool:
-    return values is not None and len(values) == length
-
-
-def _encoded(frame: pd.DataFrame, features: Features) -> FloatArray | None:
-    try:
-        return features.schema.encode(frame, "The training data")
-    except DataError:  # Some of R's trees take infinite values, which we cannot keep.
+def _bounds(model: RValue) -> tuple[float, float] | None:
+    given = model["control"]["predictionBounds"]
+    ends = given.numbers()
+    if given.kind == "logical":
+        ends = np.where(ends == 1, model["yLimits"].numbers(), np.nan) if 1 in ends else ends[:0]
+    if np.isnan(ends).all():
         return None
+    lower, upper = np.where(np.isnan(ends), [-np.inf, np.inf], ends).tolist()
+    return lower, upper
+
+
+def require_working(model: Train, setting: Setting) -> None:
+    """Parts that do not fit each other should show now, and not at the first prediction."""
+    has_shares = bool(setting.classes) and getattr(model.final_model, "prob_model", True)
+    wanted, context = (
+        Wanted(not has_shares, has_shares),
+        Context(as_stream(0), {}, has_shares, True),
+    )
+    row = np.zeros((1, len(setting.columns)))
+    (made,) = model.model_info.predict(model.fit.model, row, [setting.tune], wanted, context)
+    expected = (1, len(setting.classes or ())) if has_shares else (1,)
+    require_sound(np.shape(made[has_shares]) == expected, "number of outputs")

@@ -1,6 +1,6 @@
 """The numbers and bytes of a serialised object, in each of R's three formats."""
 
-import codecs
+import re
 import struct
 from typing import IO, Any
 
@@ -12,6 +12,8 @@ from r_compat.rds.values import NA_INTEGER
 # A damaged length must not reserve more memory than the file can fill.
 _BLOCK = 2**24
 _LONGEST_WORD = 128
+_ESCAPE = re.compile(rb"\\(?:([0-7]{1,3})|(.))")
+_CONTROLS = bytes.maketrans(b"abfnrtv", b"\a\b\f\n\r\t\v")
 
 
 class BinaryStream:
@@ -53,10 +55,8 @@ class TextStream:
         return NA_INTEGER if word == b"NA" else int(word)
 
     def text(self, length: int) -> bytes:
-        # A byte takes up to four characters, and C's escape of "?" is not Python's.
-        parts = self._line(4 * length + 2).split(b"\\\\")
-        escaped = b"\\\\".join(part.replace(b"\\?", b"?") for part in parts)
-        return codecs.decode(escaped, "unicode_escape").encode("latin-1")
+        # A byte takes up to four characters.
+        return _ESCAPE.sub(_unescaped, self._line(4 * length + 2))
 
     def array(self, dtype: np.dtype[Any], length: int) -> NDArray[Any]:
         if dtype.kind == "c":
@@ -78,3 +78,7 @@ class TextStream:
         if not line.endswith(b"\n"):
             raise EOFError if len(line) < most else ValueError("a line is too long")
         return line.rstrip(b"\r\n")
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    return bytes([int(escape[1], 8)]) if escape[1] else escape[2].translate(_CONTROLS)

@@ -99,8 +99,8 @@ class Parser:
         self._bytes_left -= n_bytes
         if self._bytes_left < 0:
             raise LimitError(
-                f"it would take more than {self._max_bytes:,} bytes of memory. If it is really that "
-                "large and not damaged, raise max_bytes"
+                f"it would take more than {self._max_bytes:,} bytes of memory. If it is really "
+                "that large and not damaged, raise max_bytes"
             )
 
     def _length(self, bytes_each: int) -> int:
@@ -272,7 +272,8 @@ class Parser:
             return RValue("character", RValue(state[0].kind, state[0].data).texts(), attributes)
         if name.startswith("wrap_"):
             return RValue(state[0].kind, state[0].data, attributes)
-        raise LimitError(f"it has a vector that only R's package {package[:40]!r} can unpack")
+        # Only its own package knows what the state means.
+        return RValue(f"ALTREP {package}::{name}", {"state": state}, attributes)
 
 
 def _by_name(pairs: RValue) -> dict[str, RValue]:

@@ -59,6 +59,36 @@ specs <- function(y, only = NULL) {
   if (is.null(only)) all else all[intersect(only, names(all))]
 }
 
+# Methods that `specs` leaves out, so that stacks of all its methods stay small.
+further_specs <- function(y) {
+  spec <- function(method, grid = NULL, ...) caretModelSpec(method = method, tuneGrid = grid, ...)
+  is_class <- is.factor(y)
+  network <- function(method, ...) {
+    spec(method, data.frame(size = 2, decay = 0.1, ...), trace = FALSE, linout = !is_class)
+  }
+  for_any <- list(
+    parRF = spec("parRF", data.frame(mtry = 2), ntree = 5),
+    rpart2 = spec("rpart2", data.frame(maxdepth = 3)),
+    treebag = spec("treebag", nbagg = 4),
+    null = spec("null"),
+    pls = spec("pls", data.frame(ncomp = 2)),
+    svmLinear = spec("svmLinear", data.frame(C = 0.5)),
+    svmPoly = spec("svmPoly", data.frame(degree = 2, scale = 0.1, C = 1)),
+    svmRadialCost = spec("svmRadialCost", data.frame(C = 1)),
+    svmRadialSigma = spec("svmRadialSigma", data.frame(sigma = 0.1, C = 1)),
+    avNNet = c(network("avNNet", bag = TRUE), repeats = 2),
+    pcaNNet = network("pcaNNet")
+  )
+  c(for_any, if (!is_class) list(nnls = spec("nnls")) else {
+    list(
+      qda = spec("qda"),
+      multinom = spec("multinom", data.frame(decay = 0.1), trace = FALSE),
+      nb = spec("nb", data.frame(fL = 1, usekernel = TRUE, adjust = 1)),
+      naive_bayes = spec("naive_bayes", data.frame(laplace = 1, usekernel = TRUE, adjust = 1))
+    )
+  })
+}
+
 every_method <- function(outcome, ...) {
   y <- d[[outcome]]
   caretList(on_all(outcome), data = d, trControl = cv(y), tuneList = specs(y), ...)
@@ -81,7 +111,7 @@ predicted <- function(object, rows) {
 
 # One model without resampling. `...` adds to, or replaces, the method's usual arguments.
 single <- function(method, x, y, ..., trControl = once(y)) {
-  arguments <- modifyList(specs(y)[[method]], list(...))
+  arguments <- modifyList(c(specs(y), further_specs(y))[[method]], list(...))
   do.call(train, c(list(x, y, trControl = trControl), arguments))
 }
 

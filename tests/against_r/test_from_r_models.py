@@ -18,6 +18,7 @@ def assert_imports(code, rows="new"):
     "formula",
     [
         "log(y) ~ poly(a, 3) * f + scale(b) + factor(i) + o:c",
+        "y ~ splines::ns(a, 3) + splines::bs(b, 4, degree = 2) + I(-c^2) + I(c - (a - b))",
         "I(y / b) ~ . - two - three - five - s",
         'y ~ poly(a, b, degree = 2) + cut(c, c(0, 1, 2, 99)) + ifelse(b > 2, "x", "y") - 1',
         'y ~ poly(a, 2, raw = TRUE) + ordered(i) + scale(b, scale = FALSE) + relevel(f, "m")',
@@ -75,6 +76,8 @@ def test_single_principal_component():
         '"svmRadial", d[numeric], d$y, scaled = c(TRUE, FALSE, TRUE, FALSE), type = "nu-svr"',
         '"nnet", d[numeric], d$three, skip = TRUE',
         '"nnet", d[numeric], d$y / 9, linout = FALSE',
+        '"lm", d[numeric], d$y, trControl = once(0, predictionBounds = c(TRUE, TRUE))',
+        '"nnls", d[numeric], d$y',
         '"lda", d[numeric], d$three, prior = c(0.8, 0.1, 0.1)',
     ],
 )
@@ -125,20 +128,18 @@ def test_odd_names(code):
 @pytest.mark.parametrize(
     ("code", "named"),
     [
-        ('by_formula(two ~ a + b, "qda")', "'qda'"),
+        ('by_formula(y ~ a + b, "ppr")', "'ppr'"),
         ("by_formula(y ~ a + offset(b))", "offset"),
         ("by_formula(y ~ I(a - mean(a)))", r"mean\(a\)"),
         ("by_formula(y ~ cut(a, 3))", r"cut\(a, 3\)"),
-        ("by_formula(y ~ splines::ns(a, 2))", "splines::ns"),
+        ("by_formula(y ~ MASS::con2tr(list(x = a, y = 1, z = a))$x)", "MASS::con2tr"),
         ("by_formula(y ~ besselJ(b, 1))", "besselJ"),
         ('by_formula(y ~ f, contrasts = list(f = "contr.sum"))', "contr.sum"),
         ('by_formula(y ~ a + b, preProcess = "expoTrans")', "expoTrans"),
-        ('single("lm", d[numeric], d$y, trControl = once(0, predictionBounds = c(0, NA)))', "Bou"),
         ('single("lm", d[mixed], d$y, tuneGrid = data.frame(intercept = FALSE))', "10 columns"),
         ('single("glm", d[numeric], d$y, offset = d$b)', "offset"),
         ('single("glm", d[numeric], d$y, family = quasi())', "quasi"),
-        ('single("gbm", d[numeric], d$i, distribution = "poisson")', "poisson"),
-        ('single("glmnet", d[numeric], d$i, family = "poisson")', "poisson"),
+        ('single("glmnet", d[numeric], d$i, family = poisson())', "family object"),
         ('single("glmnet", d[mixed], d$y)', "factors 'f', 'o'"),
         ('single("rf", d[numeric], d$y, corr.bias = TRUE)', "corr.bias"),
         ('single("rf", d[numeric], d$y, keep.forest = FALSE)', "keep.forest"),
@@ -146,7 +147,7 @@ def test_odd_names(code):
         ('single("knn", d[numeric], d$y, use.all = FALSE)', "use.all"),
         ('single("rpart", d[numeric], d$y, control = list(usesurrogate = 1))', "usesurrogate"),
         ('single("svmRadial", d[numeric], d$two, type = "spoc-svc", trControl = once(0))', "spoc"),
-        ("lm(y ~ a, d)", "class 'lm'"),
+        ("loess(y ~ a, d)", "class 'loess'"),
     ],
 )
 def test_refused_by_name(code, named):
@@ -157,7 +158,7 @@ def test_refused_by_name(code, named):
 
 def test_refusal_names_the_member():
     fitted = fit_in_r(
-        'list(fine = by_formula(two ~ a, "glm"), curved = by_formula(two ~ a, "qda"))'
+        'list(fine = by_formula(y ~ a, "glm"), curved = by_formula(y ~ a, "ppr"))'
     )
-    with pytest.raises(pe.ArgumentError, match=r"'curved'.*'qda'"):
+    with pytest.raises(pe.ArgumentError, match=r"'curved'.*'ppr'"):
         from_r(fitted)

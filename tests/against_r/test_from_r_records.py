@@ -1,11 +1,13 @@
 """What an import keeps besides its predictions, and how it checks itself."""
 
+from dataclasses import replace
+
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyensemble as pe
 from r_compat import from_r
-from r_compat.importing import trains
+from r_compat.importing.methods.table import importers
 from r_compat.session import call
 from tests.support.r_models import fit_in_r, imported, in_r, r_array, r_frame
 
@@ -94,7 +96,7 @@ def test_model_without_held_out_predictions_cannot_be_stacked():
     assert model.pred is None
     assert model.resample is None
     assert_allclose(model.results["RMSE"], r_array("model$results$RMSE"))
-    with pytest.raises(pe.DataError, match="no held-out predictions"):
+    with pytest.raises(pe.DataError, match="savePredictions"):
         pe.caret_stack([model], method="lm")
 
 
@@ -176,14 +178,14 @@ def test_import_leaves_both_random_streams_alone():
 
 @pytest.fixture
 def slightly_wrong_lm(monkeypatch):
-    right = trains.IMPORTERS["lm"]
+    right = importers()["lm"]
 
     def wrong(fit, setting):
-        learner = right(fit, setting)
+        learner = right.learner(fit, setting)
         learner.intercept_ += 1e-6
         return learner
 
-    monkeypatch.setitem(trains.IMPORTERS, "lm", wrong)
+    monkeypatch.setitem(importers(), "lm", replace(right, learner=wrong))
 
 
 @pytest.mark.usefixtures("slightly_wrong_lm")
@@ -212,11 +214,14 @@ def test_model_whose_prediction_was_altered_in_r():
         from_r(altered)
 
 
-def test_warns_with_the_cause_when_r_cannot_predict():
+def test_reports_the_cause_when_r_cannot_predict():
     fit_in_r("by_formula(y ~ a)")
     broken = in_r("model$modelInfo$predict <- function(...) stop('out of order'); model")
     with pytest.warns(pe.PyensembleWarning, match=r"not checked.*out of order"):
-        from_r(broken)
+        from_r(broken, newdata=r_frame("new"))
+    report = from_r(broken).import_report
+    assert report["status"].tolist() == ["not compared", "match", "consistent"]
+    assert "out of order" in report["detail"][0]
 
 
 def test_newdata_must_have_the_columns():
@@ -228,7 +233,7 @@ def test_sources_that_hold_no_model(tmp_path):
     with pytest.raises(pe.StorageError, match="no file"):
         from_r(tmp_path / "absent.rds")
     call("save", list="pi", file=str(tmp_path / "it's.RData"))
-    with pytest.raises(pe.StorageError, match="saveRDS"):
+    with pytest.raises(pe.ArgumentError, match="holds no model.*'pi'"):
         from_r(tmp_path / "it's.RData")
     with pytest.raises(pe.ArgumentError, match="not a dict"):
         from_r({})

@@ -1,0 +1,1 @@
+"""R's fitted learners as ours: one `Importer` each, in files by family. See `table.py`."""

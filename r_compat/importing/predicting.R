@@ -1,0 +1,54 @@
+# R's own predictions, to check an import against. See live_r.py.
+
+# Environments hold no fitted parameters, and may hold a whole session.
+serialised <- function(object) serialize(object, NULL, xdr = FALSE, refhook = function(scope) "")
+
+loaded <- function(path, name) {
+  if (is.null(name)) return(readRDS(path))
+  scope <- new.env()
+  load(path, scope)
+  scope[[name]]
+}
+
+# Today's caretEnsemble assumes that an old stack left out the first class.
+excluding <- function(stack, class_id) {
+  stack$excluded_class_id <- as.integer(class_id)
+  stack
+}
+
+# The columns that a model was fitted to, if it has a record of them.
+prototype <- function(model) {
+  shape <- if (is.null(model[["ptype"]])) model[["trainingData"]] else model[["ptype"]]
+  if (is.matrix(shape)) shape <- as.data.frame(shape)
+  as.list(shape)[setdiff(names(shape), c(".outcome", ".weights"))]
+}
+
+# The rows with the types that the models were fitted to. A formula such as y ~ . - id still asks
+# for the column that it leaves out, so absent ones are filled in.
+conformed <- function(rows, models) {
+  shapes <- c(do.call(c, unname(lapply(models, prototype))), as.list(rows))
+  shapes <- shapes[!duplicated(names(shapes))]
+  known <- do.call(c, unname(lapply(models, `[[`, "xlevels")))
+  list2DF(Map(function(shape, name) {
+    values <- rows[[name]]
+    if (is.null(values)) values <- rep(c(known[[name]], levels(shape), "1")[1], nrow(rows))
+    if (is.factor(shape)) return(factor(values, levels(shape), ordered = is.ordered(shape)))
+    if (is.character(shape)) return(as.character(values))
+    if (is.logical(shape)) return(as.logical(values))
+    if (is.matrix(shape)) return(as.matrix(values))
+    structure(as.double(values), class = oldClass(shape))
+  }, shapes, names(shapes)), nrow(rows))
+}
+
+r_predictions <- function(object, rows, package, ...) {
+  loadNamespace(package)
+  made <- suppressWarnings(if (inherits(object, "caretStack")) {
+    stats::predict(object, conformed(rows, object$models))
+  } else if (inherits(object, "train")) {
+    stats::predict(object, conformed(rows, list(object)), na.action = stats::na.pass, ...)
+  } else {
+    stats::predict(object, if (inherits(object, "glmnet")) as.matrix(rows) else rows, ...)
+  })
+  if (inherits(made, "ranger.prediction")) made <- made$predictions
+  if (is.data.frame(made)) as.matrix(made) else made
+}
