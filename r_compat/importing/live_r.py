@@ -1,7 +1,7 @@
 """All that an import asks of R, where there is one: a live object's bytes, and its predictions."""
 
-import io
 import sys
+import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ import pandas as pd
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import collected_warnings
 from r_compat.frames import to_r
-from r_compat.rds.files import read_serialised
+from r_compat.rds.files import read_file
 from r_compat.rds.values import RValue
 from r_compat.session import RObject, call, sourced
 
@@ -48,9 +48,10 @@ def is_live(source: object) -> bool:
 
 
 def value_of(live: RObject) -> RValue:
-    with collected_warnings():
-        content = bytes(_ask("serialised", live).memoryview())
-    return read_serialised(io.BytesIO(content), "R's object", 2**62).value
+    with tempfile.TemporaryDirectory() as folder, collected_warnings():
+        path = Path(folder, "object.rds")
+        _ask("save_alone", live, str(path))
+        return read_file(path, sys.maxsize).value  # It fits in memory, for R has it there.
 
 
 def loaded_by_r(path: Path, name: str | None) -> RObject:

@@ -1,7 +1,7 @@
 # R's own predictions, to check an import against. See live_r.py.
 
 # Environments hold no fitted parameters, and may hold a whole session.
-serialised <- function(object) serialize(object, NULL, xdr = FALSE, refhook = function(scope) "")
+save_alone <- function(object, path) saveRDS(object, path, compress = FALSE, refhook = function(e) "")
 
 loaded <- function(path, name) {
   if (is.null(name)) return(readRDS(path))

@@ -47,17 +47,9 @@ def read_file(
     name, located = repr(str(path)), Path(path).expanduser()
     if not located.is_file():
         raise StorageError(f"There is no file {name}.")
-    with located.open("rb") as file:
-        return read_serialised(file, name, max_bytes, encoding)
-
-
-def read_serialised(
-    file: IO[bytes], name: str, max_bytes: int = MAX_BYTES, encoding: str = "utf-8"
-) -> Contents:
-    """`name` is for messages."""
     max_bytes = whole_number("max_bytes", max_bytes)
-    with naming_damage(name):
-        file = _decompressed(file, name)
+    with located.open("rb") as stored, naming_damage(name):
+        file = _decompressed(stored, name)
         line = file.readline(8).rstrip(b"\r\n")
         is_workspace = line[:3] in (b"RDX", b"RDA", b"RDB")
         stream = _stream(file, file.readline(8).rstrip(b"\r\n") if is_workspace else line, name)
