@@ -271,6 +271,19 @@ _OF_TUNING = (
         sign="has no training rows of class",
     ),
     Departure(
+        "rounded_ties",
+        "Candidates whose scores differ only by rounding, as Rsquared does for proportional "
+        "predictions",
+        "The last bits choose",
+        "The last bits choose too, and can choose another",
+    ),
+    Departure(
+        "text_in_grid",
+        "Text in a `tune_grid`",
+        "`expand.grid` ranks it as given and `data.frame` alphabetically, which settles ties",
+        "It ranks as given",
+    ),
+    Departure(
         "out_of_bag_extras",
         '`"oob"` with `save_predictions`, with `"oneSE"`, or for `treebag` without `keep_x`',
         "Error",
@@ -334,6 +347,15 @@ _OF_METHODS = (
         methods=("rlm",),
         sign="being constant or a combination",
     ),
+    _failing(
+        "ranger_mtry",
+        "`ranger` with an `mtry` above the number of predictors",
+        "The fit fails",
+        "All predictors are tried, with a warning",
+        methods=("ranger",),
+        when=lambda model: all(row["mtry"] != 0 for row in model.grid),
+        sign=", the number of predictors; used",
+    ),
     Departure(
         "lasso_inputs",
         "`lasso`, `ridge` and `enet` with one predictor, or with factors in `x`",
@@ -393,6 +415,17 @@ _OF_METHODS = (
         "one_column", "`pcaNNet` or a multiclass `gbm` with a single predictor", "Error", "Fitted"
     ),
     Departure("gbm_logical", "`gbm` with a True/False column in x/y", "Error", "Fitted"),
+    Departure("c50_logical", "C5.0 with a True/False column in x/y", "Error", "Fitted"),
+    Departure(
+        "c50_weights", "C5.0 with case weights, after a formula", "Cannot predict", "Predicted"
+    ),
+    Departure(
+        "pls_optimism",
+        '`pls` with class probabilities under `"optimism_boot"`, after a formula',
+        "Error",
+        "Tuned",
+    ),
+    Departure("rlm_formula", "`rlm` after a formula with interactions or calls", "Error", "Fitted"),
     Departure(
         "pls_one_column",
         "`pls` or `pcr` with a single predictor",
@@ -501,6 +534,12 @@ _OF_DATA = (
         '`"knnImpute"`, a row without any number',
         "Error",
         "Gets the means of the complete rows",
+    ),
+    _followed_warily(
+        "lift_counts",
+        "`lift` of several models",
+        "`events` and `n` are multiplied by the number of models",
+        "They are the true counts",
     ),
     Departure(
         "filter_classes",

@@ -26,6 +26,7 @@ from pyensemble.learners.glm import (
     GLMClassifier,
     GLMRegressor,
     LMRegressor,
+    aic_before_coefficients,
     model_rows,
 )
 from pyensemble.learners.least_squares import least_squares
@@ -39,10 +40,14 @@ _ROUNDING = 1e-9
 
 
 class _Misfit(NamedTuple):
-    """Minus twice a model's log likelihood, up to a constant, and its number of coefficients."""
+    """Minus twice a model's log likelihood, up to a constant, and its number of coefficients.
+
+    `reported` is the value in R's AIC, where that is another: it rounds a binomial's weights.
+    """
 
     value: float
     rank: int
+    reported: float = np.nan
 
 
 _Scorer = Callable[[IntArray], _Misfit]
@@ -222,7 +227,10 @@ class _StepGLM(_Stepwise):
             scored = fisher_scoring(x[:, columns], y, weights, family, maxit, epsilon)
             known = family.has_unit_dispersion
             value = scored.deviance if known else len(y) * np.log(scored.deviance)
-            return _Misfit(value, len(scored.solution.triangle))
+            rank = len(scored.solution.triangle)
+            if family.name != "binomial":
+                return _Misfit(value, rank)
+            return _Misfit(value, rank, aic_before_coefficients(family, y, weights, scored))
 
         return score
 
@@ -299,7 +307,10 @@ def _walk(terms: Terms, scope: Terms, misfit: Callable[[Terms], _Misfit], search
         best = int(np.argmax(criteria <= criteria.min() + _ROUNDING))
         if best == 0:
             break
-        terms = options[best]
+        before, after, terms = misfit(terms), misfit(options[best]), options[best]
+        # R chooses a step by deviance, but makes it the last if the AIC that it reports has risen.
+        if after.reported + search.k * after.rank > before.reported + search.k * before.rank:
+            break
     return terms
 
 

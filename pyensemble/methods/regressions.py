@@ -129,8 +129,7 @@ METHODS = [
             "numerical",
             1e-8,
             note="Constant or collinear columns, which R refuses, are dropped. Formulas with "
-            "calls such as I(x^2), on which caret's rlm fails, work. Under boot632 and "
-            "optimism_boot, R ranks psi alphabetically, so oneSE and tolerance can choose another.",
+            "calls such as I(x^2), on which caret's rlm fails, work.",
         ),
         direct=DirectCall(
             defaults={"intercept": True, "psi": "psi.huber"},

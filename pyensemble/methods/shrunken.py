@@ -28,7 +28,11 @@ from pyensemble.methods.record import (
     most_probable,
 )
 
-_ENET_PARITY = Parity("numerical", 1e-8, note="Constant columns, which R refuses, are dropped.")
+_ENET_PARITY = Parity(
+    "numerical",
+    1e-8,
+    note="Constant columns, which R refuses, are dropped. Nearly collinear columns cost digits.",
+)
 
 
 def _fit(kind: type[Any], design: Design, candidate: Candidate, context: Context) -> Any:

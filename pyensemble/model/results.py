@@ -47,17 +47,19 @@ def grid_columns(grid: Sequence[Candidate]) -> dict[str, Any]:
     return {name: grid_column([candidate[name] for candidate in grid]) for name in grid[0]}
 
 
-def table_order(grid: Sequence[Candidate]) -> list[int]:
+def table_order(grid: Sequence[Candidate], alphabetical: bool = False) -> list[int]:
     """The order of caret's tables: by each parameter in turn."""
-    return sorted_by(list(range(len(grid))), grid, list(grid[0]))
+    return sorted_by(list(range(len(grid))), grid, list(grid[0]), alphabetical)
 
 
-def sorted_by(rows: list[int], grid: Sequence[Candidate], keys: Sequence[str]) -> list[int]:
+def sorted_by(
+    rows: list[int], grid: Sequence[Candidate], keys: Sequence[str], alphabetical: bool = False
+) -> list[int]:
     for key in reversed(keys):
         values = [candidate[key.removeprefix("-")] for candidate in grid]
         if not all(isinstance(value, Real) for value in values):
             # Like the factors of an R grid, other values rank in order of appearance.
             texts = [repr(value) for value in values]
-            values = list(pd.factorize(np.array(texts))[0])
+            values = list(pd.factorize(np.array(texts), sort=alphabetical)[0])
         rows = sorted(rows, key=values.__getitem__, reverse=key.startswith("-"))
     return rows

@@ -9,6 +9,8 @@ from tests.random_workflows.scripts import reproduction
 from tests.random_workflows.verdicts import ANNOUNCED, KINDS
 from tests.random_workflows.workflows import comparable_methods, draw_workflow
 
+_REPORT_EVERY = 50
+
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(
@@ -27,6 +29,8 @@ def main(arguments=None):
     numbers = options.only or range(options.count)
     for number, verdict in verdicts(options.seed, numbers, options.method):
         counts[verdict.kind] += 1
+        if counts.total() % _REPORT_EVERY == 0:
+            print(f"So far: {dict(counts)}", file=sys.stderr, flush=True)
         if verdict.kind == ANNOUNCED:
             causes[verdict.detail] += 1
         if verdict.is_fault:

@@ -21,6 +21,7 @@ _R_REFUSES, _WE_REFUSE = ("only R refuses",), ("only we refuse",)
 _NUMBERS = ("held-out predictions", "held-out labels", "scores", "best tune", "predictions")
 _DRAWS = ("next random number", "random number after predicting")
 _NETWORKS = ("nnet", "avNNet", "pcaNNet", "multinom")
+_C50 = ("C5.0", "C5.0Tree", "C5.0Rules")
 _SVMS = DEPARTURES["svm_pairs"].methods
 
 
@@ -106,6 +107,10 @@ def _has_gaps(workflow):
 
 def _has_contrasts(workflow):
     return bool(workflow.formula) and _has("ordered", workflow)
+
+
+def _has_compound_terms(workflow):
+    return bool(re.search(r"[*(]", workflow.formula or ""))
 
 
 def _has_machines_last_bits(workflow):
@@ -281,7 +286,7 @@ ANNOUNCEMENTS = (
         departure="nb_formula",
         r_says="Not all variable names used in object",
         methods=("nb",),
-        when=lambda w: re.search(r"[*(]", w.formula or ""),
+        when=_has_compound_terms,
     ),
     Announcement(
         "naive Bayes takes a class with one value of a predictor",
@@ -320,7 +325,7 @@ ANNOUNCEMENTS = (
         "corr keeps a single column",
         _R_REFUSES,
         departure="corr_one_column",
-        r_says="findCorrelation.*only one variable given",
+        r_says="only one variable given",
     ),
     Announcement(
         "gbm takes True/False columns",
@@ -332,6 +337,7 @@ ANNOUNCEMENTS = (
     Announcement(
         "ranger's mtry is cut to the number of predictors",
         _R_REFUSES + _NUMBERS,
+        departure="ranger_mtry",
         we_say=r"'ranger': mtry=\d+ lies outside",
         r_says="Error in ranger",
         methods=("ranger",),
@@ -393,6 +399,58 @@ ANNOUNCEMENTS = (
         listed="Where the terms separate the classes",
         we_say="fitted probabilities of 0 or 1|did not converge",
         methods=("earth", "gcvEarth"),
+    ),
+    Announcement(
+        "C5.0 takes True/False columns",
+        _R_REFUSES,
+        departure="c50_logical",
+        r_says="logical",
+        methods=_C50,
+        when=lambda w: not w.formula and _has("flag", w),
+    ),
+    Announcement(
+        "a weighted C5.0 predicts after a formula",
+        _R_REFUSES,
+        departure="c50_weights",
+        r_says="invalid 'length' argument",
+        methods=_C50,
+        when=lambda w: w.weights and w.formula,
+    ),
+    Announcement(
+        "pls gives probabilities for repeated rows",
+        _R_REFUSES,
+        departure="pls_optimism",
+        r_says="duplicate 'row.names'",
+        methods=("pls",),
+        when=lambda w: w.formula and w.control["method"] == "optimism_boot",
+    ),
+    Announcement(
+        "pda pools collinear columns",
+        _R_REFUSES + _NUMBERS,
+        listed="Without a penalty, collinear columns can leave R with no probabilities",
+        r_says=r"lambda=0(\.0*)?(e\+00)? Error in mindist|model. Error in mindist",
+        methods=("pda",),
+    ),
+    Announcement(
+        "rlm takes any term of a formula",
+        _R_REFUSES,
+        departure="rlm_formula",
+        r_says="mf, xvars.*undefined columns selected",
+        methods=("rlm",),
+        when=_has_compound_terms,
+    ),
+    Announcement(
+        "rounding picks between equally good candidates",
+        ("best tune, by rounding",),
+        departure="rounded_ties",
+    ),
+    Announcement(
+        "the lasso loses digits on nearly collinear columns",
+        _NUMBERS,
+        listed="Nearly collinear columns cost digits",
+        largest_gap=1e-5,
+        methods=("lasso", "ridge", "enet"),
+        when=lambda w: _has("large0", w) and _has("twin", w),
     ),
     Announcement(
         "BoxCox meets a value that is not positive",

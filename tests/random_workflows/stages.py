@@ -16,6 +16,7 @@ from tests.random_workflows import scripts
 
 _RERUNS = 4
 _SPREAD_MARGIN = 1.5
+_LAST_BITS = 1e-13
 
 
 class Stages(NamedTuple):
@@ -26,6 +27,7 @@ class Stages(NamedTuple):
     held_out: pd.DataFrame
     results: pd.DataFrame
     best_tune: pd.DataFrame
+    metric: str = ""
 
 
 class Run(NamedTuple):
@@ -84,6 +86,7 @@ def _our_stages(model):
         held_out=held_out,
         results=model.results,
         best_tune=pd.DataFrame([model.best_tune]),
+        metric=model.metric,
     )
 
 
@@ -175,7 +178,7 @@ class _Comparison:
         choice = _unlike(ours.best_tune, theirs.best_tune)
         if self.workflow.is_list and choice:  # Only the best candidate's predictions were kept.
             yield self._close("scores", position, scores, self._tolerance(position))
-            yield Difference("best tune", position, choice)
+            yield self._other_choice(position, choice)
         yield self._at_grade("held-out predictions", position, held_out)
         if not self.workflow.is_list:
             if self._close("", position, held_out, EXACT):
@@ -183,7 +186,20 @@ class _Comparison:
             yield self._close("held-out labels", position, labels, EXACT)
         yield self._close("scores", position, scores, self._tolerance(position))
         if choice:
-            yield Difference("best tune", position, choice)
+            yield self._other_choice(position, choice)
+
+    def _other_choice(self, position, detail):
+        """A tie that is exact on both sides is settled by order, and so is no matter of bits."""
+        sides = [run.models[position] for run in (self.ours, self.theirs)]
+        metric, parameters = self.ours.models[position].metric, list(sides[0].best_tune)
+
+        def score(side, chosen):
+            rows = (side.results.iloc[[k]] for k in range(len(side.results)))
+            return next(r for r in rows if not _unlike(chosen[parameters], r))[metric].item()
+
+        pairs = [[score(side, other.best_tune) for other in sides] for side in sides]
+        by_rounding = 0 < max(abs(one - other) for one, other in pairs) < _LAST_BITS
+        return Difference("best tune, by rounding" if by_rounding else "best tune", position, detail)
 
     def _tolerance(self, position):
         """A stack, and the predictions of a whole list, inherit the members' tolerance."""

@@ -63,7 +63,8 @@ class SpatialSign:
     def apply(self, x: FloatArray) -> FloatArray:
         block = x.take(self.positions, axis=1)
         block /= safe_unit(block, axis=1)[:, None]
-        lengths = np.sqrt(np.nansum(block**2, axis=1, keepdims=True))
+        # Summed as R sums: trees notice the last bits.
+        lengths = np.sqrt(extended_sum(np.nan_to_num(block**2), axis=1))[:, None]
         x[:, self.positions] = block / np.where(lengths > 0, lengths, 1)
         return x
 
