@@ -13,7 +13,7 @@ from pyensemble.data.design import Design
 from pyensemble.learners import network
 from pyensemble.learners.network.base import Descent
 from pyensemble.learners.ties import max_col
-from pyensemble.methods.grids import crossed, zipped
+from pyensemble.methods.grids import crossed, penalty_ladder, zipped
 from pyensemble.methods.record import (
     CLASS_TASKS,
     Candidate,
@@ -108,16 +108,12 @@ def _predict(
     return [Prediction(max_col(probabilities, context.rng), probabilities)]
 
 
-def _decays(length: int) -> list[float]:
-    return [0.0, *(10.0**power for power in np.linspace(-1, -4, length - 1).tolist())]
-
-
 def _sizes(length: int) -> range:
     return range(1, 2 * length, 2)
 
 
 def _multinom_grid(design: Design, length: int, context: Context) -> list[Candidate]:
-    return crossed(decay=_decays(length))
+    return crossed(decay=penalty_ladder(length))
 
 
 def _multinom_search(design: Design, length: int, context: Context) -> list[Candidate]:
@@ -125,7 +121,7 @@ def _multinom_search(design: Design, length: int, context: Context) -> list[Cand
 
 
 def _grid(design: Design, length: int, context: Context) -> list[Candidate]:
-    return crossed(size=_sizes(length), decay=_decays(length))
+    return crossed(size=_sizes(length), decay=penalty_ladder(length))
 
 
 def _search(design: Design, length: int, context: Context) -> list[Candidate]:
