@@ -14,14 +14,16 @@ from pyensemble.core.config import get_config
 from pyensemble.core.display import Block, Displayed, Table
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.names import unique_names
-from pyensemble.ensemble.lists import ModelsLike, as_caret_list
+from pyensemble.ensemble.lists import as_caret_list
 from pyensemble.ensemble.matching import require_same_rows
 from pyensemble.ensemble.score_table import score_table
+from pyensemble.ensemble.z_matrix import lay_out, new_z
 from pyensemble.methods.spec import named_entries
 from pyensemble.model.interface import Fitted, Model
+from pyensemble.model.new_rows import labelled_frame, predict_in_chunks
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train
-from pyensemble.rng import Seed
+from pyensemble.rng import Seed, as_stream
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -254,18 +256,21 @@ def model_cor(
 
 
 def prediction_cor(
-    models: Fitted | ModelsLike,
+    models: Compared,
     newdata: TableLike | None = None,
     *,
     method: Correlation = "pearson",
     rng: Seed = None,
 ) -> pd.DataFrame:
     """The correlation of the members' *predictions*: the held-out ones, or those of `newdata`."""
-    if isinstance(models, Fitted):
-        models = {
-            name: each.tuned for name, each in (models.members() or named_models(models)).items()
-        }
-    return _correlations(as_caret_list(models).predict(newdata, rng=rng), method)
+    members = models.members() if isinstance(models, Fitted) else {}
+    found = members or named_models(models)
+    tuned = as_caret_list({name: each.tuned for name, each in found.items()})
+    if newdata is None:
+        return _correlations(tuned.predict(), method)
+    layout, stream = lay_out(tuned, 1), as_stream(rng)
+    index, z = predict_in_chunks(newdata, lambda rows: new_z(found, layout, rows, stream))
+    return _correlations(labelled_frame(z, index, layout.names), method)
 
 
 def extract_metric(model: Compared, metric: str | None = None) -> pd.DataFrame:

@@ -21,7 +21,7 @@ from pyensemble.ensemble.risks import squared_errors
 from pyensemble.ensemble.super_learner import CrossValidation, SuperLearner, control_from_cv
 from pyensemble.metrics.predictions import HeldOut
 from pyensemble.model.new_rows import NewRows
-from pyensemble.resampling.folds import Fold, draw_folds
+from pyensemble.resampling.folds import AnyFold, draw_folds
 from pyensemble.resampling.partitions import group_codes
 from pyensemble.rng import RandomStream, as_stream
 from pyensemble.tuning.workers.progress import Progress
@@ -142,7 +142,7 @@ def cv_super_learner(
 
 def _scored(
     predicted: Sequence[Mapping[str, FloatArray]],
-    folds: Sequence[Fold],
+    folds: Sequence[AnyFold],
     outcome: Outcome,
     index: pd.Index,
     stick: Yardstick | None,

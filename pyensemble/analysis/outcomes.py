@@ -71,7 +71,7 @@ def refuse_training_rows(models: Iterable[Model], newdata: TableLike) -> None:
     """Scores on the rows that a model was fitted to favour whatever overfits."""
     frame = as_frame(newdata, "newdata")
     every = [each for model in models for each in (model, *model.members().values())]
-    if any(data.resembles(frame) for data in {model.tuned.dataset for model in every}):
+    if any(data.resembles(frame) for data in {model.training_set for model in every}):
         raise DataError(
             "newdata holds rows that the model was trained on, where the more flexible model "
             "always seems better. Pass rows that it has not seen."

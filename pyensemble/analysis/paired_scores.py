@@ -206,9 +206,7 @@ def _contenders(given: Compared) -> dict[str, Model]:
     models = comparable_models(given)
     own = given.as_model() if isinstance(given, Fitted) else None
     if own is not None:
-        name = next(
-            name for name, model in reversed(models.items()) if model not in own.members().values()
-        )
+        name = list(models)[-1]  # An ensemble comes after its members.
         twins = {}
         if own.unadjusted() is not own:
             twins["unadjusted"] = own.unadjusted()

@@ -146,6 +146,8 @@ def _resampled_confusion(fitted: Fitted, norm: str) -> ResampledConfusion:
     tuned, classes = model.tuned, model.levels
     if classes is None:
         raise DataError("A confusion matrix needs classes. For a regression, use get_train_perf.")
+    if tuned.trimmed:
+        raise DataError("This model was trimmed of its held-out predictions. Use it before trim().")
     if tuned.best not in tuned.held_out:
         raise DataError(
             'This model has no held-out predictions. Train it with "cv", or pass '

@@ -325,7 +325,8 @@ def _calibration_row(chances: FloatArray, events: BoolArray, level: float) -> di
     def last_coefficient(name: str, x: FloatArray, offset: FloatArray | None) -> dict[str, float]:
         model = GLM(events.astype(np.float64), x, Binomial(), offset)
         start = np.zeros(x.shape[1]) if offset is None else [_shift(offset, events)]
-        fitted = model.fit(start, tol=1e-11)
+        # Standard errors come from the step before the last, so the second fit starts at the end.
+        fitted = model.fit(model.fit(start).params)
         lower, upper = fitted.conf_int(1 - level)[-1]
         return {name: fitted.params[-1], f"{name}_lwr": lower, f"{name}_upr": upper}
 

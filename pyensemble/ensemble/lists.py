@@ -21,7 +21,7 @@ from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import held_out_z, lay_out, new_z
 from pyensemble.methods.spec import MethodsLike, ModelSpec, named_entries, tune_check
 from pyensemble.model.import_report import import_table
-from pyensemble.model.interface import Fitted
+from pyensemble.model.interface import Fitted, Model
 from pyensemble.model.new_rows import Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.tables import with_plain_names
 from pyensemble.model.train import Train, describe_outcome, describe_sampling
@@ -305,6 +305,11 @@ def as_caret_list(models: ModelsLike) -> CaretList:
             inner = as_caret_list(item)
             entries += [(f"{name}.{key}" if name else key, model) for key, model in inner.items()]
             failures |= inner.failures
+        elif isinstance(item, Model) and item.unadjusted() is not item:
+            raise ArgumentError(
+                "A calibrated or thresholded model cannot be a member. List the models as they "
+                "were, and adjust their stack; to compare them, pass a dict."
+            )
         else:
             raise ArgumentError(
                 f"Expected models from pe.train or pe.caret_list, but got a {type(item).__name__}. "

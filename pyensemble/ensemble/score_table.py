@@ -52,6 +52,8 @@ def score_table(models: Sequence[tuple[str, Train]], metric: str | None) -> pd.D
 
 def _score(model: Train, metric: str | None) -> Mapping[str, object]:
     metric = metric if metric in model.scores.metrics else model.metric
+    if not model.scores.metrics:
+        return {"metric": metric, "value": np.nan, "sd": np.nan}
     best = results_table(model.grid, model.scores, model.folds.pooled).iloc[model.best]
     value, sd = (float(best.get(name, np.nan)) for name in (metric, f"{metric}SD"))
     return {"metric": metric, "value": value, "sd": sd}

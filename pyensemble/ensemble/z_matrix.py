@@ -13,6 +13,7 @@ from pyensemble.core.departures import depart
 from pyensemble.core.errors import ArgumentError, DataError, listing
 from pyensemble.data.names import unique_names
 from pyensemble.ensemble.matching import require_same_rows
+from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
@@ -78,7 +79,7 @@ def held_out_z(
 
 
 def new_z(
-    models: Mapping[str, Train],
+    models: Mapping[str, Model],
     layout: Layout,
     rows: NewRows,
     stream: RandomStream,
@@ -100,6 +101,11 @@ def _require_held_out(name: str, model: Train) -> None:
         raise DataError(
             f"Model {name!r} was trimmed of its held-out predictions. Use the models as they were "
             "before trim(), or pass new rows."
+        )
+    if not model.held_out and model.folds.folds and model.control.save_predictions == "none":
+        raise DataError(
+            f"Model {name!r} has no held-out predictions: R resampled it with savePredictions off. "
+            f'Train it with trainControl(savePredictions = "final"), {_NEW_DATA}'
         )
     if not model.held_out:
         raise DataError(

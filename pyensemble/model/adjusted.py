@@ -337,4 +337,6 @@ def _rescored(tuned: Train, held: HeldOutPredictions | None) -> Train:
         scored = HeldOut(observed, held.values[own], held.matrix[own], tuned.levels, weights, rows)
         found.append(score(tuned.control.summary_function, scored, tuned.method))
     table = pd.DataFrame(found)
-    return replace(alone, held_out={0: held}, scores=Scores(tuple(found[0]), table.to_numpy()[None]))
+    return replace(
+        alone, held_out={0: held}, scores=Scores(tuple(found[0]), table.to_numpy()[None])
+    )

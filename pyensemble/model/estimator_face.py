@@ -1,5 +1,6 @@
 """A fitted model in the guise of a fitted scikit-learn estimator."""
 
+from collections.abc import Callable, Hashable
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from pyensemble.core.aliases import TableLike, VectorLike
-from pyensemble.core.arrays import FloatArray
+from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.errors import DataError, listing, warn
 from pyensemble.data.factors import codes_of
 from pyensemble.data.schema import as_frame, is_unnamed
@@ -39,7 +40,7 @@ class FittedEstimator(BaseEstimator):
 
     @property
     def feature_names_in_(self) -> NDArray[np.object_]:
-        names = [column.name for column in self.model.input_columns()]
+        names = self._names
         if not all(isinstance(name, str) for name in names):
             raise AttributeError("The model was fitted to columns without names.")
         return np.array(names, dtype=object)
@@ -56,6 +57,27 @@ class FittedEstimator(BaseEstimator):
     def predict(self, X: TableLike) -> NDArray[Any]:
         """Predict the outcome."""
         return self._predicted(X, Wanted(True, False))
+
+    def masker(self, background: pd.DataFrame) -> Callable[[BoolArray, NDArray[Any]], Any]:
+        """A masker for `shap.Explainer` that takes text and factors, which shap's own does not.
+
+        `background` is a few dozen typical rows, with the columns of the rows to be explained, in
+        the same order.
+        """
+        typical, names = as_frame(background, "background"), self._names
+        if absent := [name for name in names if name not in typical]:
+            raise DataError(f"background lacks {listing(absent)}, which the model reads.")
+        values, read = typical.to_numpy(dtype=object), typical.columns.get_indexer(pd.Index(names))
+
+        def masked(mask: BoolArray, row: NDArray[Any]) -> Any:
+            if len(row) != values.shape[1]:
+                raise DataError(
+                    f"The rows to explain have {len(row)} columns, and background has "
+                    f"{values.shape[1]}. Give both the same columns, in the same order."
+                )
+            return (np.where(mask, row, values)[:, read],)
+
+        return masked
 
     def __call__(self, X: TableLike) -> NDArray[Any]:
         return self._predicted(X, Wanted(self.model.levels is None, self.model.levels is not None))
@@ -75,6 +97,10 @@ class FittedEstimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
+    @property
+    def _names(self) -> list[Hashable]:
+        return [column.name for column in self.model.input_columns()]
+
     def _predicted(self, table: TableLike, wanted: Wanted) -> NDArray[Any]:
         stream = as_stream(_SEED)
 
@@ -87,7 +113,7 @@ class FittedEstimator(BaseEstimator):
         frame = as_frame(table, "X")
         if not is_unnamed(table, frame):
             return frame
-        names = [column.name for column in self.model.input_columns()]
+        names = self._names
         if frame.shape[1] != len(names):
             raise DataError(
                 f"X is an array of {frame.shape[1]} columns, but the model reads {len(names)}: "

@@ -21,6 +21,7 @@ from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import flag, fraction
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import ArgumentError, DataError
+from pyensemble.data.dataset import Dataset
 from pyensemble.data.design import Column
 from pyensemble.data.outcome import Outcome
 from pyensemble.methods.record import Prediction, Wanted
@@ -61,6 +62,20 @@ class Fitted:
         """What makes this one's own predictions; None for a list, which has only its members'."""
         return None
 
+    def with_threshold(self, threshold: float, positive: Hashable = None) -> "ThresholdedModel":
+        """A new model, whose label is `positive` where its probability is strictly above that.
+
+        Parameters
+        ----------
+        threshold : float
+            From 0 to 1; see `choose_threshold`.
+        positive : label, optional
+            One of the two classes; by default the first.
+        """
+        from pyensemble.model.adjusted import thresholded
+
+        return thresholded(require_model(self, "with_threshold"), threshold, positive)
+
     def as_estimator(self) -> "FittedEstimator":
         """This model as a fitted scikit-learn estimator, which takes the raw columns.
 
@@ -85,6 +100,11 @@ class Model(Fitted):
     def levels(self) -> tuple[Hashable, ...] | None:
         """The classes, the event first; None for regression."""
         return self.tuned.dataset.outcome.classes
+
+    @property
+    def training_set(self) -> Dataset:
+        """The rows that it was fitted to, as far as they were kept."""
+        return self.tuned.dataset
 
     @property
     def has_probabilities(self) -> bool:
@@ -117,20 +137,6 @@ class Model(Fitted):
         if self.levels is None:
             return Prediction(matrix[:, 0])
         return Prediction(most_probable(matrix), matrix)
-
-    def with_threshold(self, threshold: float, positive: Hashable = None) -> "ThresholdedModel":
-        """A new model, whose label is `positive` where its probability is strictly above that.
-
-        Parameters
-        ----------
-        threshold : float
-            From 0 to 1; see `choose_threshold`.
-        positive : label, optional
-            One of the two classes; by default the first.
-        """
-        from pyensemble.model.adjusted import thresholded
-
-        return thresholded(self, threshold, positive)
 
     def predict_interval(
         self,

@@ -21,7 +21,7 @@ _LABELLING = ("factor", "as.factor", "ordered", "as.ordered", "cut", "interactio
 
 def observed_outcome(model: Model, newdata: TableLike, y: VectorLike | None) -> Outcome:
     """`y`, or else the outcome that `newdata` holds, computed as the model's formula says."""
-    frame, name = as_frame(newdata, "newdata"), model.tuned.dataset.outcome_name
+    frame, name = as_frame(newdata, "newdata"), model.training_set.outcome_name
     given = None if y is None else per_row(y, frame.index, "y", isinstance(newdata, pd.DataFrame))
     left, columns = _computed_outcome(model), outcome_columns(model)
     if left is not None and name not in frame and _stands_for_columns(given, frame, columns):
@@ -38,7 +38,7 @@ def outcome_columns(model: Model) -> list[Hashable]:
     """The columns of the user's table that the outcome comes from."""
     left = _computed_outcome(model)
     if left is None:
-        return [model.tuned.dataset.outcome_name]
+        return [model.training_set.outcome_name]
     names = (part.text for part in left.walk() if part.kind == "name")
     return [name for name in dict.fromkeys(names) if name != "pi"]
 
@@ -49,7 +49,7 @@ def _computed_outcome(model: Model) -> Node | None:
     It is read back from the outcome's name, since a meta-learner, or a member with columns of its
     own, does not keep the formula.
     """
-    name = model.tuned.dataset.outcome_name
+    name = model.training_set.outcome_name
     try:
         left = parse(f"{name} ~ .")[0]
     except ArgumentError:
@@ -97,7 +97,7 @@ def _in_models_terms(model: Model, y: pd.Series) -> Outcome:
 
 
 def _warn_of_another_scale(model: Model, outcome: Outcome) -> None:
-    data = model.tuned.dataset
+    data = model.training_set
     low, high = data.observed().min(), data.observed().max()
     if np.count_nonzero((outcome.values < low) | (outcome.values > high)) > len(outcome.values) / 2:
         warn(

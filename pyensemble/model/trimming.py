@@ -50,7 +50,10 @@ def trimmed_train(model: Trained, error_sizes: ErrorSizes | None) -> Trained:
     """The model without its rows' predictors, outcomes, labels, weights, groups and resamples."""
     if model.trimmed:
         return model
-    data, control, fit = model.dataset, model.control, deepcopy(model.fit)
+    # A selection may hold a whole trained model as its learner. The copy takes the trimmed one.
+    inner: list[Any] = [part for part in _parts(model.fit, set()) if hasattr(part, "trimmed")]
+    copies = {id(each): trimmed_train(each, None) for each in inner}
+    data, control, fit = model.dataset, model.control, deepcopy(model.fit, copies)
     n, kept = len(data), []
     for part in _parts(fit, set()):
         state = getattr(part, "__dict__", {})

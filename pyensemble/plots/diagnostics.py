@@ -119,7 +119,7 @@ def _shown_class(stack: CaretStack, class_id: Any) -> Hashable:
 def _held_out(stack: Model, level: Hashable) -> tuple[Any, FloatArray, FloatArray]:
     """Positions among the meta-learner's rows, with their predictions and outcomes."""
     meta = stack.tuned
-    if not meta.held_out or meta.dataset.x is None:
+    if not meta.trimmed and (not meta.held_out or meta.dataset.x is None):
         raise DataError(
             "autoplot needs the meta-learner's rows and held-out predictions. Stack again with a "
             'control other than "none", and with return_data=True.'

@@ -9,8 +9,10 @@ import pandas as pd
 
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
+from pyensemble.data.dataset import Dataset
 from pyensemble.data.design import Column
 from pyensemble.data.outcome import Outcome
+from pyensemble.data.schema import Schema
 from pyensemble.model.interface import Model, Predicted
 from pyensemble.model.new_rows import NewRows
 from pyensemble.rng import RandomStream
@@ -41,6 +43,11 @@ class ColumnView(Model):
     def levels(self) -> tuple[Hashable, ...] | None:
         has_classes = self.family.endswith("binomial") and is_binary(self.y.to_numpy())
         return (1, 0) if has_classes else None
+
+    @property
+    def training_set(self) -> Dataset:
+        outcome = self.held_out_predictions("").outcome
+        return Dataset(self.y.index, outcome, Schema(self.columns), None, outcome_name=self.y.name)
 
     @property
     def has_probabilities(self) -> bool:

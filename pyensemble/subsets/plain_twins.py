@@ -4,12 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from pyensemble.model.interface import Model
+from pyensemble.model.train import Train
 from pyensemble.subsets.subset_models import SubsetModels
 
 
 def is_mapped(model: Model) -> bool:
     """Whether its method, or for a stack its meta-learner's, is `pe.mapped`."""
-    return isinstance(model.tuned.fit.model, SubsetModels)
+    inner = model.unadjusted()
+    trained = getattr(inner, "ens_model", inner)
+    return isinstance(trained, Train) and isinstance(trained.fit.model, SubsetModels)
 
 
 def without_mapping(model: Model) -> Model:

@@ -49,7 +49,9 @@ HOUSES, NEW_HOUSES = houses(200, 1), houses(150, 2)
 
 
 def down_sampled_stack(rows):
-    control = pe.train_control("cv", 4, class_probs=True, sampling="down")
+    control = pe.train_control(
+        "cv", 4, class_probs=True, sampling="down", summary_function=pe.two_class_summary
+    )
     specs = {"glm": "glm", "lda": pe.caret_model_spec("lda", columns=["a", "b"])}
     models = pe.caret_list("y ~ .", data=rows, tr_control=control, tune_list=specs, **QUICK)
     return pe.caret_stack(models, method="nnls", **QUICK)
@@ -140,6 +142,17 @@ def test_an_adjusted_model_works_in_every_analysis_and_plot(stack, kind):
     assert "unadjusted" in pe.compare_models(model, TEST, metric="Brier").scores.index
 
 
+def test_adjusted_models_are_correlated_by_their_own_predictions(stack):
+    pair = {"before": stack.models["glm"], "after": pe.calibrate(stack.models["glm"], "isotonic")}
+    before, after = (model.predict(TEST, "prob")["no"] for model in pair.values())
+    assert pe.prediction_cor(pair, TEST).iloc[0, 1] == pytest.approx(before.corr(after))
+
+
+def test_a_threshold_without_held_out_probabilities_leaves_no_scores():
+    model = pe.train("y ~ a", data=TRAINING, method="glm", tr_control=pe.train_control("cv", 2))
+    assert pe.extract_metric(model.with_threshold(0.2))["value"].isna().all()
+
+
 def test_unseen_levels_reach_the_inner_model(stack):
     model, rows = pe.calibrate(stack).with_threshold(0.3), TEST[:2].assign(job=["diver", "cook"])
     with pytest.raises(pe.DataError, match="diver"):
@@ -203,7 +216,7 @@ def test_the_calibration_plot_closes_in_on_a_rare_class():
         (lambda s, r: pe.compare_models(s, TEST, metric=metrics.roc_auc_score), "probabilities"),
         (lambda s, r: pe.compare_models(r["lm"], NEW_HOUSES), "only one model"),
         (lambda s, r: pe.resamples(s).diff(), "compare_models"),
-        (lambda s, r: pe.resamples(pe.caret_ensemble(r, **QUICK)).diff(), "compare_models"),
+        (lambda s, r: pe.resamples(pe.caret_ensemble(r, rng=2)).diff(), "compare_models"),
         (lambda s, r: pe.plot_roc(s.trim()), "trimmed"),
         (lambda s, r: pe.resamples(s.trim()), "trimmed"),
         (lambda s, r: s.trim().predict(), "trimmed"),
@@ -237,6 +250,16 @@ def test_the_difference_in_mae_is_a_paired_t_test_and_the_bootstrap_agrees(regre
     assert_allclose(table["difference"][1::2], table["difference"][::2])
     assert_allclose(table["se"][1::2], table["se"][::2], rtol=0.15)
     assert found.plot("MAE").axes[0].lines[-1].get_xdata() == table["difference"].iloc[0]
+
+
+def test_a_fit_of_the_sl_module_is_compared_with_its_learners():
+    x, new = HOUSES[["a", "b"]], NEW_HOUSES[["a", "b"]]
+    options = {"sl_library": ["SL.glm", "SL.mean"], "cv_control": {"V": 2}}
+    fit = pe.sl.super_learner(HOUSES["y"], x, **options)
+    scores = pe.compare_models(fit, new, NEW_HOUSES["y"]).scores["RMSE"]
+    assert len(scores) == 3
+    assert scores["ensemble"] == pytest.approx(pe.rmse(fit.predict(new).pred, NEW_HOUSES["y"]))
+    assert_allclose(fit.as_estimator().predict(new), fit.predict(new).pred)
 
 
 def test_copies_of_a_row_in_one_group_add_no_certainty(regressions):
@@ -349,6 +372,21 @@ def test_scikit_learns_tools_take_the_estimator(stack, regressions):
     )
 
 
+@pytest.mark.slow
+def test_shap_values_of_a_linear_model_are_its_terms(regressions):
+    import shap
+
+    model, rows = regressions["lm"], NEW_HOUSES[["side", "c", "b", "a"]]
+    estimator, typical = model.as_estimator(), rows[:10]
+    found = shap.Explainer(estimator, estimator.masker(typical))(rows[10:12], silent=True)
+    expected = (rows["a"][10:12] - typical["a"].mean()) * model.coef()["a"]
+    assert_allclose(found.values[:, 3], expected)
+    assert_allclose(found.base_values + found.values.sum(axis=1), model.predict(rows[10:12]))
+    numeric = pe.train("y ~ a + b", data=HOUSES, method="lm", tr_control=ONCE)
+    found = shap.Explainer(numeric.as_estimator(), typical[["b", "a"]])(rows[["b", "a"]][10:12])
+    assert_allclose(found.values[:, 1], expected * numeric.coef()["a"] / model.coef()["a"])
+
+
 # trim and intervals
 
 
@@ -362,6 +400,30 @@ def test_a_trimmed_model_predicts_alike_and_holds_no_row(stack, tmp_path):
         assert telltale in pickle.dumps(model) and telltale not in pickle.dumps(slim)
     assert repr(slim).replace("Trimmed of the training rows\n", "") == repr(model) != repr(slim)
     assert pe.compare_models(slim, TEST).scores.equals(pe.compare_models(model, TEST).scores)
+
+
+@pytest.mark.parametrize("kind", ["recipe", "selection", "super learner"])
+def test_rows_are_trimmed_from_within_other_things(kind):
+    rows, control = TRAINING[:80], pe.train_control("cv", 2)
+    x, y = rows[["a", "b"]], rows["y"]
+    if kind == "recipe":
+        steps = pe.recipe("y ~ a + b", rows).step_normalize("b")
+        model = pe.train(steps, data=rows, method="glm", tr_control=control, **QUICK)
+    elif kind == "selection":
+        outer = pe.rfe_control("caretFuncs", method="cv", number=2)
+        model = pe.rfe(x, y, sizes=[2], rfe_control=outer, method="glm", tr_control=ONCE, **QUICK)
+    else:
+        model = pe.SuperLearnerClassifier(["glm"], cv=2, n_jobs=1, random_state=1).fit(x, y)
+    slim, telltale = model.trim(), rows["a"].to_numpy()[7].tobytes()
+    assert telltale in pickle.dumps(model) and telltale not in pickle.dumps(slim)
+    assert b"applicant-1-7" not in pickle.dumps(slim)
+    assert slim.with_threshold(0.3).predict(TEST).equals(model.with_threshold(0.3).predict(TEST))
+
+
+def test_trim_names_a_recipes_donors():
+    steps = pe.recipe("y ~ a + b + c", HOUSES).step_impute_knn("a")
+    with pytest.warns(pe.PyensembleWarning, match="fills in missing values"):
+        pe.train(steps, data=HOUSES, method="lm", tr_control=ONCE).trim()
 
 
 @pytest.mark.parametrize(
@@ -401,7 +463,8 @@ def test_no_learner_keeps_rows_without_saying_so(method):
     rows = TRAINING[:97].drop(columns="job")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pe.PyensembleWarning)
-        model = pe.train("y ~ .", data=rows, method=method, tr_control=ONCE, **QUICK)
+        few = {"tr_control": pe.train_control("cv", 2), "tune_length": 1}
+        model = pe.train("y ~ .", data=rows, method=method, **few, **QUICK)
         slim = model.trim()
     shapes = [
         np.shape(v)

@@ -20,8 +20,9 @@ def test_a_mapped_combiner_shows_its_weights_by_subset(regression):
     stack = pe.caret_stack(regression.models, method=pe.mapped("nnls", "Species"), rng=1, n_jobs=1)
     axes = pe.plot_weights(stack).axes[0]
     combiners = stack.ens_model.final_model.estimators_
-    assert row_names(axes) == [f"Species = {name}" for name in combiners]
-    assert_allclose(bar_lengths(axes), [c.weights_ for c in combiners.values()], atol=1e-12)
+    assert row_names(axes) == [*(f"Species = {name}" for name in combiners), "all rows (fallback)"]
+    every = [*combiners.values(), stack.ens_model.final_model.global_estimator_]
+    assert_allclose(bar_lengths(axes), [c.weights_ for c in every], atol=1e-12)
 
 
 def test_a_meta_learner_without_weights_shows_importance_and_says_so(binary):

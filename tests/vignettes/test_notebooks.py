@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import nbformat
@@ -18,4 +19,6 @@ def test_notebook_runs_and_is_stored_with_its_outputs(path, tmp_path):
     notebook = nbformat.read(path, 4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    for table in FOLDER.glob("*.csv"):
+        shutil.copy(table, tmp_path)
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
