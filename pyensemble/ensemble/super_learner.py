@@ -50,6 +50,9 @@ CrossValidation: TypeAlias = (
     | Iterable[tuple[VectorLike, VectorLike]]
 )
 
+# Settings that are younger than the first release, which let learners have these names.
+_ALSO_NAMES = {"metric", "unseen"}
+
 _SHARED_DOC = """
 
     Parameters
@@ -195,14 +198,15 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
         settings: dict[str, Any] = super().get_params(deep)
         for name, learner in self._named_learners().items() if deep else ():
             inner = learner.get_params() if hasattr(learner, "get_params") else {}
-            settings |= {name: learner} | {f"{name}__{key}": value for key, value in inner.items()}
+            settings.setdefault(name, learner)
+            settings |= {f"{name}__{key}": value for key, value in inner.items()}
         return settings
 
     def set_params(self, **params: Any) -> Self:
         """Change settings; a named learner can be replaced under its name."""
         self.learners = params.pop("learners", self.learners)
         named = self._named_learners()
-        replaced = {name: params.pop(name) for name in named if name in params}
+        replaced = {name: params.pop(name) for name in named.keys() & (params.keys() - _ALSO_NAMES)}
         if replaced and isinstance(self.learners, Mapping):
             self.learners = named | replaced
         elif replaced:
@@ -218,6 +222,11 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
                     f"The learner {name!r} is no estimator, so set_params cannot reach its "
                     f"settings. Replace it whole: set_params({name}=pe.caret_model_spec(...))."
                 )
+            # scikit-learn would look for these in the setting of the same name.
+            for key in [
+                key for key in params if name in _ALSO_NAMES and key.startswith(f"{name}__")
+            ]:
+                learner.set_params(**{key.removeprefix(f"{name}__"): params.pop(key)})
         super().set_params(**params)
         return self
 
@@ -238,7 +247,7 @@ class SuperLearner(Fitted, TransformerMixin, BaseEstimator):
         return dict(filter(_is_pair, entries))
 
     def _check_names(self) -> None:
-        own = self.get_params(deep=False)
+        own = [name for name in self.get_params(deep=False) if name not in _ALSO_NAMES]
         if unusable := [n for n in self._named_learners() if n in own or "__" in str(n)]:
             raise ArgumentError(
                 f"set_params could not tell the learners {listing(unusable)} from settings. Use "

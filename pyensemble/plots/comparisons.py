@@ -18,7 +18,6 @@ from pyensemble.analysis.outcomes import stream_aside
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import choice, flag, fraction
 from pyensemble.core.errors import ArgumentError
-from pyensemble.ensemble.lists import ModelsLike, as_caret_list
 from pyensemble.model.interface import Fitted, Model
 from pyensemble.plots import canvas, scores
 from pyensemble.plots.densities import draw_densities
@@ -104,7 +103,7 @@ def densityplot(
 
 
 def plot_correlations(
-    models: Fitted | ModelsLike | Resamples | pd.DataFrame,
+    models: Compared | Resamples | pd.DataFrame,
     newdata: TableLike | None = None,
     *,
     metric: str | None = None,
@@ -148,7 +147,7 @@ def plot_correlations(
         return canvas.titled(figure, ax, main, xlab, ylab)
     if metric is not None:
         members = (
-            (models.members() or models) if isinstance(models, Fitted) else as_caret_list(models)
+            (models.members() or models) if isinstance(models, Fitted) else comparison.named_models(models)
         )
         figure = _plot_score_correlations(members, metric, method, ax)
         return canvas.titled(figure, ax, main, xlab, ylab)
