@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pyensemble.core.aliases import TableLike
 from pyensemble.core.arguments import flag
-from pyensemble.core.errors import ArgumentError, did_you_mean, listing
+from pyensemble.core.errors import ArgumentError, PyensembleError, did_you_mean, listing
 from pyensemble.data.schema import as_frame
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
@@ -20,10 +20,10 @@ from r_compat.importing.checking import Checker
 from r_compat.importing.lists import gathered_train, import_list, is_list_of_models
 from r_compat.importing.live_r import Original, is_live, loaded_by_r, value_of
 from r_compat.importing.methods.table import bare_importers
-from r_compat.importing.refusals import Blockers, UnsupportedError
+from r_compat.importing.refusals import Blockers, UnsupportedError, unknown_layout
 from r_compat.importing.stacks import import_stack
 from r_compat.importing.trains import method_of
-from r_compat.rds.files import MAX_BYTES, read_file
+from r_compat.rds.files import DAMAGE, MAX_BYTES, read_file
 from r_compat.rds.values import RValue
 from r_compat.session import RError, RObject, r
 
@@ -97,6 +97,10 @@ def from_r(
     except UnsupportedError as error:
         reasons = "".join(f"\n- {reason}." for reason in error.args)
         raise ArgumentError(f"Cannot import this {kind.name}:{reasons}") from None
+    except PyensembleError:
+        raise
+    except DAMAGE as error:
+        raise ArgumentError(f"Cannot import this {kind.name}: {unknown_layout(error)}.") from error
     checker.warn_of_unchecked()
     return result
 

@@ -28,6 +28,11 @@ def require_within(positions: Any, stop: Any, part: str, start: Any = 0) -> None
     require_sound((positions >= start) & (positions < stop), part)
 
 
+def unknown_layout(error: Exception) -> str:
+    detail = f"{type(error).__name__}: {str(error)[:200].rstrip('.')}"
+    return f"it is damaged, or laid out in a way that from_r does not know ({detail})"
+
+
 class Blockers:
     """The reasons found so far."""
 
@@ -44,8 +49,7 @@ class Blockers:
         except UnsupportedError as error:
             reasons = list(error.args)
         except (*DAMAGE, MemoryError) as error:
-            detail = f"{type(error).__name__}: {str(error)[:200].rstrip('.')}"
-            reasons = [f"it is damaged, or laid out in a way that from_r does not know ({detail})"]
+            reasons = [unknown_layout(error)]
         self.reasons += [f"{subject}: {'; '.join(reasons)}"] if subject else reasons
 
     def refuse_if_any(self) -> None:

@@ -6,8 +6,8 @@ for (outcome in c("y", "two", "three")) {
   y <- d[[outcome]]
   set.seed(1)
   save_models(paste0(outcome, ".RData"), lapply(c(specs(y), further_specs(y)), function(spec) {
-    # A formula with factors would leave qda and the kernel densities without variance.
-    right <- if (spec$method %in% c("qda", "nb", "naive_bayes")) numeric else c(numeric, "o")
+    # A dummy column would leave qda and the kernel densities without variance.
+    right <- if (spec$method %in% c("qda", "nb", "naive_bayes")) c("a", "b") else c("a", "b", "i", "l")
     do.call(train, c(list(reformulate(right, outcome), quote(d), trControl = once(y)), spec))
   }))
 }
@@ -48,7 +48,8 @@ save_models("bare.RData", list(
   glm_numbers = glm(i ~ a + f, poisson, d),
   rpart = rpart::rpart(three ~ a + log(b) + f + o, holed),
   rpart_regression = rpart::rpart(y ~ a + b + l, d),
-  randomForest = randomForest::randomForest(two ~ a + b + f + o, d, ntree = 5),
+  randomForest = randomForest::randomForest(two ~ a + b + f, d, ntree = 5),
+  ordered_forest = randomForest::randomForest(y ~ a + o, d, ntree = 5),
   randomForest_xy = randomForest::randomForest(d[mixed], d$y, ntree = 5),
   gbm = gbm::gbm(as.integer(l) ~ a + b + f + o, "bernoulli", d, n.trees = 5, n.minobsinnode = 3),
   gbm_regression = gbm::gbm(y ~ a + log(b), "gaussian", d, n.trees = 5, n.minobsinnode = 3),
@@ -76,7 +77,30 @@ whole <- members("two", trim = FALSE)
 save_models("stacks.RData", list(
   trimmed = stacked(members("two"), "greedy", d$two),
   whole = stacked(whole, "glm", d$two),
-  # Fitted to the first class, as caretEnsemble 2 did.
-  first_class = stacked(whole, "glm", d$two, excluded_class_id = 2L),
   regression = stacked(members("y", trim = FALSE), "lm", d$y)
 ))
+
+# Stacks as other versions of caretEnsemble lay them out, over the members `whole`.
+chances <- function(class, rows) sapply(whole, function(m) predict(m, rows, type = "prob")[[class]])
+held_out <- function(column, ...) {
+  sapply(whole, function(m) as.data.frame(m$pred)[do.call(order, as.list(m$pred)[c(...)]), column])
+}
+stack_on <- function(z, y, ...) {
+  meta <- train(z, y, method = "glm", trControl = trainControl("cv", 2, classProbs = TRUE))
+  structure(list(models = whole, ens_model = meta, error = meta$results, ...), class = "caretStack")
+}
+version_2 <- function(class) {
+  y <- d$two[held_out("rowIndex", "Resample", "rowIndex")[, 1]]
+  stack_on(held_out(class, "Resample", "rowIndex"), y, fitted_to = class)
+}
+save_models("versions.RData", list(
+  first_class = version_2("yes"),
+  second_class = version_2("no"),
+  original_features = stack_on(
+    data.frame(held_out("no", "rowIndex"), d[c("c", "o")]), d$two,
+    excluded_class_id = 1L, original_features = c("c", "o"), fitted_to = "no"
+  )
+), function(stack, rows) {
+  z <- data.frame(chances(stack$fitted_to, rows), rows[stack$original_features])
+  as.matrix(predict(stack$ens_model, z, type = "prob"))
+})
