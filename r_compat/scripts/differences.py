@@ -219,7 +219,8 @@ def _labels(column: pd.Series) -> np.ndarray:
     # Logical values were recorded as numbers, and R makes "TRUE" of them in a factor.
     logical = {"TRUE": "1", "FALSE": "0"}
     codes, distinct = pd.factorize(column)
-    texts = [logical.get(text, text) for text in map(label, distinct)]
+    # R quotes the odd names of a model's terms in backticks.
+    texts = [logical.get(text, text).replace("`", "") for text in map(label, distinct)]
     return np.array([*texts, None], dtype=object)[codes]
 
 

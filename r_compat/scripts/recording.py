@@ -88,7 +88,8 @@ def total_leeway(calls: Iterable[Call]) -> Leeway:
 class Variable:
     """A top-level variable's last value, which it got on `line`, after `step` calls.
 
-    `typed` has the line on which each column got its type and levels.
+    `typed` has the line on which each column got its type and levels. A `volatile` value
+    may come from the clock or a temporary path.
     """
 
     value: Value
@@ -96,6 +97,7 @@ class Variable:
     line: int
     typed: dict[str, int]
     step: int
+    volatile: bool = False
 
 
 class Draw(NamedTuple):

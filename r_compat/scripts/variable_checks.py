@@ -39,6 +39,9 @@ def _compared(name: str, ours: Variable, theirs: Variable, port: Recording) -> I
         if shifted.agrees:
             found, what = shifted, f"{what}, as positions from 0"
     check = judged("variable", name, what, found, leeway.tolerance, leeway)
+    if check.failed and theirs.volatile:
+        detail = f"`{name}`, which differs, but may come from the clock or a temporary path"
+        check = Check("variable", name, "not compared", detail=detail)
     line, r_line, step, fix = ours.line, theirs.line, ours.step, ""
     if check.failed and (difference := found.of_substance):
         fix = traps.explain(difference, port, line).fix

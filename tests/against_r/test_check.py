@@ -7,7 +7,9 @@ import pytest
 
 import r_compat
 from r_compat.scripts.checking import compare_recordings
+from r_compat.scripts.python_run import run_recorded
 from r_compat.scripts.running import record_r
+from r_compat.scripts.sources import Source
 
 SCRIPTS = Path(__file__).parents[1] / "checking" / "scripts"
 
@@ -69,3 +71,14 @@ def test_an_error_in_r_is_shown_with_its_line(tmp_path, code, message):
     (tmp_path / "bad.R").write_text(code)
     with pytest.raises(r_compat.ScriptError, match=message):
         record_r(tmp_path / "bad.R")
+
+
+def test_only_what_comes_from_the_clock_may_differ(tmp_path):
+    code = (
+        "start <- Sys.time()\ntook <- as.numeric(Sys.time() - start)\nterm <- '`a b`'\nn <- 2.5\n"
+    )
+    (tmp_path / "timed.R").write_text(code)
+    port = run_recorded(Source("a.py", "took, term, n = 99.5, 'a b', 3.5"), Path("a.py"), {})
+    statuses = compare_recordings(port, record_r(tmp_path / "timed.R")).table
+    found = dict(zip(statuses["model"], statuses["status"], strict=True))
+    assert found == {"took": "not compared", "term": "match", "n": "fault"}

@@ -79,6 +79,7 @@ def test_two_classes_pass_at_every_stage(awkward):
     ]
     assert (awkward.seconds > 0).all()
     assert repr(awkward).startswith("PASSED")
+    assert "Not compared: your own R script" in awkward.verdict
 
 
 def test_the_saved_script_gives_our_numbers_in_a_fresh_r(awkward, tmp_path):

@@ -22,8 +22,20 @@ local(envir = new.env(parent = baseenv()), {
     if (is.data.frame(value)) lapply(value, function(column) c(mode(column), levels(column)))
   }
 
+  # Whether a statement uses the clock or a temporary path, which differ between any two runs.
+  is_volatile <- function(statement) {
+    # A model that was fitted inside system.time() passes nothing of the clock on.
+    passes_on <- function(one) one$volatile && (is.atomic(one$value) || is.data.frame(one$value))
+    sources <- c(
+      "Sys.time", "Sys.Date", "proc.time", "system.time", "tempdir", "tempfile",
+      names(Filter(passes_on, variables))
+    )
+    any(all.names(statement) %in% sources)
+  }
+
   # Notes when each variable was made and last changed, and when each column got its type.
-  note_variables <- function() {
+  note_variables <- function(statement) {
+    volatile <- is_volatile(statement)
     for (name in ls(globalenv())) {
       if (bindingIsActive(name, globalenv())) next
       value <- get(name, globalenv())
@@ -36,22 +48,16 @@ local(envir = new.env(parent = baseenv()), {
       })
       variables[[name]] <<- list(
         value = value, first_line = min(old$first_line, statement_line), line = statement_line,
-        typed = typed, step = length(calls)
+        typed = typed, step = length(calls), volatile = volatile
       )
     }
-  }
-
-  # Timings and temporary files differ between any two runs.
-  is_comparable <- function(value) {
-    is_temporary <- is.character(value) && any(startsWith(value, tempdir()), na.rm = TRUE)
-    !(is.function(value) || inherits(value, "proc_time") || is_temporary)
   }
 
   write_recording <- function(...) {
     if (file.exists(job$output)) return()
     paused <<- TRUE
     kept <- variables[intersect(names(variables), ls(globalenv()))]
-    kept <- Filter(function(variable) is_comparable(variable$value), kept)
+    kept <- Filter(function(variable) !is.function(variable$value), kept)
     for (name in names(kept)) {
       kept[[name]]["value"] <- list(attempt(plain_value(kept[[name]]$value)))
     }
@@ -123,7 +129,7 @@ local(envir = new.env(parent = baseenv()), {
     tell_observer("before_statement", i)
     value <- run_statement(i)
     note_draws(statement_line)
-    note_variables()
+    note_variables(statements[[i]])
     tell_observer("after_statement", i, value)
   }
   tell_observer("finish")
