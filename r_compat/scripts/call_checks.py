@@ -72,6 +72,8 @@ def _best_view(ours: Value, theirs: Value, what: str, tolerance: float) -> Contr
         for table in (table for table in tables if isinstance(table, pd.DataFrame)):
             if table.shape[1] == 1 and ours.shape[1] == 2:  # The second class's probability.
                 views = [(ours.iloc[:, 1:], table), *views]
+            if ours.shape[1] == 1 and "pred" in table:  # rfe's labels, beside its probabilities.
+                views = [(ours, table[["pred"]]), *views]
             if len(table) < len(ours):  # R drops the rows that it cannot predict.
                 views.append((ours.dropna(how="all"), table))
     found = [contrast(here, there, what, tolerance) for here, there in views]

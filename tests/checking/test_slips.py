@@ -9,15 +9,18 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import pyensemble as pe
 import r_compat
 from r_compat.__main__ import main
+from r_compat.scripts.call_checks import prediction_contrast
 from r_compat.scripts.checking import compare_recordings
 from r_compat.scripts.python_run import run_recorded
 from r_compat.scripts.recording import Leeway
 from r_compat.scripts.sources import Source, read_source
+from r_compat.scripts.values import as_value
 
 SCRIPTS = Path(__file__).parent / "scripts"
 PORT = (SCRIPTS / "churn.py").read_text()
@@ -267,3 +270,11 @@ def test_r_markdown_keeps_its_line_numbers_and_skips_what_is_not_run():
     assert source.code_at(8) == "library(caret)"
     assert "not run" not in source.text
     assert "Direct fits" not in source.text
+
+
+def test_labels_are_found_beside_rs_probabilities():
+    call = next(call for call in recording("churn").calls if call.kind == "predict")
+    in_r = replace(call, value=pd.DataFrame({"pred": ["a", "b"], "a": [0.9, 0.2], "b": [0.1, 0.8]}))
+    right, wrong = (replace(call, value=as_value(labels)) for labels in (["a", "b"], ["a", "a"]))
+    assert prediction_contrast(right, in_r).agrees
+    assert not prediction_contrast(wrong, in_r).agrees

@@ -31,6 +31,7 @@ WATCHED <- list(
   klaR = fits("NaiveBayes"), ipred = fits("bagging"), arm = fits("bayesglm"),
   mboost = fits("glmboost"), xgboost = fits("xgboost", "xgb.train")
 )
+TRANSFORMERS <- c("preProcess", "dummyVars", "prcomp", "princomp")
 # These only pass a call on: `lapply(models, predict)` is the script's own.
 RELAYS <- c("base", "methods", "purrr", "magrittr", "rlang")
 # An argument is evaluated a second time only if it calls nothing but these, which change nothing.
@@ -163,9 +164,7 @@ describe_call <- function(opened, result) {
   if (kind == "list" && length(opened$folds) == length(result)) {
     for (i in seq_along(result)) result[[i]]$control$index <- opened$folds[[i]]
   }
-  if (kind == "predict" && inherits(opened$frame$object, c("preProcess", "dummyVars"))) {
-    kind <- "transform"
-  }
+  if (kind == "predict" && inherits(opened$frame$object, TRANSFORMERS)) kind <- "transform"
   inputs <- attempt(call_inputs(kind, given))
   arguments <- lapply(given[nzchar(names(given))], function(x) attempt(plain_argument(x)))
   formula <- Find(function(x) inherits(x, "formula"), given)
