@@ -3,16 +3,19 @@
     python benchmarks/methods.py              # every method of caret's; needs Rscript on the path
     python benchmarks/methods.py gbm knn
 
-Kernels are compiled, and packages loaded, before either clock starts.
+Kernels are compiled, and packages loaded, before either clock starts. Ours is a median of three.
 """
 
 import argparse
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
+import timeit
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -54,9 +57,8 @@ def our_seconds(method: str, frame: pd.DataFrame) -> float:
     warm_up = pe.train_control("LGOCV", 1, p=0.8, class_probs=classes)
     pe.train(x, y, tr_control=warm_up, tune_length=1, **settings)
     control = pe.train_control("cv", 5, class_probs=classes)
-    start = time.process_time()
-    pe.train(x, y, tr_control=control, tune_length=2, **settings)
-    return time.process_time() - start
+    job = partial(pe.train, x, y, tr_control=control, tune_length=2, **settings)
+    return statistics.median(timeit.repeat(job, timer=time.process_time, number=1, repeat=3))
 
 
 def r_seconds(methods: list[str], frame: pd.DataFrame) -> list[float]:

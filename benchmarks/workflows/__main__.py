@@ -1,8 +1,10 @@
-"""The same workflows in pyensemble, R and scikit-learn, in one run. `make benchmark` runs it."""
+"""The same workflows in pyensemble, R and scikit-learn, in one run."""
 
 import argparse
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,52 +12,61 @@ import numpy as np
 from benchmarks.workflows.cases import CASES, write_case
 from benchmarks.workflows.measure import Run, run_command, run_python, run_r
 
-HEADER = (
-    "| Workflow | pyensemble, s | R | scikit-learn | Two workers against one "
-    "| R's two against our two | Peak MiB: ours, R, R's two, scikit-learn | Largest gap to R |\n"
-    + "|---" * 8
-    + "|"
+HEADINGS = (
+    *("Workflow", "pyensemble, s", "R", "Two workers against one", "Peak MiB: ours, R"),
+    "Largest gap to R",
 )
+SLOW_HEADINGS = ("R's two against our two", "scikit-learn")
 IMPORT = (
-    "import time; began = time.perf_counter(); import pyensemble as pe; {use}; "
-    "print('{{\"seconds\": %f}}' % (time.perf_counter() - began))"
+    "import time; began = time.perf_counter(); import pyensemble as pe; pe.caret_stack; "
+    "print('{\"seconds\": %f}' % (time.perf_counter() - began))"
 )
 
 
-def compare(label: str, folder: Path) -> Run:
-    """Print one workflow's row, and return R's serial run."""
-    run_python("ours", folder, 2)  # Compiles any kernel that is not cached yet.
-    two, one = run_python("ours", folder, 2), run_python("ours", folder, 1)
-    r, r_two, port = run_r(folder, 1), run_r(folder, 2), run_python("port", folder, 1)
+def median_run(run: Callable[[], Run]) -> Run:
+    """The middle one of three, which also passes over a first run that had to compile."""
+    return sorted((run() for _ in range(3)), key=lambda one: one.seconds)[1]
+
+
+def compare(label: str, folder: Path, quick: bool) -> tuple[Run, Run]:
+    """Print one workflow's row, and return R's serial run and ours on two workers."""
+    two, one = (median_run(partial(run_python, "ours", folder, n)) for n in (2, 1))
+    r = run_r(folder, 1)
     if one.report["predicted"] != two.report["predicted"]:
         raise SystemExit(f"{label}: two workers changed the predictions.")
-    ratios = [(r, one), (port, one), (one, two), (r_two, two)]
     cells = [
         label,
         f"{one.seconds:.1f}",
-        *(f"{slow.seconds / quick.seconds:.2f}×" for slow, quick in ratios),
-        ", ".join(f"{run.peak_mib:.0f}" for run in (one, r, r_two, port)),
+        f"{r.seconds / one.seconds:.1f}×",
+        f"{one.seconds / two.seconds:.2f}×",
+        f"{one.peak_mib:.0f}, {r.peak_mib:.0f}",
         f"{np.abs(np.subtract(one.report['predicted'], r.report['predicted'])).max():.0e}",
     ]
+    if not quick:
+        r_two, port = run_r(folder, 2), run_python("port", folder, 1)
+        cells += [f"{r_two.seconds / two.seconds:.1f}×", f"{port.seconds / one.seconds:.1f}×"]
     print(f"| {' | '.join(cells)} |", flush=True)
-    return r
+    return r, two
 
 
-def sonar_facts(folder: Path, r: Run) -> list[str]:
-    warm = run_python("ours", folder, 1)
-    cold = run_python("ours", folder, 1, NUMBA_CACHE_DIR=str(folder / "empty"))
-    bare, used = (
-        run_command([sys.executable, "-c", IMPORT.format(use=use)], {}).seconds
-        for use in ("pass", "pe.caret_stack")
+def first_run_facts(folder: Path, r: Run, warm: Run) -> list[str]:
+    cold = median_run(
+        lambda: run_python("ours", folder, 2, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder))
     )
-    new = run_python("limits", "prediction", folder).report
+    importing = median_run(partial(run_command, [sys.executable, "-c", IMPORT], {}))
     return [
         *(
-            f"Sonar on one core from starting the process, {state}: {run.whole_seconds:.1f} s. "
-            f"R takes {r.whole_seconds / run.whole_seconds:.2f}× that."
-            for state, run in (("kernels cached", warm), ("compiling every kernel", cold))
+            f"Sonar on two cores from starting the process, {state}: {run.whole_seconds:.1f} s, "
+            f"or {run.whole_seconds / r.whole_seconds:.2f} of R's time on one."
+            for state, run in (("with an empty cache", cold), ("with kernels cached", warm))
         ),
-        f"`import pyensemble`: {bare:.2f} s; with all that `caret_stack` imports, {used:.2f} s.",
+        f"Importing all that `caret_stack` needs: {importing.seconds:.1f} s.",
+    ]
+
+
+def prediction_facts(folder: Path) -> list[str]:
+    new = run_python("limits", "prediction", folder).report
+    return [
         f"One row through the Sonar stack: {new['row_ms']:.1f} ms (median of 200).",
         f"A million rows: {new['1000000_seconds']:.1f} s and {new['1000000_mib']:.0f} MiB beyond "
         f"the input; 100,000 rows take {new['100000_mib']:.0f} MiB.",
@@ -74,18 +85,29 @@ def large_facts(folder: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.workflows", description=__doc__)
     parser.add_argument("cases", nargs="*", help=f"any of {', '.join(CASES)}; all by default")
-    names = parser.parse_args().cases or list(CASES)
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help="leave out scikit-learn, R on two workers, prediction, growth and Ctrl-C",
+    )
+    options = parser.parse_args()
+    names, quick = options.cases or list(CASES), options.quick
     if unknown := set(names) - set(CASES):
         parser.error(f"no case {', '.join(unknown)}; choose from {', '.join(CASES)}")
-    print("Each ratio is the other's time over ours.\n\n" + HEADER, flush=True)
+    headings = HEADINGS if quick else HEADINGS + SLOW_HEADINGS
+    print(f"| {' | '.join(headings)} |\n{'|---' * len(headings)}|", flush=True)
     facts = []
     for name in names:
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
             write_case(CASES[name], folder)
-            r = compare(CASES[name].label, folder)
-            facts += sonar_facts(folder, r) if name == "sonar" else []
-            facts += large_facts(folder) if name == "large" else []
+            r, ours = compare(CASES[name].label, folder, quick)
+            if name == "sonar":
+                facts += first_run_facts(folder, r, ours)
+            if name == "sonar" and not quick:
+                facts += prediction_facts(folder)
+            if name == "large" and not quick:
+                facts += large_facts(folder)
     print("", *(f"- {fact}" for fact in facts), sep="\n")
 
 

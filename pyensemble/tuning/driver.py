@@ -31,6 +31,7 @@ from pyensemble.tuning.options import deferring, overridden
 from pyensemble.tuning.plan import Plan, make_plan
 from pyensemble.tuning.tune import tune
 from pyensemble.tuning.workers.cache import Cache, cache_folder
+from pyensemble.tuning.workers.compilers import Compilers
 from pyensemble.tuning.workers.pool import Pool
 from pyensemble.tuning.workers.progress import Progress
 
@@ -161,12 +162,15 @@ def train_models(
         warn(message)
     bar = Progress(True if progress is None and jobs[0].control.verbose_iter else progress)
     planner, folder = _Planner(stream), cache_folder(cache_dir)
-    with pool, announced():
+    needs = [(job.procedure.method.name, job.design.task) for job in jobs]
+    workers = pool.local_workers if all(job.control.allow_parallel for job in jobs) else 1
+    with pool, Compilers(needs, workers) as compilers, announced():
         for number, job in enumerate(jobs, 1):
             name = job.name
             label = name if len(jobs) == 1 else f"{name} ({number}/{len(jobs)})"
             if name not in failures:
                 with _warnings_named(name), bar.model(label), guarded(name):
+                    compilers.claim(job.procedure.method.name)
                     with announced() as found:
                         pass_on(job.departed)
                         model = tune(job, planner.plan(job), stream, pool, Cache(folder, job), bar)

@@ -11,12 +11,16 @@ from pyensemble.core.departures import Departed, recorded
 from pyensemble.core.errors import collected_warnings
 from pyensemble.data.design import Design
 from pyensemble.methods.record import Context, Prediction, Wanted
+from pyensemble.methods.registry import BUILT_IN
 from pyensemble.rng import RandomStream
 from pyensemble.tuning.fitting import fit_candidate, score_out_of_bag
 from pyensemble.tuning.job import Job, Procedure
 from pyensemble.tuning.plan import Plan, Task
 from pyensemble.tuning.workers.cache import Cache
-from pyensemble.tuning.workers.pool import Pool
+from pyensemble.tuning.workers.pool import Pool, RunsIn
+
+# No fit to a table with more cells is tiny, so there is no point in trying one.
+_SMALL_TABLE = 25_000
 
 
 class Result(NamedTuple):
@@ -41,9 +45,8 @@ class Result(NamedTuple):
 
 def run_tasks(job: Job, plan: Plan, pool: Pool, cache: Cache) -> Generator[Result, None, None]:
     """Every task's result, in any order. Closing the generator abandons the rest."""
-    runs_in = job.procedure.method.runs_in if job.control.allow_parallel else "caller"
     fit = partial(fit_tasks, job.procedure)
-    run = partial(pool.results, fit, shared=(job.design,), runs_in=runs_in)
+    run = partial(pool.results, fit, shared=(job.design,), runs_in=_place_for(job))
     if not cache:
         yield from run(plan.tasks())
         return
@@ -59,6 +62,15 @@ def run_tasks(job: Job, plan: Plan, pool: Pool, cache: Cache) -> Generator[Resul
             if not result.failure:  # A failure may pass, so it is not kept.
                 cache.write(result, *_key(missing[result.number]))
             yield result
+
+
+def _place_for(job: Job) -> RunsIn:
+    if not job.control.allow_parallel:
+        return "caller"
+    method = job.procedure.method
+    # A user's method has no checkpoints, so a long first fit would keep all the workers waiting.
+    may_be_tiny = method.name in BUILT_IN and job.design.x.size <= _SMALL_TABLE
+    return "threads_unless_tiny" if method.runs_in == "threads" and may_be_tiny else method.runs_in
 
 
 def fit_tasks(procedure: Procedure, design: Design, tasks: Sequence[Task]) -> Iterator[Result]:

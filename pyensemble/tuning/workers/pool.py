@@ -5,7 +5,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypeVar
 
@@ -13,7 +13,7 @@ import joblib
 from joblib.parallel import MultiprocessingBackend, get_active_backend
 
 from pyensemble.core.arguments import whole_number
-from pyensemble.core.compiled import checkpoint
+from pyensemble.core.compiled import Cancelled, cancelled_by, checkpoint
 from pyensemble.core.errors import ArgumentError, collected_warnings, warn
 from pyensemble.tuning.workers.worker import current_settings, in_worker, single_threaded
 
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 Output = TypeVar("Output")
 Batches: TypeAlias = Sequence[Sequence[Any]]
-RunsIn: TypeAlias = Literal["threads", "threads_if_slow", "processes", "caller"]
+RunsIn: TypeAlias = Literal[
+    "threads", "threads_if_slow", "threads_unless_tiny", "processes", "caller"
+]
 
 # Starting processes costs a few seconds, so shorter jobs are quicker without them.
 _WORTH_STARTING_SECONDS = 6.0
@@ -31,6 +33,22 @@ _WORTH_SENDING_SECONDS = 0.5
 _WARM_UP_SECONDS = 2.0
 # A quicker fit spends its time in Python, where threads only queue for the interpreter.
 _WORTH_A_THREAD_SECONDS = 0.05
+# The same holds of a compiled learner's fit that is as quick as this.
+_TINY_SECONDS = 0.003
+_THREADS_START_SECONDS = 0.02
+
+
+class _Allowance(threading.Event):
+    """A signal to stop that sets itself once the tasks have taken longer than tiny ones would."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.done = 0
+        self._began = time.perf_counter()
+
+    def is_set(self) -> bool:
+        allowed = _THREADS_START_SECONDS + _TINY_SECONDS * self.done
+        return time.perf_counter() - self._began > allowed
 
 
 class Pool:
@@ -45,6 +63,11 @@ class Pool:
         self._cluster = None if n_jobs == 1 else _configured_cluster()
         self._has_processes = False
         self._held = ExitStack()
+
+    @property
+    def local_workers(self) -> int:
+        """How many of this machine's cores the call may use."""
+        return 1 if self._cluster else self._workers
 
     def __enter__(self) -> Self:
         self._held.enter_context(single_threaded())
@@ -75,7 +98,8 @@ class Pool:
         shared : the large arguments, which a cluster's workers receive only once.
         runs_in : "threads" if the function releases the GIL, "processes" if it holds it, "caller"
             if it must stay in this thread. Under "processes" and "threads_if_slow" the tasks start
-            in the caller, and move only if they prove slow enough.
+            in the caller, and move only if they prove slow enough. So they do under
+            "threads_unless_tiny", where a slow task is abandoned and begun again in a thread.
         """
         batches = [[numbered] for numbered in enumerate(tasks)]
         each = partial(_with_warnings, function)
@@ -100,13 +124,29 @@ class Pool:
         """
         if self._cluster and runs_in != "caller":
             work = partial(in_worker, function, current_settings(), None)
-            return self._cluster.results(work, shared, _balanced(batches, self._workers))
+            return self._cluster.results(work, shared, balanced(batches, self._workers))
         bound = partial(function, *shared)
         if self._workers == 1 or runs_in == "caller":
             return _in_caller(bound, batches)
         if runs_in == "threads":
             return self._in_joblib(bound, batches, in_threads=True)
+        if runs_in == "threads_unless_tiny":
+            return self._moving_unless_tiny(bound, batches)
         return self._moving_if_slow(bound, batches, in_threads=runs_in == "threads_if_slow")
+
+    def _moving_unless_tiny(
+        self, function: Callable[..., Iterable[Output]], batches: Batches
+    ) -> Generator[Output, None, None]:
+        total, allowance = sum(map(len, batches)), _Allowance()
+        with closing(_in_caller(function, batches)) as outputs, suppress(Cancelled):
+            while allowance.done < total and not allowance.is_set():
+                with cancelled_by(allowance):
+                    output = next(outputs)
+                allowance.done += 1
+                yield output
+        checkpoint()
+        if allowance.done < total:
+            yield from self._in_joblib(function, _after(batches, allowance.done), in_threads=True)
 
     def _moving_if_slow(
         self, function: Callable[..., Iterable[Output]], batches: Batches, in_threads: bool
@@ -135,7 +175,7 @@ class Pool:
         self._has_processes |= stop is None
         work = joblib.delayed(partial(in_worker, function, current_settings(), stop))
         parallel = joblib.Parallel(self._workers, prefer=prefer, **_delivery(backend))
-        finished = parallel(work(batch) for batch in _balanced(batches, self._workers))
+        finished = parallel(work(batch) for batch in balanced(batches, self._workers))
         try:
             yield from itertools.chain.from_iterable(finished)
         finally:
@@ -207,7 +247,7 @@ def _after(batches: Batches, done: int) -> Batches:
     return [batch for batch in rest if batch]
 
 
-def _balanced(batches: Batches, workers: int) -> Batches:
+def balanced(batches: Batches, workers: int) -> Batches:
     """Whole batches while every worker has one, then single tasks so that none stands idle.
 
     Grids end with their costliest candidates, so those come first.
