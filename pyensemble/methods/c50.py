@@ -28,16 +28,16 @@ _N_SEEDS = 4096
 
 
 def _grid(design: Design, length: int, context: Context) -> list[Candidate]:
-    # R lists the models alphabetically in its results. Their order here changes no number.
     trials = [1, *range(10, 10 * min(length, 11), 10)]
-    return crossed(trials=trials, model=sorted(_MODELS), winnow=(True, False))
+    return crossed(trials=trials, model=_MODELS, winnow=(True, False))
 
 
 def _random_grid(design: Design, length: int, context: Context) -> list[Candidate]:
     draw = partial(context.rng.positions, size=length, replace=True)
-    return zipped(
+    drawn = zipped(
         trials=draw(MOST_TRIALS) + 1, model=[_MODELS[at] for at in draw(2)], winnow=draw(2) == 0
     )
+    return sorted(drawn, key=lambda candidate: candidate["model"])
 
 
 def _at_most_trials(grid: Sequence[Candidate]) -> list[FitGroup]:
@@ -45,9 +45,10 @@ def _at_most_trials(grid: Sequence[Candidate]) -> list[FitGroup]:
         whole_number("trials", candidate["trials"], 1, MOST_TRIALS)
         choice("model", candidate["model"], _MODELS)
         flag("winnow", candidate["winnow"])
-    # caret's default grid fits trees first. The order deals out the seeds that `sampling` uses.
+    # The order of the fits deals out the seeds that `sampling` uses.
+    models = [candidate["model"] for candidate in grid]
     groups = grouped_by(grid, ("model", "winnow"), "trials")
-    return sorted(groups, key=lambda group: _MODELS.index(group.fitted["model"]))
+    return sorted(groups, key=lambda group: models.index(group.fitted["model"]))
 
 
 def _simplicity(candidate: Candidate) -> tuple[int, bool, bool]:

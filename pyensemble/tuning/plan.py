@@ -82,7 +82,8 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
     if "tune_grid" in job.options or not job.procedure.method.parameters:
         _skip_first_preparation(job, stream)
     groups = job.procedure.method.fit_groups(grid)
-    if job.control.search == "random" and "tune_grid" not in job.options:
+    is_drawn = job.control.search == "random" and "tune_grid" not in job.options
+    if is_drawn or len(groups) < len(grid):
         grid, groups = _with_text_sorted(job, grid, groups)
     if folds is None:
         # The resamples have a stream to themselves, so they can wait until the grid is counted.
@@ -131,9 +132,9 @@ def _skip_first_preparation(job: Job, stream: RandomStream) -> None:
 def _with_text_sorted(
     job: Job, grid: list[Candidate], groups: list[FitGroup]
 ) -> tuple[list[Candidate], list[FitGroup]]:
-    """caret fits a random grid as drawn, but lists its text alphabetically, which settles ties.
+    """caret lists the text of a random grid, or of one with submodels, alphabetically.
 
-    Our tables list text in order of appearance.
+    That settles ties, but leaves the order of the fits. Our tables list text as it appears.
     """
     if job.procedure.method.parity.grade == "none":
         return grid, groups

@@ -1,6 +1,5 @@
 """From a job and its plan to the fitted model: resample, score, choose, and fit to all rows."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -101,7 +100,7 @@ def best_candidate(job: Job, plan: Plan, scores: Scores) -> int:
             raise FitError(f"Model {name!r} cannot be tuned. {problem}")
         warn(problem)
         return 0
-    order = _simplest_first(plan.grid, job.procedure.method)
+    order = _simplest_first(plan, job.procedure.method)
     table = results_table(plan.grid, scores, plan.folds.pooled).iloc[order].reset_index(drop=True)
     rule = job.control.selection_function
     best = order[select_candidate(rule, table, goal.metric, goal.maximize, len(plan.folds))]
@@ -113,8 +112,10 @@ def best_candidate(job: Job, plan: Plan, scores: Scores) -> int:
     return best
 
 
-def _simplest_first(grid: Sequence[Candidate], method: Method) -> list[int]:
-    order, rule = table_order(grid), method.simplest_first
+def _simplest_first(plan: Plan, method: Method) -> list[int]:
+    grid, rule = plan.grid, method.simplest_first
+    # Once it has corrected the scores, caret ranks text alphabetically.
+    order = table_order(grid, alphabetical=bool(plan.correction) and method.parity.grade != "none")
     if callable(rule):
         return sorted(order, key=lambda row: rule(grid[row]))
     return sorted_by(order, grid, rule)
