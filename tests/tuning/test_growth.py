@@ -53,7 +53,7 @@ def test_correlations_in_blocks_remove_the_same_columns(monkeypatch, missing):
 def test_a_wide_table_s_correlations_are_not_all_held(monkeypatch):
     monkeypatch.setattr(filters, "_PAIRS_AT_ONCE", 20_000)
     x = np.random.default_rng(0).normal(size=(10, 1500))
-    assert peak_of(lambda: filters.correlated_columns(x, 0.9)) < 8 * 1500**2 / 2
+    assert peak_of(lambda: pe.pre_process(x, ["corr"])) < 8 * 1500**2 / 2
 
 
 @pytest.mark.parametrize("decimals", [0, 1, 8])

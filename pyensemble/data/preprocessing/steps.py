@@ -299,8 +299,7 @@ def _nearly_constant(x: FloatArray, options: StepList) -> BoolArray:
 
 
 def _correlated(x: FloatArray, options: StepList) -> IntArray:
-    exact = x.shape[1] < filters.EXACT_BELOW
-    return filters.redundant(filters.correlations(x), options.cutoff, exact)
+    return filters.correlated_columns(x, options.cutoff)
 
 
 # In the order in which they run.
