@@ -44,11 +44,11 @@ class _Allowance(threading.Event):
     def __init__(self) -> None:
         super().__init__()
         self.done = 0
-        self._began = time.perf_counter()
+        self._began = time.thread_time()  # Unlike the clock, it ignores a busy machine.
 
     def is_set(self) -> bool:
         allowed = _THREADS_START_SECONDS + _TINY_SECONDS * self.done
-        return time.perf_counter() - self._began > allowed
+        return time.thread_time() - self._began > allowed
 
 
 class Pool:
