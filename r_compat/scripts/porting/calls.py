@@ -57,6 +57,8 @@ class Topic:
             values = {name: call[name] for name in call.function.parameters if name in used}
             made = call.result(code.format(**values), kind, **flags)
             first = next(iter(values.values()), made)
+            if ".numeric}" in code:
+                return first.numeric.but(made.code)
             is_parallel = first.is_pandas and kind is None and first.type.length == made.type.length
             return made.having(rows=first.rows) if is_parallel else made
 
@@ -77,6 +79,11 @@ class Call:
 
     def __getitem__(self, parameter: str) -> Value:
         return self.raw(parameter).counted
+
+    def get(self, parameter: str, default: Any = None) -> Any:
+        if parameter not in self:
+            return default
+        return self[parameter]
 
     def raw(self, parameter: str) -> Value:
         """The argument, in which positions may count from 0."""

@@ -16,6 +16,7 @@ _IMPORTS = (
     {
         **{name: f"import {name}" for name in ("math", "os", "re", "tempfile", "time")},
         "Path": "from pathlib import Path",
+        "NormalDist": "from statistics import NormalDist",
     },
     {"np": "import numpy as np", "pd": "import pandas as pd"},
     {"pe": "import pyensemble as pe", "r_compat": "import r_compat"},
@@ -34,13 +35,11 @@ def header(program: Program, script: Path, output: Path) -> str:
     body = "\n".join(line for block in program.blocks for line in block.lines)
     way = Path(os.path.relpath(script.resolve().parent, output.resolve().parent)).as_posix()
     if way != "." and "pe.read_csv(" in body:
-        lines.append(
-            f"os.chdir({here} / {way!r})  # The files are named from the R script's folder."
-        )
+        lines.append(f"# Files are named from the R script's folder.\nos.chdir({here} / {way!r})")
     tree = ast.parse("\n".join([*lines, body]))
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
     groups = ["\n".join(line for name, line in group.items() if name in used) for group in _IMPORTS]
-    origin = repr(f"Ported from {script.name}.")
+    origin = ast.unparse(ast.parse(repr(f"Ported from {script.name}.")))
     return "\n\n".join([origin, *filter(None, groups), "\n".join(lines)])
 
 

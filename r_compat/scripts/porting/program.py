@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from r_compat.scripts.porting.provenance import Provenance, defined_function
+from r_compat.scripts.porting.provenance import Provenance, defined_function, is_model
 from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
 from r_compat.scripts.porting.snapshots import Snapshots
 from r_compat.scripts.porting.statements import NOT_PORTED, define, translate
 from r_compat.scripts.porting.tables.modelling import own_wrapper
 from r_compat.scripts.porting.trace import Data, Node, Statement, Trace
-from r_compat.scripts.porting.values import Untranslatable, Value
+from r_compat.scripts.porting.values import Untranslatable, Value, tidy
 from r_compat.scripts.porting.vocabulary import FUNCTIONS
 
 Fate = Literal["translated", "snapshotted", "left"]
 _BUNDLED = {"iris": ((150, 5), "load_iris"), "Sonar": ((208, 61), "load_sonar")}
+# A rule may meet a form of call that it did not foresee. That is no reason to stop.
+_NO_TRANSLATION = (Untranslatable, LookupError, ValueError, TypeError, StopIteration)
 _CLUSTERS = ("makeCluster", "makePSOCKcluster", "detectCores")
 
 
@@ -84,26 +86,31 @@ class _Writer:
     def _write(self, block: Block) -> None:
         scope, statement = self.scope, block.statement
         before = dict(scope.variables), dict(scope.comments), set(scope.r_methods)
-        scope.lines, scope.wanted = [], []
+        scope.lines, scope.wanted, scope.depth, scope.mask = [], [], 0, None
         try:
             if statement.number in self.refused:
                 raise Untranslatable(self.refused[statement.number])
             self._translate(block)
-        except (Untranslatable, LookupError, ValueError, TypeError, StopIteration) as reason:
-            # A rule may meet a form of call that it did not foresee. That is no reason to stop.
+        except _NO_TRANSLATION as reason:
             block.reason = (
                 str(reason) if isinstance(reason, Untranslatable) else "this form of the call"
             )
             scope.variables.maps[:], scope.comments, scope.r_methods = [before[0]], *before[1:]
             self._fall_back(block)
-        block.made = {
-            name: scope.variables[name] for name in statement.made if name in scope.variables
-        }
+        for name in statement.made.keys() & scope.variables.keys():
+            value = scope.variables[name].having(type=statement.made[name])
+            block.made[name] = scope.variables[name] = value
 
     def _translate(self, block: Block) -> None:
         scope, statement, node = self.scope, block.statement, block.statement.node
         if function := defined_function(node):
             self._define(block, node.arguments[0].name, function)
+        elif (
+            node.calls("<-", "=")
+            and node.arguments[1].calls("Negate")
+            and node.arguments[0].name in FUNCTIONS
+        ):
+            pass  # The table has its own rule for %ni% and the like.
         elif node.calls("data"):
             for name, data in self.trace.data(statement.number).items() if statement.saved else ():
                 block.lines += self._load(block, name, data)
@@ -162,7 +169,7 @@ class _Writer:
             block.comments += self.scope.take_comments(
                 range(block.statement.lines[0], block.statement.lines[1] + 1)
             )
-        except (Untranslatable, LookupError, ValueError, TypeError, StopIteration) as reason:
+        except _NO_TRANSLATION as reason:
             block.reason = str(reason) if isinstance(reason, Untranslatable) else "this function"
             self._leave(block)
 
@@ -180,7 +187,27 @@ class _Writer:
                 block.lines += self._load(block, name, data)
         else:
             self._leave(block)
+            if predictions := self._predictions_shown(statement):
+                block.lines += predictions
+                self.provenance.models.discard(statement.number)
+                return
         block.lines += self._stream(statement)
+
+    def _predictions_shown(self, statement: Statement) -> list[str]:
+        """The predictions inside a plot or a printout that is left. They may draw, so they stay."""
+        if any(seen.is_data or is_model(seen) for seen in statement.made.values()):
+            return []
+        calls = [
+            node
+            for node in self.provenance.reached(statement.node)
+            if self.provenance.is_modelling(node)
+        ]
+        if not all(node.calls("predict") for node in calls):
+            return []
+        try:
+            return [tidy(self.scope.raw(node).code) for node in calls]
+        except _NO_TRANSLATION:
+            return []
 
     def _leave(self, block: Block) -> None:
         block.fate = "left"
@@ -203,7 +230,7 @@ class _Writer:
             if block.fate != "left" or defined_function(statement.node):
                 continue
             results = {
-                name for name, seen in statement.made.items() if seen.is_data or seen.predicts
+                name for name, seen in statement.made.items() if seen.is_data or is_model(seen)
             }
             block.is_needed = statement.number in self.provenance.models or (
                 block.from_model and bool(results - only_shown)

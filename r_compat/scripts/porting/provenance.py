@@ -17,7 +17,12 @@ _PREPARING = (
     "basis",
 )
 # Functions without a translation whose results do not show that they are models.
-_OTHER_MODELS = ["knn", "knn1", "knn.cv", "knn.reg", "kknn", "svm", "tune", "tune.svm", "tuneRF", "rfcv", "cv.glm", "xgboost", "xgb.train", "xgb.cv", "loess", "lowess", "nls", "gam", "polr", "tree", "ctree", "cforest", "cubist", "lars", "enet", "fitted", "mars", "fda", "mda", "rda", "extractPrediction", "extractProb", "lm.fit", "glm.fit", "lsfit", "gbm.fit", "neuralnet", "compute", "regsubsets"]
+_OTHER_MODELS = (
+    *("knn", "knn1", "knn.cv", "knn.reg", "kknn", "svm", "tune", "tune.svm", "tuneRF", "rfcv"),
+    *("cv.glm", "xgboost", "xgb.train", "xgb.cv", "loess", "nls", "gam", "polr", "tree", "ctree"),
+    *("cforest", "cubist", "lars", "enet", "mars", "fda", "mda", "rda", "neuralnet", "regsubsets"),
+    *("extractPrediction", "extractProb", "lm.fit", "glm.fit", "lsfit", "gbm.fit"),
+)
 
 
 def is_model(seen: RType) -> bool:
@@ -38,7 +43,7 @@ class Provenance:
                 self._bodies[statement.node.arguments[0].name] = function
                 continue
             nodes = list(self.reached(statement.node))
-            if any(map(self._is_modelling, nodes)):
+            if any(map(self.is_modelling, nodes)):
                 self.models.add(statement.number)
             is_derived = statement.number in self.models or bool(
                 self.read(statement.node) & derived
@@ -64,7 +69,7 @@ class Provenance:
             node = node.arguments[1]
         return {inner.name for inner in self.reached(node) if inner.kind == "name"}
 
-    def _is_modelling(self, node: Node) -> bool:
+    def is_modelling(self, node: Node) -> bool:
         if node.kind != "call":
             return False
         if node.name.startswith("predict.") or node.name == "predict":

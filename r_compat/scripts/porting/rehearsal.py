@@ -21,6 +21,7 @@ from r_compat.scripts.porting.trace import Data, State, Trace
 from r_compat.scripts.porting.values import Value
 
 _TOLERANCE = 1e-9
+_OF_THE_MOMENT = ("Sys.time", "proc.time", "system.time", "tempdir", "tempfile")
 
 
 def rehearse(
@@ -40,7 +41,7 @@ def rehearse(
         except Exception as error:
             fault = f"this use, where Python stops with {type(error).__name__}: {str(error)[:200]}"
         if fault and block.fate == "translated":
-            faults[statement.number] = " ".join(fault.split())
+            faults[statement.number] = " ".join(fault.split()).rstrip(".")
             if statement.made:
                 break
             if was_in_step and statement.state_after is not None:
@@ -63,15 +64,18 @@ def _difference(trace: Trace, block: Block, namespace: dict[str, Any]) -> str | 
     statement = block.statement
     if block.fate != "translated" or (block.from_model and statement.made):
         return None
+    if any(node.calls(*_OF_THE_MOMENT) for node in statement.node.walk()):
+        return None
     if statement.state_before is None and statement.drew:
         return None  # Unseeded draws cannot agree.
     if _was_seeded(trace, block) and statement.drew and not _is_at(statement.state_after):
         return "the random numbers that R draws here"
     for name, theirs in (trace.data(statement.number) if statement.saved else {}).items():
         ours = block.made.get(name)
-        if ours and ours.code in namespace and _was_seeded(trace, block, or_never_drew=True):
-            if not same_data(_counted(namespace[ours.code], ours), theirs):
-                return f"this use, where pandas gives another `{name}` than R"
+        if not (ours and ours.code in namespace and _was_seeded(trace, block, or_never_drew=True)):
+            continue
+        if not same_data(_counted(namespace[ours.code], ours), theirs, ours.respelled):
+            return f"this use, where pandas gives another `{name}` than R"
     return None
 
 
@@ -87,30 +91,35 @@ def _counted(data: Any, value: Value) -> Any:
     return np.asarray(data) + 1 if value.from_zero else data
 
 
-def same_data(ours: Any, theirs: Data) -> bool:
-    """Values, and the order of a factor's levels. Labels are not compared."""
+def same_data(ours: Any, theirs: Data, values_only: bool = False) -> bool:
+    """Values, columns' names and factors' levels. Rows' labels are not compared."""
     if isinstance(theirs, dict | list):
         return True if not isinstance(ours, dict | list) else _same_members(ours, theirs)
     if isinstance(theirs, pd.DataFrame):
         if theirs.empty or isinstance(ours, dict):
             return True
         table = pd.DataFrame(ours)
+        is_named = not values_only and table.columns.inferred_type == "string"
+        if is_named and list(table.columns) != list(theirs.columns):
+            return False
         return table.shape == theirs.shape and all(
-            same_data(table.iloc[:, n], theirs.iloc[:, n]) for n in range(theirs.shape[1])
+            same_data(table.iloc[:, n], theirs.iloc[:, n], values_only)
+            for n in range(theirs.shape[1])
         )
     column = ours.iloc[:, 0] if isinstance(ours, pd.DataFrame) else pd.Series(ours)
     if len(column) != len(theirs) or not np.array_equal(column.isna(), theirs.isna()):
         return False
-    if isinstance(theirs.dtype, pd.CategoricalDtype) and isinstance(
-        column.dtype, pd.CategoricalDtype
-    ):
-        if list(map(str, column.cat.categories)) != list(theirs.cat.categories):
-            return False
+    if not values_only and len(column) > 1 and _levels(column) != _levels(theirs):
+        return False
     column, theirs = column.dropna(), theirs.dropna()
     if theirs.dtype.kind in "biuf":
         numbers = pd.to_numeric(column, errors="coerce").astype(float)
         return np.allclose(numbers, theirs.astype(float), rtol=_TOLERANCE, atol=_TOLERANCE)
-    return list(map(str, column)) == list(map(str, theirs)) or column.dtype == object
+    return list(map(str, column)) == list(map(str, theirs))
+
+
+def _levels(column: pd.Series) -> list[str] | None:
+    return list(map(str, column.cat.categories)) if column.dtype == "category" else None
 
 
 def _same_members(ours: Any, theirs: Any) -> bool:

@@ -2,7 +2,8 @@
 
 from r_compat.scripts.porting.scope import Scope
 from r_compat.scripts.porting.tables.indexing import Index, column_labels, subscript
-from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.tables.vectors import as_text
+from r_compat.scripts.porting.trace import Node, RType
 from r_compat.scripts.porting.values import Untranslatable, Value, literal, tidy
 
 _LABELS = ("names", "colnames", "rownames", "row.names", "levels")
@@ -54,7 +55,10 @@ def _replace_labels(scope: Scope, target: Node, labels: Value) -> None:
 def _replace_some_labels(scope: Scope, target: Node, new: Value) -> None:
     labels = target.arguments[0]
     owner = labels.arguments[0]
-    x, old = scope.raw(owner), scope.value(target)
+    x, old, test = scope.raw(owner), scope.value(target), target.arguments[1]
+    test = test.arguments[0] if test.calls("which") else test
+    if test.calls("==") and test.arguments[0].calls(*_LABELS):
+        old = scope.value(test.arguments[1])
     pairs = f"{{{old}: {new}}}" if old.kind == new.kind == "scalar" else None
     if not pairs and new.kind == "scalar":
         pairs = f"dict.fromkeys({old}, {new})"
@@ -104,27 +108,29 @@ def _replace_in_vector(scope: Scope, owner: Node, x: Value, index: Index, value:
         scope.emit(f"{x}[{index.code}:{index.code} + 1] = [{value}]")
         return
     if index.by == "mask" and value.kind == "scalar":
-        _store(scope, owner, _masked(x.series, index, value))
+        chosen = Value(f"np.where({index.code}, {value}, {x})", "array")
+        _store(scope, owner, _masked(x, index, value) if x.is_pandas else chosen)
         return
     if x.kind in ("list", "scalar"):
         raise Untranslatable("a vector that grows by several values at once")
     if index.by == "exclusion":
         index = Index("position", f"np.delete(np.arange(len({x})), {index.value})")
     accessor = ".iloc" if x.kind == "series" and index.by == "position" else ""
+    before = x.having(type=scope.variables[owner.name].type) if owner.kind == "name" else x
+    if before.widened(value) is not before and value.type.fractional and x.kind == "series":
+        scope.emit(f"{x} = {x}.astype(float)")
     scope.emit(f"{x}{accessor}[{index.code}] = {value}")
 
 
 def _masked(x: Value, index: Index, value: Value) -> Value:
-    """`mask` widens the type where it must, as R does; assigning in place would refuse."""
+    """A new column, whose type can be wider than the old one's, as in R."""
+    if x.type.is_text and type(value.constant) is int:
+        value = literal(str(value.constant))
     if tidy(index.code) == tidy(f"{x}.isna()"):
-        return x.but(f"{x}.fillna({value})")
-    if x.type.mode == "factor" and type(value.constant) is int:
-        value = literal(str(value.constant))
+        return x.but(f"{x.widened(value)}.fillna({value})")
     if value.type.mode == "character" and x.type.mode in ("double", "integer"):
-        raise Untranslatable("text put among numbers")
-    if x.type.mode == "character" and type(value.constant) is int:
-        value = literal(str(value.constant))
-    return x.but(f"{x}.mask({index.code}, {value})")
+        x = as_text(x)
+    return x.but(f"{x.widened(value)}.mask({index.code}, {value})")
 
 
 def _replace_in_column(scope: Scope, column: Node, index: Index, value: Value) -> None:
@@ -169,12 +175,46 @@ def _replace_in_frame(
             value = x.but(f"{value}.set_axis({x}.index)")
         scope.emit(f"{x}[{labels}] = {value.beside(x) if value.is_pandas else value}")
     elif rows.by == "mask" and columns.is_single and value.kind == "scalar":
-        column = x.but(f"{x}[{labels}]", "series")
+        column = x.but(f"{x}[{labels}]", "series", type=_column_before(scope, owner, columns))
         scope.emit(f"{column} = {_masked(column, rows, value)}")
     else:
-        by_position = {
-            "position": f"{x}.index[{rows.code}]",
-            "exclusion": f"{x}.index.delete({rows.value})",
-        }
-        place = f"{x}.loc[{by_position.get(rows.by, rows.code)}, {':' if columns.by == 'all' else labels}]"
-        scope.emit(f"{place} = {value.unlabelled if value.is_pandas else value}")
+        _replace_cells(scope, owner, x, (rows, columns), value)
+
+
+def _column_before(scope: Scope, owner: Node, column: Index) -> RType:
+    """As it was before the statement began; in a loop, R's record is of the last round."""
+    table = scope.variables[owner.root.name].type
+    name = column.value.constant
+    if isinstance(name, int) and column.by == "position" and table.names:
+        name = table.names[name]
+    if isinstance(name, str):
+        return table.column(name)
+    return RType(mode="double" if table.modes else "")
+
+
+def _replace_cells(
+    scope: Scope, owner: Node, x: Value, indices: tuple[Index, Index], value: Value
+) -> None:
+    rows, columns = indices
+    labels = column_labels(x, columns)
+    before = scope.variables[owner.root.name].type
+    grows = owner.kind == "name" and before.dim[:1] in ([0], (), [])
+    grows = grows or f"len({x})" in rows.code
+    if columns.is_single and not grows:
+        column = x.but(f"{x}[{labels}]", "series", type=_column_before(scope, owner, columns))
+        if value.type.is_text and not column.type.is_text:
+            scope.emit(f"{column} = {column}.astype(object)")
+        elif column.widened(value) is not column:
+            scope.emit(f"{column} = {column.widened(value)}")
+    if value.kind == "frame" and rows.is_single:
+        value = value.but(f"{value}.iloc[0]", "series")
+    value = value.unlabelled if value.is_pandas else value.listed if value.kind == "dict" else value
+    if rows.by == "position" and columns.by in ("position", "all") and not grows:
+        scope.emit(f"{x}.iloc[{rows.code}, {columns.code}] = {value}")
+        return
+    by_label = {
+        "position": f"{x}.index[{rows.code}]",
+        "exclusion": f"{x}.index.delete({rows.value})",
+    }
+    chosen = rows.code if grows and rows.is_single else by_label.get(rows.by, rows.code)
+    scope.emit(f"{x}.loc[{chosen}{'' if columns.by == 'all' else f', {labels}'}] = {value}")

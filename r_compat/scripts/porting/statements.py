@@ -6,7 +6,7 @@ from r_compat.scripts.porting.calls import match_arguments
 from r_compat.scripts.porting.replacing import replace_part
 from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
 from r_compat.scripts.porting.tables.output import is_silent, shown
-from r_compat.scripts.porting.trace import ASSIGNMENTS, Node
+from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, RType
 from r_compat.scripts.porting.values import (
     Untranslatable,
     Value,
@@ -17,6 +17,12 @@ from r_compat.scripts.porting.values import (
 )
 
 NOT_PORTED = "# NOT PORTED"
+_WRAPPERS = ("system.time", "suppressWarnings", "suppressMessages", "invisible", "capture.output")
+_SHOWING = (
+    *("print", "cat", "message", "warning", "stop", "writeLines", "str", "setTxtProgressBar"),
+    *("plot", "lines", "points", "abline", "legend", "text", "title", "grid", "ggsave"),
+    *("hist", "boxplot", "barplot", "pairs", "qqnorm", "qqline", "plot.roc"),
+)
 # Takes the value of a block's last statement.
 Ending = Callable[[Value], None] | None
 
@@ -30,6 +36,8 @@ def translate(scope: Scope, node: Node, visible: bool = False, ending: Ending = 
         _assign(scope, *node.arguments)
         if ending:
             ending(scope.raw(node.arguments[0].root))
+    elif node.calls(*_WRAPPERS) and node.arguments and _has_statements(node.arguments[0]):
+        translate(scope, node.arguments[0], ending=ending)
     elif node.calls("{"):
         _block(scope, node, visible, ending)
     elif node.calls("if"):
@@ -48,30 +56,43 @@ def translate(scope: Scope, node: Node, visible: bool = False, ending: Ending = 
             scope.emit(shown(value) if visible else value.code)
 
 
+def _has_statements(node: Node) -> bool:
+    return any(inner.calls(*ASSIGNMENTS, "{", "for") for inner in node.walk()) and not any(
+        inner.calls("function") for inner in node.walk()
+    )
+
+
 def _block(scope: Scope, node: Node, visible: bool, ending: Ending) -> None:
     start = node.arguments[0].lines[0] - 5 if node.arguments and node.arguments[0].lines else 0
     for inner in node.arguments:
         is_last = inner is node.arguments[-1]
         if inner.lines:
             scope.lines += scope.take_comments(range(start, inner.lines[1] + 1))
-        try:
-            translate(scope, inner, visible and is_last, ending if is_last else None)
-        except Untranslatable as reason:
-            if not _only_shows(inner):
-                raise
-            scope.lines += as_comments(f"{NOT_PORTED}: no translation for {reason}.", "")
-            scope.lines += as_comments(inner.text)
+        _inner_statement(scope, inner, visible and is_last, ending if is_last else None)
 
 
-def _only_shows(node: Node) -> bool:
-    showing = ("print", "cat", "message", "plot", "lines", "points", "abline", "legend", "hist")
-    return node.calls(*showing) and not node.type.drew
+def _inner_statement(scope: Scope, node: Node, visible: bool, ending: Ending) -> None:
+    """Within a loop or a function, a plot or a printout may be left without the rest."""
+    try:
+        translate(scope, node, visible, ending)
+    except Untranslatable as reason:
+        if not _only_shows(scope, node, is_result=ending is not None):
+            raise
+        scope.lines += as_comments(f"{NOT_PORTED}: no translation for {reason}.", "")
+        scope.lines += as_comments(node.text)
+
+
+def _only_shows(scope: Scope, node: Node, is_result: bool) -> bool:
+    if node.calls(*ASSIGNMENTS) and not is_result:
+        return node.arguments[0].kind == "name" and node.arguments[1].type.is_a("ggplot", "trellis")
+    inner = [scope.table[n.name] for n in node.walk() if n.calls(*scope.table)]
+    return node.calls(*_SHOWING) and not node.type.drew and not any(f.models for f in inner)
 
 
 def _suite(scope: Scope, header: str, node: Node, visible: bool, ending: Ending) -> None:
     outer, scope.lines = scope.lines, []
     try:
-        translate(scope, node, visible, ending)
+        _inner_statement(scope, node, visible, ending)
         has_code = any(not line.startswith("#") for line in scope.lines)
         outer += [header, *(f"    {line}" for line in scope.lines + ([] if has_code else ["pass"]))]
     finally:
@@ -103,13 +124,14 @@ def members(values: Value, name: str) -> tuple[str, Value]:
     if values.kind == "frame" and values.type.is_a("data.frame"):
         return f"({values}[c] for c in {values})", values.but(name, "series")
     if values.type.is_a("caretList"):
-        return f"{values}.values()", Value(name, "object")
+        return f"{values}.values()", Value(name, "object", values.type.member or RType())
     if values.kind in ("object", "frame"):
         raise Untranslatable("a loop over this object")
     if values.type.is_atomic or values.span:
         member = Value(name, "scalar", from_zero=values.from_zero, whole=values.whole)
     else:
-        member = values.element or Value(name, "object")
+        seen = values.type.member or RType()
+        member = (values.element or Value(name, kind_of(seen))).having(type=seen, span=None)
     return values.listed.code, member.having(code=name)
 
 
@@ -122,10 +144,13 @@ def _assign(scope: Scope, target: Node, source: Node) -> None:
         raise Untranslatable("a function inside a function or a loop")
 
     def store(value: Value) -> None:
-        if value.code in ("None", "[]"):
+        if value.code in ("None", "[]") or value.code.startswith("pd.DataFrame(columns="):
             value = _empty(scope, target.name, value)
         elif target.name in scope.modified and value.kind == "list" and value.type.length:
             value = value.numeric if value.type.mode in ("double", "integer") else value
+        elif target.name in scope.modified and value.kind == "array" and not value.from_zero:
+            is_fixed = value.type.mode == "character" and "dtype=object" not in value.code
+            value = value.having(code=f"np.array({value}, dtype=object)") if is_fixed else value
         is_shared = tidy(value.code).isidentifier() and value.kind not in ("scalar", "object")
         is_changed = scope.modified & {target.name, source.root.name}
         copy = ".copy()" if is_shared and is_changed and not value.span else ""
@@ -133,7 +158,11 @@ def _assign(scope: Scope, target: Node, source: Node) -> None:
             scope.emit(f"{name} = {value}{copy}")
         scope.variables[target.name] = value.having(code=name, span=None)
 
-    if source.calls(*ASSIGNMENTS, "{", "if"):
+    if source.calls("system.time"):
+        scope.emit(f"{name} = time.time()")
+        translate(scope, source.arguments[0])
+        store(Value(f"time.time() - {name}", "scalar"))
+    elif source.calls(*ASSIGNMENTS, "{", "if"):
         translate(scope, source, ending=store)
     else:
         store(scope.raw(source))
@@ -146,6 +175,8 @@ def _empty(scope: Scope, name: str, value: Value) -> Value:
         to.kind == "name" and source.calls("rbind", "cbind", "bind_rows") for to, source in later
     ):
         return Value("pd.DataFrame()", "frame")
+    if value.kind == "frame":
+        return value
     if any(to.calls("[[", "$") for to, _ in later):
         return Value("{}", "dict")
     if any(to.calls("[") and to.arguments[1].type.is_text for to, _ in later):

@@ -10,7 +10,6 @@ ENOUGH_VISITS <- 30
 # These name their columns after the text of unnamed arguments.
 NAMING <- c("data.frame", "cbind", "rbind", "table", "tibble", "cbind.data.frame")
 QUOTED_ARGUMENTS <- c("select", "strata")
-uses_data_table <- any(grepl("data.table", text, fixed = TRUE))
 types <- new.env()
 own_functions <- character()
 last_id <- 0L
@@ -33,19 +32,27 @@ has_predict <- function(x) {
   any(vapply(class(x), function(name) !is.null(getS3method("predict", name, TRUE, globalenv())), NA))
 }
 
-describe <- function(x) {
+is_fractional <- function(x) is.double(x) && any(unclass(x) %% 1 != 0, na.rm = TRUE)
+
+describe <- function(x, depth = 1) {
   type <- list(classes = texts(class(x)), mode = mode_of(x))
   type$predicts <- (is.object(x) && !is.data.frame(x) && !is.factor(x)) && has_predict(x)
+  if (!is.environment(x)) type$dim <- if (!is.null(dim(x))) I(dim(x))
   if (!is.atomic(x) && !is.list(x)) return(type)
   names <- if (length(dim(x)) == 2) colnames(x) else names(x)
   type$length <- length(x)
-  type$dim <- if (!is.null(dim(x))) I(dim(x))
   type$named <- !is.null(names)
   type$names <- if (length(names) <= 2000) texts(names)
   if (is.atomic(x) || is.data.frame(x)) type$has_na <- anyNA(x)
   if (is.numeric(x)) type$repeats <- anyDuplicated(as.vector(x)) > 0
   if (is.numeric(x)) type$negative <- any(x < 0, na.rm = TRUE)
+  type$fractional <- is_fractional(x)
+  if (is.character(x) && length(x) <= 50) type$texts <- texts(x[!is.na(x)])
+  if (depth > 0 && inherits(x, c("list", "caretList")) && !is.data.frame(x) && length(x) > 0) {
+    type$member <- describe(x[[1]], depth - 1)
+  }
   if (is.data.frame(x)) {
+    type$fractions <- I(unname(vapply(x, is_fractional, NA)))
     type$modes <- texts(vapply(x, mode_of, ""))
     type$row_labels <- is.character(attr(x, "row.names"))
   }
@@ -53,6 +60,15 @@ describe <- function(x) {
   if (inherits(x, "ranger")) type$variant <- x$treetype
   if (inherits(x, "rpart")) type$variant <- x$method
   type
+}
+
+# A loop over columns meets several modes in one place.
+common_mode <- function(old, new) {
+  modes <- union(old, new)
+  if (length(modes) == 1) return(new)
+  if (all(modes %in% c("integer", "double"))) return("double")
+  is_mixed <- all(modes %in% c("logical", "integer", "double", "character", "factor", "mixed"))
+  if (is_mixed && !identical(old, "logical")) "mixed" else new
 }
 
 note <- function(id, value) {
@@ -66,6 +82,9 @@ note <- function(id, value) {
     type$drew <- isTRUE(old$drew) || !identical(before, seed())
     type$has_na <- isTRUE(old$has_na) || isTRUE(type$has_na)
     type$length <- max(old$length, type$length, 0)
+    type$fractional <- isTRUE(type$fractional) && !isFALSE(old[["fractional"]])
+    if (is.character(shown$value)) type$texts <- texts(union(old$texts, type$texts))
+    type$mode <- common_mode(old[["mode"]], type[["mode"]])
     types[[key]] <- type
   }
   if (shown$visible) shown$value else invisible(shown$value)
@@ -80,7 +99,19 @@ peek <- function(arguments, value) {
   if (!is.null(before)) assign(".Random.seed", before, globalenv())
   value
 }
-attach(list(.port_note = note, .port_peek = peek), name = "port", warn.conflicts = FALSE)
+# A data.table reads the text of its subscripts, so it must get them as they were written.
+index <- function(unused, code) {
+  code <- substitute(code)
+  frame <- parent.frame()
+  table <- eval(code[[2]], frame)
+  if (inherits(table, "data.table")) {
+    do.call(peek, list(as.expression(Filter(is.call, as.list(code)[-(1:2)])), NULL), envir = frame)
+    code <- as_written(code)
+  }
+  code[[2]] <- quote(.port_table)
+  eval(code, list(.port_table = table), frame)
+}
+attach(list(.port_note = note, .port_peek = peek, .port_index = index), name = "port")
 
 # The syntax tree, and the same code with notes --------------------------------------------------
 
@@ -132,7 +163,7 @@ leaf <- function(e) {
 walk_call <- function(e, wrap) {
   name <- head_of(e)
   if (name == "function") return(walk_function(e, wrap))
-  if (name %in% c("<-", "=") && is.name(e[[2]]) && head_of(e[[3]]) == "function") {
+  if (name %in% c("<-", "=") && !is.call(e[[2]]) && head_of(e[[3]]) %in% c("function", "Negate")) {
     own_functions <<- c(own_functions, as.character(e[[2]]))
   }
   labels <- if (is.null(names(e))) character(length(e)) else names(e)
@@ -155,9 +186,7 @@ walk_call <- function(e, wrap) {
     arguments[[i - 1]] <- made$node
   }
   if (name == "%>%" && wrap && head_of(e[[3]]) != "{") code <- e
-  if (name == "[" && uses_data_table && wrap) {
-    code <- if (is.name(e[[2]])) call("if", call("inherits", e[[2]], "data.table"), e, code) else e
-  }
+  if (name == "[" && wrap && !is.numeric(e[[2]])) code <- call(".port_index", NULL, code)
   if (wrap && length(peeks)) {
     code <- if (name %in% NAMING) call(".port_peek", as.expression(peeks), code)
             else call("{", call(".port_peek", as.expression(peeks), NULL), code)
@@ -168,7 +197,7 @@ walk_call <- function(e, wrap) {
 evaluates <- function(name, i, label) {
   if (name %in% c("$", "@", known$first_only)) return(i == 2)
   if (name == "for") return(i > 2)
-  if (name %in% c("<-", "=", "<<-", "{", "while", "%>%", "return")) return(TRUE)
+  if (name %in% c("<-", "=", "<<-", "{", "while", "%>%", "return", "system.time", "capture.output")) return(TRUE)
   name %in% c(known$evaluating, own_functions) && !label %in% QUOTED_ARGUMENTS
 }
 
@@ -237,7 +266,10 @@ evaluate <- function(i) {
   before <- as.list(globalenv())
   shown <- withVisible(eval(made$code, globalenv()))
   after <- as.list(globalenv())
-  assigned <- if (head_of(statements[[i]]) %in% c("<-", "=")) all.vars(statements[[i]][[2]])[1]
+  assigned <- switch(head_of(statements[[i]]),
+    `<-` = , `=` = all.vars(statements[[i]][[2]])[1],
+    data = as.character(statements[[i]][-1])
+  )
   is_new <- function(name) !name %in% names(before) || !identical(before[[name]], after[[name]])
   changed <- union(intersect(assigned, names(after)), sort(Filter(is_new, names(after))))
   values <- after[changed]
@@ -276,7 +308,7 @@ keep_qualified <- function(e) {
 
 as_written <- function(e) {
   if (!is.call(e)) return(e)
-  if (head_of(e) %in% c(".port_note", ".port_peek")) return(as_written(e[[3]]))
+  if (head_of(e) %in% c(".port_note", ".port_peek", ".port_index")) return(as_written(e[[3]]))
   for (i in seq_along(e)[-1]) if (is.call(e[[i]])) e[i] <- list(as_written(e[[i]]))
   e
 }

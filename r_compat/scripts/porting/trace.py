@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 Data = pd.DataFrame | pd.Series | list[Any] | dict[str, Any]
 State = NDArray[np.uint32]
 ASSIGNMENTS = ("<-", "=")
-_VECTOR_MODES = ("logical", "integer", "double", "character", "factor", "date")
+_VECTOR_MODES = ("logical", "integer", "double", "character", "factor", "date", "mixed")
 
 
 @dataclass(frozen=True)
 class RType:
-    """What R saw of a value. In a loop, `length` is the largest, and a flag holds if it ever did."""
+    """What R saw of a value. In a loop, `length` is the largest and the mode may be "mixed"."""
 
     classes: Sequence[str] = ()
     mode: str = ""
@@ -29,6 +29,10 @@ class RType:
     names: Sequence[str] = ()
     modes: Sequence[str] = ()
     groups: Sequence[str] = ()
+    member: "RType | None" = None
+    texts: Sequence[str] = ()
+    fractions: Sequence[bool] = ()
+    fractional: bool = False
     has_na: bool = False
     repeats: bool = False
     negative: bool = False
@@ -37,6 +41,12 @@ class RType:
     predicts: bool = False
     drew: bool = False
     visits: int = 0
+
+    def column(self, name: str) -> "RType":
+        if name not in self.names or not self.modes:
+            return RType()
+        position = list(self.names).index(name)
+        return RType(mode=self.modes[position], fractional=self.fractions[position])
 
     def is_a(self, *classes: str) -> bool:
         return any(name in self.classes for name in classes)
@@ -138,7 +148,10 @@ def read_trace(folder: Path) -> Trace:
 
 
 def _type(entry: dict[str, Any]) -> RType:
-    return RType(**{key: value for key, value in entry.items() if value is not None})
+    given = {key: value for key, value in entry.items() if value is not None}
+    if "member" in given:
+        given["member"] = _type(given["member"])
+    return RType(**given)
 
 
 def _node(entry: dict[str, Any], types: dict[int, RType]) -> Node:

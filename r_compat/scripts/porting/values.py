@@ -13,6 +13,14 @@ from r_compat.scripts.porting.trace import RType
 Kind = Literal["scalar", "list", "array", "series", "frame", "dict", "object"]
 
 
+_RESPELLED = {
+    "rowIndex": "row_index",
+    "freqRatio": "freq_ratio",
+    "percentUnique": "percent_unique",
+    "zeroVar": "zero_var",
+}
+
+
 class Untranslatable(Exception):
     """Says what has no translation. The statement is then snapshotted or left."""
 
@@ -31,7 +39,7 @@ class Value:
     whole
         It holds Python's integers.
     respelled
-        Its labels are tuning parameters, in Python's spelling.
+        Its labels, such as tuning parameters, have Python's spelling.
     span
         For `a:b`, the two ends.
     parts, element
@@ -122,6 +130,13 @@ class Value:
             return self.but(f"int({self})", whole=True)
         return self.but(f"{self.numeric}.astype(int)", self.numeric.kind, whole=True)
 
+    def widened(self, new: "Value") -> "Value":
+        """Able to hold `new`. R turns integers into fractions by itself, and pandas does not."""
+        is_number = self.type.mode in ("integer", "double") and not new.type.is_text
+        if not is_number or self.type.fractional or new.whole or new.code == "np.nan":
+            return self
+        return self.having(code=f"{self}.astype(float)")
+
     def beside(self, other: "Value") -> "Value":
         """Safe to combine with `other` row by row."""
         is_safe = not (self.is_pandas and other.is_pandas) or self.rows is other.rows
@@ -174,7 +189,7 @@ def is_name(text: str) -> bool:
 
 def parameter_name(name: str) -> str:
     """A tuning parameter: `n.trees` is `n_trees`, and `C` stays."""
-    name = name.removeprefix(".").replace(".", "_")
+    name = _RESPELLED.get(name) or name.removeprefix(".").replace(".", "_")
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
@@ -197,6 +212,12 @@ class _Folder(ast.NodeTransformer):
             return ast.parse(str(offset), mode="eval").body
         sign = ast.Add() if offset > 0 else ast.Sub()
         return ast.BinOp(base, sign, ast.Constant(abs(offset))) if offset else base
+
+    def visit_Call(self, node: ast.Call) -> ast.Call:
+        self.generic_visit(node)
+        if ast.unparse(node.func) == "range" and node.args[1:] and ast.unparse(node.args[0]) == "0":
+            del node.args[0]
+        return node
 
     def visit_Slice(self, node: ast.Slice) -> ast.Slice:
         self.generic_visit(node)

@@ -8,14 +8,18 @@ from r_compat.scripts.porting.scope import OwnFunction, Scope
 from r_compat.scripts.porting.statements import call_own, define, members
 from r_compat.scripts.porting.tables.frames import stacked_list
 from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, RType
-from r_compat.scripts.porting.values import Untranslatable, Value
+from r_compat.scripts.porting.values import Untranslatable, Value, joined
 
 APPLYING = Topic("Applying a function")
 _NOT_EXPRESSIONS = ("{", "for", "while", "return", *ASSIGNMENTS)
 
 
 def applied(
-    scope: Scope, function: Node, values: Sequence[Value], extra: Sequence[Node] = ()
+    scope: Scope,
+    function: Node,
+    values: Sequence[Value],
+    extra: Sequence[Node] = (),
+    gives: RType | None = None,
 ) -> Value:
     """A call of a function that is given by name, as `function(x) ...` or as `~ .x`."""
     names = [f" {position}" for position in range(len(values))]
@@ -29,7 +33,7 @@ def applied(
         if function.calls("::"):
             function = function.arguments[1]
         if function.kind in ("name", "character"):
-            seen = _guessed(function.name, values[0].type)
+            seen = gives or RType()
             return scope.raw(Node("call", function.name, arguments=[*given, *extra], type=seen))
         if not function.calls("function"):
             raise Untranslatable("a computed function")
@@ -50,9 +54,11 @@ def applied(
         return made
 
 
-def _guessed(function: str, argument: RType) -> RType:
-    """R's own call of a function given by name was not seen. Predictions need their type."""
-    return RType(mode="character") if function == "as.character" else RType(visits=argument.visits)
+def _result_type(results: RType) -> RType:
+    """R's own calls of a function that is given by name were not seen, but their results were."""
+    if not results.is_atomic:
+        return results.member or RType()
+    return RType(mode=results.mode, length=results.dim[0] if results.dim else 1)
 
 
 def _with_types(node: Node, types: dict[str, RType]) -> Node:
@@ -86,11 +92,15 @@ def _member_name(call: Call, wish: str) -> str:
 
 def _column_type(table: RType) -> RType:
     modes = set(table.modes or [table.mode])
-    mode = modes.pop() if len(modes) == 1 else "double" if modes == {"double", "integer"} else ""
+    mode = (
+        modes.pop() if len(modes) == 1 else "double" if modes == {"double", "integer"} else "mixed"
+    )
     return RType(mode=mode, has_na=table.has_na, length=2)
 
 
-@APPLYING.rule("lapply sapply map map_dbl", "X FUN ... simplify USE.NAMES")
+@APPLYING.rule(
+    "lapply sapply map map_dbl map_chr map_lgl map_df map_dfr", "X FUN ... simplify USE.NAMES"
+)
 @APPLYING.rule("vapply", "X FUN FUN.VALUE ...")
 def _lapply(call: Call) -> Value:
     x = call.raw("X")
@@ -101,12 +111,10 @@ def _lapply(call: Call) -> Value:
         name = _member_name(call, "each")
         source, member = members(x, name)
         member = member.having(type=_member_type(x, member))
-    made = applied(call.scope, call.nodes["FUN"], [member], call.dots)
+    made = applied(call.scope, call.nodes["FUN"], [member], call.dots, _result_type(call.type))
     key = call.scope.spare_name("name")
-    if (
-        x.kind in ("frame", "dict")
-        or x.type.is_a("caretList")
-        or (x.kind == "series" and x.type.named)
+    if x.kind in ("frame", "dict") or (
+        x.type.named and x.kind in ("object", "series", "list") and x.type.mode != "character"
     ):
         code, is_named = f"{{{key}: {made} for {key}, {name} in {x}.items()}}", x.type.named
         code = code if is_named else f"[{made} for {name} in {x}.values()]"
@@ -114,17 +122,18 @@ def _lapply(call: Call) -> Value:
         code = f"{{{name}: {made} for {name} in {source}}}"
     else:
         code = f"[{made} for {name} in {source}]"
-    return _simplified(call, Value(code, "dict" if is_named else "list", element=made), made)
+    results = Value(code, "dict" if is_named else "list", element=made)
+    if call.name in ("map_df", "map_dfr"):
+        return stacked_list(call, results)
+    return _simplified(call, results, made)
 
 
 def _member_type(values: Value, member: Value) -> RType:
-    if values.type.is_a("caretList"):
-        return RType(classes=["train"], mode="list")
     return RType(mode=values.type.mode, length=1) if values.type.is_atomic else member.type
 
 
 def _simplified(call: Call, results: Value, member: Value) -> Value:
-    if not call.type.is_atomic:
+    if not call.type.is_atomic and not (call.name == "sapply" and not call.type.mode):
         return results
     if call.type.dim:
         columns = (
@@ -132,7 +141,7 @@ def _simplified(call: Call, results: Value, member: Value) -> Value:
             if results.kind == "dict"
             else f"pd.DataFrame(dict(enumerate({results})))"
         )
-        return Value(columns, "frame")
+        return Value(columns, "frame", rows=member.rows)
     flags = {"from_zero": member.from_zero, "whole": member.whole}
     if results.kind == "dict":
         return Value(f"pd.Series({results})", "series").having(**flags)
@@ -156,6 +165,20 @@ def _apply(call: Call) -> Value:
         from_zero=made.from_zero,
         whole=made.whole,
     )  # type: ignore[arg-type]
+
+
+@APPLYING.rule("mapply Map", "FUN ... SIMPLIFY")
+def _mapply(call: Call) -> Value:
+    lists = [call.scope.raw(node) for node in call.dots]
+    names = [call.scope.spare_name(f"each{n}") for n in range(1, len(lists) + 1)]
+    sources, values = zip(*map(members, lists, names), strict=True)
+    made = applied(call.scope, call.nodes["FUN"], values, (), _result_type(call.type))
+    code = f"[{made} for {joined(names)} in zip({joined(sources)})]"
+    if call.type.named and not call.type.dim:
+        return _simplified(
+            call, Value(f"dict(zip({lists[0]}, {code}))", "dict", element=made), made
+        )
+    return _simplified(call, Value(code, "list", element=made), made)
 
 
 @APPLYING.rule("replicate", "n expr")

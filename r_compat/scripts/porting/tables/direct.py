@@ -87,6 +87,8 @@ def _coefficients(call: Call) -> Value:
         return call.result(f"{x}.coef")
     if x.type.is_a("summary.lm", "summary.glm"):
         return call.result(f"{x}.coefficients")
+    if call.dots and not call.dots[0].label:
+        call.nodes["s"] = call.dots.pop(0)
     is_table = len(call.type.dim) == 2 and call.type.dim[1] > 1
     return Value(
         f"{x}.coef({joined(passed_on(call, [], ['object']))})", "frame" if is_table else "series"
@@ -119,7 +121,7 @@ def _residuals(call: Call) -> Value:
 
 @DIRECT.rule(
     "predict predict.train predict.SuperLearner predict.glm predict.lm",
-    "object newdata ... newx data type",
+    "object newdata ... newx data type onlySL",
     models=True,
 )
 def _predict(call: Call) -> Value:
@@ -143,15 +145,22 @@ def _predict(call: Call) -> Value:
         shape = "frame" if kind_of(seen.type) == "frame" else "series"
         return Value(code, shape, rows=new.rows if new else object())  # type: ignore[arg-type]
 
+    if "type" in call and call["type"].constant in ("coefficients", "coef"):
+        return Value(f"{model}.coef({joined(options)})", "series")
+    if model.type.is_a("caretStack") and list(call.type.names) == ["pred"]:
+        column = predicted(None)
+        return column.but(
+            f"{column}.to_frame('pred')", "frame", parts={"pred": column.having(kind="series")}
+        )
     if model.type.is_a("SuperLearner"):
         options += ["only_sl=True"] if call.option("onlySL") else []
         return Value(predicted(None).code, "object")
-    if list(call.type.classes) in (["list"], ["ranger.prediction"]):
+    if model.type.is_a("ranger", "lda", "qda", "NaiveBayes") or call.type.is_a("list"):
         return _several_predictions(call, model, predicted)
     made = predicted(_type_of_prediction(call, model))
-    if new and new.type.has_na and call.type.visits == 1 and new.type.dim:
-        if (call.type.dim[0] if call.type.dim else call.type.length) < new.type.dim[0]:
-            return Value(f"{made}.dropna()", made.kind)  # R leaves out the incomplete rows.
+    count = call.type.dim[0] if call.type.dim else call.type.length
+    if new and new.type.has_na and call.type.visits == 1 and [count] < list(new.type.dim[:1]):
+        return Value(f"{made}.dropna()", made.kind)  # R leaves out the incomplete rows.
     if (
         model.type.is_a("nnet")
         and not model.type.is_a("multinom")

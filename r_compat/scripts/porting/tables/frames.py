@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.operators import condition
 from r_compat.scripts.porting.tables.selecting import selected, with_columns
+from r_compat.scripts.porting.tables.vectors import flattened
 from r_compat.scripts.porting.values import (
     Value,
     argument_name,
@@ -16,6 +17,10 @@ from r_compat.scripts.porting.values import (
 
 FRAMES = Topic("Data frames, matrices and tables")
 FILES = Topic("Files")
+_AGGREGATES = {name: name for name in ("mean", "sum", "median", "min", "max")} | {
+    "sd": "std",
+    "length": "size",
+}
 _SEPARATORS = {"read.csv2": {"sep": ";", "dec": ","}, "read.delim": {"sep": "\t"}}
 
 
@@ -43,23 +48,28 @@ def _names(call: Call) -> Value:
     x = call.raw("x")
     if x.kind == "object" and not x.type.is_a("caretList"):
         raise call.refuse("this object")
+    if x.kind == "list" and x.element and x.element.from_zero:
+        return Value(f"{x}.names", "list")
     if x.kind in ("array", "list", "scalar"):
         raise call.refuse("a vector whose names are not kept")
-    labels = {"frame": ".columns", "series": ".index"}.get(x.kind, "")
-    return Value(f"list({x}{labels})", "list")
+    if x.is_pandas:
+        return Value(f"{x}.{'columns' if x.kind == 'frame' else 'index'}", "array")
+    return Value(f"list({x})", "list")
 
 
 @FRAMES.rule("rownames row.names", "x")
 def _row_names(call: Call) -> Value:
     x = call["x"]
     if x.type.is_a("data.frame") and not x.type.row_labels:
-        return Value(f"list(({x}.index + 1).astype(str))", "list")
-    return Value(f"list({x}.index)", "list")
+        return Value(f"({x}.index + 1).astype(str)", "array")
+    return Value(f"{x}.index", "array")
 
 
 @FRAMES.rule("head tail", "x n")
 def _ends(call: Call) -> Value:
     x, count = call.raw("x"), call["n"].integer if "n" in call else literal(6)
+    if x.kind == "dict":
+        raise call.refuse("a list")
     if x.kind in ("list", "array"):
         ends = f":{count}" if call.name == "head" else f"-{count}:"
         return x.having(code=f"{x}[{ends}]", span=None)
@@ -89,6 +99,13 @@ def _subset(call: Call) -> Value:
     return selected(call, made, [call.nodes["select"]]) if "select" in call else made
 
 
+@FRAMES.rule("attach", "what")
+def _attach(call: Call) -> Value:
+    for name, column in with_columns(call["what"]).items():
+        call.scope.variables.setdefault(name, column)
+    return Value("None", "object")
+
+
 @FRAMES.rule("with", "data expr")
 def _with(call: Call) -> Value:
     x = call["data"]
@@ -112,6 +129,10 @@ def _side_by_side(call: Call) -> Value:
     for part in parts:
         if part.kind == "frame":
             blocks.append(_block(part, [next(names) for _ in range(_width(part))], first))
+            continue
+        if part.respelled and part.kind == "dict":
+            row = Value(f"pd.DataFrame([{part}])", "frame", part.type)
+            blocks.append(_block(row, [next(names) for _ in part.type.names], first))
             continue
         if part.kind in ("dict", "object"):
             raise call.refuse("a list")
@@ -144,6 +165,7 @@ def _block(table: Value, names: Sequence[object], first: Value | None) -> Value:
 
 def _joined_blocks(blocks: list[Value | dict[str, Value]], first: Value | None) -> str:
     head, *others = blocks
+    index = f"{first}.index" if first else "[0]"
     if isinstance(head, dict) and not others:
         is_row = all(value.kind == "scalar" for value in head.values())
         if all(value.type.mode and not value.type.length for value in head.values()):
@@ -155,7 +177,7 @@ def _joined_blocks(blocks: list[Value | dict[str, Value]], first: Value | None) 
         if all(isinstance(name, str) for name in others[0]):
             return f"{head}.assign({joined(keywords(others[0]))})"
     tables = [
-        f"pd.DataFrame({dictionary(block)}, {first}.index)" if isinstance(block, dict) else block
+        f"pd.DataFrame({dictionary(block)}, {index})" if isinstance(block, dict) else block
         for block in blocks
     ]
     return f"pd.concat([{joined(tables)}], axis=1)"
@@ -171,7 +193,10 @@ def _converted(call: Call) -> Value:
 
 def _as_table(call: Call, x: Value) -> Value:
     names = list(call.type.names)
-    if x.type.is_a("table") or x.kind == "object" or call.option("stringsAsFactors"):
+    if x.type.is_a("table") and len(names) in (2, 3):
+        counts = f"{x}.unstack().swaplevel()" if x.kind == "frame" else f"{x}"
+        return Value(f"{counts}.rename_axis({names[:-1]!r}).reset_index(name='Freq')", "frame")
+    if x.kind == "object" or call.option("stringsAsFactors"):
         raise call.refuse("this object")
     if x.kind == "dict":
         return Value(
@@ -205,14 +230,30 @@ def _data_matrix(call: Call) -> Value:
 def _stacked(call: Call) -> Value:
     parts = call.rest()
     if ".id" in call:
-        raise call.refuse("`.id`")
+        named = (
+            parts[0]
+            if parts[0].kind == "dict"
+            else dictionary({n.label: p for n, p in zip(call.dots, parts, strict=True)})
+        )
+        code = f"pd.concat({named}, names=[{call['.id']}]).reset_index(0).reset_index(drop=True)"
+        return Value(code, "frame")
     if len(parts) == 1 and parts[0].kind in ("list", "dict") and parts[0].type.mode == "list":
         return stacked_list(call, parts[0])
     if all(part.is_vector for part in parts):
         labels = [node.label or node.text for node in call.dots]
         return Value(f"pd.DataFrame([{joined(parts)}], index={labels!r})", "frame")
-    tables = [part if part.kind == "frame" else f"pd.DataFrame([{part}])" for part in parts]
+    tables = [_as_rows(call, part) for part in parts if part.code != "None"]
+    labels = [node.label for node in call.dots]
+    if all(labels) and len(labels) == call.type.dim[0]:
+        return Value(f"pd.concat([{joined(tables)}]).set_axis({labels!r})", "frame")
     return Value(f"pd.concat([{joined(tables)}], ignore_index=True)", "frame")
+
+
+def _as_rows(call: Call, part: Value) -> str:
+    if part.kind == "frame":
+        return f"{part}"
+    names = "" if part.type.named or not call.type.named else f", columns={list(call.type.names)!r}"
+    return f"pd.DataFrame([{part}]{names})"
 
 
 def stacked_list(call: Call, parts: Value) -> Value:
@@ -222,12 +263,21 @@ def stacked_list(call: Call, parts: Value) -> Value:
     return call.result(f"pd.concat({parts.listed}, ignore_index=True)", "frame")
 
 
-@FRAMES.rule("matrix", "data nrow ncol byrow")
+@FRAMES.rule("matrix", "data nrow ncol byrow dimnames")
 def _matrix(call: Call) -> Value:
+    made = _unnamed_matrix(call)
+    for axis, names in enumerate(call.nodes["dimnames"].arguments if "dimnames" in call else ()):
+        if names.kind != "null":
+            made = made.but(f"{made}.set_axis({call.scope.value(names)}, axis={axis})")
+    return made
+
+
+def _unnamed_matrix(call: Call) -> Value:
     data = call["data"] if "data" in call else Value("np.nan", "scalar")
     rows, columns = (call[name].integer if name in call else -1 for name in ("nrow", "ncol"))
     if data.kind == "scalar":
-        return Value(f"pd.DataFrame(np.full(({rows}, {columns}), {data}, dtype=float))", "frame")
+        shape = joined(1 if extent == -1 else extent for extent in (rows, columns))
+        return Value(f"pd.DataFrame(np.full(({shape}), {data}, dtype=float))", "frame")
     if call.type.dim[1] == 1:
         return data
     order = "" if call.option("byrow") else ", order='F'"
@@ -247,13 +297,13 @@ def _table(call: Call) -> Value:
         return Value(f"{levels}.value_counts(sort=False{gaps}){names}", "series", whole=True)
     if len(parts) != 2 or "useNA" in call:
         raise call.refuse()
-    a, b = parts
+    a, b = (flattened(part) for part in parts)
     if not (a.is_pandas and b.is_pandas and a.rows is b.rows):
         a, b = a.unlabelled, b.unlabelled
     labels = [node.label for node in call.dots]
     names = f", rownames={labels[:1]!r}, colnames={labels[1:]!r}" if all(labels) else ""
     unused = "" if a.type.has_na or b.type.has_na else ", dropna=False"
-    return Value(f"pd.crosstab({a}, {b}{names}{unused})", "frame")
+    return Value(f"pd.crosstab({a}, {b}{names}{unused})", "frame", whole=True)
 
 
 @FRAMES.rule("prop.table proportions", "x margin")
@@ -268,10 +318,21 @@ def _shares(call: Call) -> Value:
 @FRAMES.rule("tapply", "X INDEX FUN na.rm")
 def _by_group(call: Call) -> Value:
     x, name = call["X"], call.nodes["FUN"].name
-    if name not in ("mean", "sum", "median", "min", "max", "sd") or not call["INDEX"].is_vector:
+    if name not in _AGGREGATES or not call["INDEX"].is_vector:
         raise call.refuse("this function")
-    method = {"sd": "std"}.get(name, name)
-    return Value(f"{x.series}.groupby({call['INDEX'].beside(x)}).{method}()", "series")
+    return Value(
+        f"{x.series}.groupby({call['INDEX'].beside(x.series)}).{_AGGREGATES[name]}()", "series"
+    )
+
+
+@FRAMES.rule("aggregate", "x data FUN")
+def _aggregate(call: Call) -> Value:
+    formula, name = call.nodes["x"], call.nodes["FUN"].name
+    if not formula.calls("~") or formula.arguments[0].kind != "name" or name not in _AGGREGATES:
+        raise call.refuse()
+    outcome, groups = formula.arguments[0].name, list(call.type.names[:-1])
+    each = f"{call['data']}.groupby({groups[::-1]!r})[{outcome!r}].{_AGGREGATES[name]}()"
+    return Value(f"{each}.reset_index()[{list(call.type.names)!r}]", "frame")
 
 
 @FRAMES.rule("left_join inner_join", "x y by")
@@ -293,8 +354,6 @@ def _read_table(call: Call) -> Value:
     )
     options = {name: literal(value) for name, value in usual.items()}
     options |= {argument_name(name): call[name] for name in call.nodes if name != "file"}
-    if isinstance(position := options.get("row_names", literal(None)).constant, int):
-        options["row_names"] = literal(position - 1)
     if options.get("header", literal(None)).constant is True:
         del options["header"]
     return Value(f"pe.read_csv({joined([call['file'], *keywords(options)])})", "frame")
@@ -347,6 +406,7 @@ def _path(call: Call) -> Value:
     return Value(f"os.path.join({joined(call.rest())})", "scalar")
 
 
+FILES.template("fread", "input data.table", "pe.read_csv({input}, check_names=False)", "frame")
 FILES.template("tempdir", "", "tempfile.gettempdir()", "scalar")
 FILES.template("tempfile", "pattern fileext", "os.path.join(tempfile.mkdtemp(), 'file')", "scalar")
 FILES.template("file.exists", "file", "os.path.exists({file})", "scalar")

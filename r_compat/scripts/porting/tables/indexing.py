@@ -47,9 +47,9 @@ def subscript(scope: Scope, node: Node, of: Value, drops_missing: bool = False) 
         if node.type.has_na and not drops_missing:
             raise Untranslatable("a subscript with missing values")
         mask = condition(scope, node)
-        if mask.kind == "scalar" or mask.type.length not in (*of.type.dim, of.type.length, 0):
-            if node.type.visits <= 1 and len(node.type.dim) < 2:
-                raise Untranslatable("a recycled logical subscript")
+        is_short = mask.type.length not in (*of.type.dim, of.type.length, 0)
+        if is_short and node.type.visits == of.type.visits == 1 and len(node.type.dim) < 2:
+            raise Untranslatable("a recycled logical subscript")
         mask = mask.beside(of)
         return Index("mask", f"{mask}", mask)
     value = scope.raw(node)
@@ -89,7 +89,7 @@ def _positions(by: Literal["position", "exclusion"], value: Value) -> Index:
 
 
 def take_rows(scope: Scope, table: Value, index: Index) -> Value:
-    """Rows of a frame or a Series. Their labels stay unique, so that they can be dropped by them."""
+    """Rows of a frame or a Series. Their labels stay unique, so that `drop` can use them."""
     if index.by == "all":
         return table
     if index.by == "exclusion":
@@ -133,8 +133,12 @@ def take_columns(scope: Scope, table: Value, index: Index, single: bool) -> Valu
 @INDEXING.rule("[", "x ... drop")
 def _brackets(call: Call) -> Value:
     x, nodes = call.raw("x"), [node for node in call.node.arguments[1:] if node.label != "drop"]
-    if x.type.is_a("data.table") or len(nodes) > 2:
-        raise call.refuse("a data.table or an array")
+    if len(nodes) > 2 and x.kind == "series" and all(node.kind == "empty" for node in nodes[:1]):
+        return x  # pls keeps its predictions in an array with one column.
+    if x.type.is_a("data.table"):
+        nodes = _as_for_a_frame(call, x, [node for node in nodes if node.label != "with"])
+    if len(nodes) > 2:
+        raise call.refuse("an array")
     if x.kind == "frame":
         return _of_frame(call, x, nodes)
     if len(nodes) == 2 and x.kind == "dict":  # A model's best_tune is a row.
@@ -143,7 +147,12 @@ def _brackets(call: Call) -> Value:
         raise call.refuse("two subscripts of this object")
     index = subscript(call.scope, nodes[0], x)
     if x.type.is_a("caretList"):
-        return call.result(f"{x}[{index.many}]", "object")
+        names = (
+            _of_vector(call.scope, Value(f"list({x})", "list"), index)
+            if index.by != "name"
+            else None
+        )
+        return call.result(f"{x}[{f'list({names.listed})' if names else index.many}]", "object")
     if x.kind == "dict" and index.by == "name":
         return x.having(code=f"{{key: {x}[key] for key in {index.many}}}")
     if x.kind == "dict" and not x.respelled:
@@ -156,18 +165,35 @@ def _brackets(call: Call) -> Value:
     return _of_vector(call.scope, x, index)
 
 
+def _as_for_a_frame(call: Call, x: Value, nodes: list[Node]) -> list[Node]:
+    """A data.table takes a lone subscript for rows, and a bare name for a column."""
+    rows, columns = (*nodes, Node("empty"))[:2]
+    if len(nodes) > 2 or any(n.kind == "name" and n.name in x.type.names for n in rows.walk()):
+        raise call.refuse("a query of a data.table")
+    is_column = columns.kind == "name" and columns.name in x.type.names
+    return [rows, Node("character", columns.name) if is_column else columns]
+
+
 def _of_vector(scope: Scope, x: Value, index: Index) -> Value:
     if index.by == "all" or (x.kind == "scalar" and index.by != "mask"):
         return x
+    if index.by == "name" and x.kind != "series":
+        raise Untranslatable("a name in a vector whose names are not kept")
     if index.is_single:
         accessor = ".iloc" if x.kind == "series" and index.by == "position" else ""
         return x.having(code=f"{x}{accessor}[{index.code}]", kind="scalar", span=None)
     if x.kind == "series":
         return take_rows(scope, x, index)
-    if index.by == "exclusion" and x.kind == "list" and index.value.constant == 0:
+    if index.by == "exclusion" and index.value.constant == 0:
         return x.having(code=f"{x}[1:]", span=None)
     if x.type.mode == "list":
-        raise Untranslatable("several members of a list")
+        if index.by not in ("exclusion", "position"):
+            raise Untranslatable("these members of a list")
+        kept = (
+            f"np.delete(range(len({x})), {index.value})" if index.by == "exclusion" else index.value
+        )
+        position = scope.spare_name("position")
+        return x.having(code=f"[{x}[{position}] for {position} in {kept}]")
     array = x.numeric
     if index.by == "exclusion":
         return array.having(code=f"np.delete({array}, {index.value})")
@@ -191,10 +217,13 @@ def _of_frame(call: Call, x: Value, nodes: list[Node]) -> Value:
         is_cell = columns.is_single
         part = take_columns(scope, x, columns, is_cell)
         accessor = "iloc" if rows.by == "position" else "loc"
+        if is_cell and rows.by == columns.by:
+            return Value(f"{x}.{accessor}[{rows.code}, {columns.code}]", "scalar")
         return Value(f"{part}.{accessor}[{rows.code}]", "scalar" if is_cell else "series")
     if rows.by == "mask" and columns.by == "name" and columns.is_single == is_vector:
         return Value(f"{x}.loc[{rows.code}, {columns.code}]", "series" if is_vector else "frame")
-    return take_rows(scope, take_columns(scope, x, columns, is_vector), rows)
+    part = take_columns(scope, x, columns, is_vector)
+    return take_rows(scope, part.having(from_zero=x.from_zero, whole=x.whole), rows)
 
 
 @INDEXING.rule("[[", "x i")
@@ -206,6 +235,8 @@ def _member(call: Call, x: Value, node: Node) -> Value:
     if node.kind == "character":
         return named_part(call, x, node.name)
     index = subscript(call.scope, node, x)
+    if x.kind == "scalar":
+        return x
     if x.kind == "frame":
         return take_columns(call.scope, x, index, single=True)
     if x.type.is_atomic:
@@ -241,8 +272,12 @@ def named_part(call: Call, x: Value, name: str) -> Value:
     if call.type.mode == "NULL":
         raise Untranslatable(f"`${name}`, which is NULL in R")
     key = parameter_name(name) if x.respelled else name
+    if x.kind == "frame" and name in x.parts and not x.code.isidentifier():
+        return x.parts[name]
     if x.kind == "frame":
-        return x.but(f"{x}[{key!r}]", "series")
+        return x.but(f"{x}[{key!r}]", "series", from_zero=key == "row_index" and x.respelled)
+    if x.kind == "list" and x.element:
+        return _known(x.element, f"{x}[{key!r}]", call.type)
     if x.kind == "series" or (x.kind == "dict" and x.respelled):
         return Value(f"{x}[{key!r}]", "scalar")
     if x.kind == "dict":

@@ -76,6 +76,8 @@ MEMBERS: dict[str, dict[str, str]] = {
         "Y": "y",
     },
     "summary.CV.SuperLearner": {"Table": "table"},
+    "lift": {"data": "data"},
+    "calibration": {"data": "data"},
     "lm": _LINEAR,
     "summary.lm": _SUMMARY,
     "summary.glm": _SUMMARY,
@@ -125,5 +127,9 @@ def member(call: Call, x: Value, name: str) -> Value:
         made = made.having(kind=_KINDS.get(ours, made.kind))
     if ours == "best_tune":
         made = made.having(kind="dict")
+    if name == "finalModel":
+        return made.having(parts={"printout": Value(f"{x}.printout()", "object")})
+    if ours == "remove":
+        made = made.having(code=f"np.array({made}, dtype=int)")
     is_tuning = x.type.is_a("train") and name in ("results", "bestTune", "pred")
     return made.having(respelled=is_tuning, from_zero=name == "remove", whole=name == "remove")

@@ -6,6 +6,8 @@ from typing import Any
 import pyensemble as pe
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import Scope
+from r_compat.scripts.porting.tables.selecting import with_columns
+from r_compat.scripts.porting.tables.vectors import flattened
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
     Kind,
@@ -37,7 +39,9 @@ _ONLY_FOR_SHOW = (
     "do.trace",
     "trim",
     "col",
+    "transpose",
 )
+_ROC_PLOT = ("data", "auc", "ci", "legacy.axes", "main", "lwd")
 _POSITIONS = ("index", "indexOut")
 _TRAIN = "x y method preProcess ... form data weights metric maximize trControl tuneGrid tuneLength na.action"
 _CONTROL = (
@@ -68,8 +72,10 @@ def argument(call: Call, name: str, node: Node) -> Value:
     value = scope.value(node)
     if name == "method" and call.name in ("train", "caretStack", "caretModelSpec"):
         return _method(call, value)
-    if name == "methodList" and isinstance(value.constant, list):
-        return value.but(f"[{joined(_method(call, literal(each)) for each in value.constant)}]")
+    if name == "methodList" and _only_in_r(value):
+        return value.but(
+            f"[{joined(_method(call, literal(each)) for each in value.type.texts or [value.constant])}]"
+        )
     if name in ("methodList", "SL.library", "sizes"):
         return value.listed
     if name == "tuneGrid" and value.kind == "dict":
@@ -77,12 +83,17 @@ def argument(call: Call, name: str, node: Node) -> Value:
     return value
 
 
+def _only_in_r(methods: Value) -> list[str]:
+    names = [methods.constant] if isinstance(methods.constant, str) else methods.type.texts
+    return [name for name in names if name not in pe.available_methods().index]
+
+
 def _method(call: Call, method: Value) -> Value:
-    name = method.constant
-    if isinstance(name, str) and name not in pe.available_methods().index:
-        call.scope.r_methods.add(name)
-        return method.but(f"r_compat.r_method({name!r})")
-    return method
+    if not (names := _only_in_r(method)):
+        return method
+    call.scope.r_methods.update(names)
+    otherwise = "" if method.constant else f" if {method} in {names!r} else {method}"
+    return method.but(f"r_compat.r_method({method}){otherwise}")
 
 
 def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -> list[str]:
@@ -94,13 +105,22 @@ def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -
     given = {
         name: argument(call, name, node)
         for name, node in sorted(nodes.items(), key=lambda item: order.get(id(item[1]), 0))
-        if name not in (*_ONLY_FOR_SHOW, *without) and node.kind not in ("null", "empty")
+        if (name in leading or name not in (*_ONLY_FOR_SHOW, *without))
+        and node.kind not in ("null", "empty")
     }
     first: list[Value] = []
     for name in leading:
         if name not in given:
             break
         value = given.pop(name)
+        if (
+            call.function in SCORES.functions
+            and value.type.is_a("data.frame")
+            and call.name != "colAUC"
+        ):
+            value = (
+                value if "Summary" in call.name or call.name == "mnLogLoss" else flattened(value)
+            )
         first.append(value.beside(first[0]) if first and value.kind == "series" else value)
     return [
         *map(format, first),
@@ -242,7 +262,7 @@ def _useless_columns(call: Call) -> Value:
     name = "find_correlation" if call.name == "findCorrelation" else "near_zero_var"
     code = f"pe.{name}({joined(passed_on(call, ['x']))})"
     if call.type.is_a("data.frame"):
-        return Value(code, "frame")
+        return Value(code, "frame", respelled=True)
     return Value(f"list({code})", "list") if call.option("names") else _ROWS.having(code=code)
 
 
@@ -259,6 +279,15 @@ def _importance(call: Call) -> Value:
     return call.result(code, "object" if call.type.is_a("varImp.train") else None)
 
 
+@CARET.rule("lift calibration", "x data class cuts labels")
+def _chart(call: Call) -> Value:
+    if "class" in call:
+        call.nodes["positive"] = call.nodes.pop("class")
+    return Value(f"pe.{call.name}({joined(passed_on(call, ['x', 'data']))})", "object")
+
+
+renamed(CARET, "thresholder", "x threshold final statistics")
+renamed(CARET, "featurePlot", "x y plot", 3, kind="object")
 renamed(CARET, "trainControl", _CONTROL, 0, kind="object")
 renamed(CARET, "rfeControl sbfControl", "functions ...", kind="object")
 renamed(CARET, "caretModelSpec", "method ...", 0, kind="object")
@@ -297,11 +326,60 @@ renamed(
     kind="series",
 )
 renamed(SCORES, "colAUC", "X y plotROC", 2, "col_auc")
-renamed(
-    SCORES, "roc", "response predictor levels direction quiet plot print.auc col", 2, kind="object"
-)
+
 renamed(SCORES, "auc", "response predictor levels direction quiet", 2, kind="scalar")
-renamed(SCORES, "coords", "roc x input ret best.method best.weights", 2, kind="frame")
+renamed(SCORES, "coords", "roc x input ret best.method best.weights transpose", 2, kind="frame")
+
+
+@SCORES.rule(
+    "roc",
+    "response predictor levels direction quiet plot print.auc col data auc ci legacy.axes main lwd",
+)
+def _roc(call: Call) -> Value:
+    formula = call.nodes["response"]
+    if not formula.calls("~"):
+        return Value(
+            f"pe.roc({joined(passed_on(call, ['response', 'predictor'], _ROC_PLOT))})", "object"
+        )
+    table = call.get("data") or call.get("predictor")
+    with call.scope.inner(with_columns(table) if table else {}):
+        call.nodes["response"], call.nodes["predictor"] = formula.arguments
+        return _roc(call)
+
+
+@SCORES.rule("rmse mae mse", "actual predicted")
+@SCORES.rule("MSE", "predicted actual y_pred y_true")
+def _error(call: Call) -> Value:
+    """As in Metrics, ModelMetrics and MLmetrics."""
+    a, b = (flattened(call[name]) for name in call.nodes)
+    code = f"pe.{'mae' if call.name == 'mae' else 'rmse'}({a}, {b.beside(a)})"
+    return Value(f"{code} ** 2" if call.name.lower() == "mse" else code, "scalar")
+
+
+@SCORES.rule("prediction", "predictions labels")
+def _rocr_prediction(call: Call) -> Value:
+    """ROCR takes the larger label for the event, and larger predictions as evidence for it."""
+    labels, scores = flattened(call["labels"]), flattened(call["predictions"])
+    labels = labels.but(f"{labels}.astype(str)") if labels.type.mode == "factor" else labels
+    return Value(f"pe.roc({labels}, {scores.beside(labels)}, direction='<', quiet=True)", "object")
+
+
+@SCORES.rule("performance", "prediction.obj measure x.measure")
+def _rocr_performance(call: Call) -> Value:
+    measures = call.option("measure"), call.option("x.measure")
+    if measures not in (("auc", None), ("tpr", "fpr")):
+        raise call.refuse("these measures")
+    curve = call["prediction.obj"]
+    return Value(f"{curve}.auc", "scalar") if measures[0] == "auc" else curve
+
+
+@SCORES.rule("@", "object name")
+def _slot(call: Call) -> Value:
+    x = call["object"]
+    if x.kind != "scalar" or call.nodes["name"].name != "y.values":
+        raise call.refuse("this slot")
+    return x
+
 
 _SL = "Y X newX family SL.library method id verbose control cvControl obsWeights"
 renamed(SUPER_LEARNER, "SuperLearner", _SL, 2, "sl.super_learner", "object", models=True)

@@ -2,7 +2,7 @@
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import Scope
-from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.trace import Node, RType
 from r_compat.scripts.porting.values import Untranslatable, Value, literal, span
 
 OPERATORS = Topic("Operators")
@@ -13,8 +13,12 @@ _WIDTH = ("scalar", "list", "array", "series", "frame")
 
 def _combine(a: Value, symbol: str, b: Value) -> Value:
     a, b = (_operand(value) for value in (a, b))
-    if a.kind == "frame" and b.is_vector:
-        raise Untranslatable("a vector recycled over a table")
+    a, b = (_as_column(a), b) if b.is_vector else (a, _as_column(b) if a.is_vector else b)
+    if "frame" in (a.kind, b.kind) and (a.is_vector or b.is_vector):
+        # R runs a vector down each column, and NumPy along each row.
+        a, b = (v.but(f"{v.unlabelled}[:, None]", "array") if v.is_vector else v for v in (a, b))
+    elif a.kind == b.kind == "frame" and a.type.names != b.type.names:
+        b = b.unlabelled
     if a.is_vector and b.is_vector and a.type.visits == b.type.visits == 1:
         if 1 < b.type.length < a.type.length:
             b = b.but(f"np.resize({b}, len({a}))", "array")
@@ -27,10 +31,15 @@ def _combine(a: Value, symbol: str, b: Value) -> Value:
     return widest.but(f"{a} {symbol} {b}")
 
 
+def _as_column(value: Value) -> Value:
+    is_column = value.kind == "frame" and list(value.type.dim[1:]) == [1]
+    return value.but(f"{value}.iloc[:, 0]", "series", type=RType()) if is_column else value
+
+
 def _operand(value: Value) -> Value:
     if value.kind not in _WIDTH:
         raise Untranslatable(f"arithmetic on a {' '.join(value.type.classes[:1])} object")
-    if value.type.mode == "date":
+    if value.type.mode == "date" and value.kind != "scalar":
         raise Untranslatable("arithmetic on dates")
     return value.numeric
 
@@ -48,6 +57,8 @@ def _arithmetic(call: Call) -> Value:
 
 
 def _compared(scope: Scope, node: Node) -> tuple[Value, list[Value]]:
+    if any(argument.calls("class") for argument in node.arguments):
+        raise Untranslatable("a test of R's class")
     a, b = (scope.value(argument) for argument in node.arguments)
     if b.type.mode == "logical" and b.constant is not None and a.type.mode == "logical":
         if b.constant == (node.name == "=="):
@@ -122,6 +133,25 @@ def _membership(call: Call) -> Value:
     if x.kind == "scalar":
         return x.but(f"{x} in list({table})" if table.is_pandas else f"{x} in {table}")
     return x.but(f"{x}.isin({table})") if x.is_pandas else x.but(f"np.isin({x}, {table})", "array")
+
+
+@OPERATORS.rule("%ni% %nin% %notin% %!in%", "x table")
+def _absence(call: Call) -> Value:
+    """Scripts define these for themselves, as `Negate("%in%")`."""
+    found = _membership(call)
+    return found.but(f"not {found}" if found.kind == "scalar" else f"~{found}")
+
+
+@OPERATORS.rule("switch", "EXPR ...")
+def _switch(call: Call) -> Value:
+    if call.seen("EXPR").mode != "character" or any(node.kind == "empty" for node in call.dots):
+        raise call.refuse()
+    made = literal(None)
+    for node in reversed(call.dots):
+        value = call.scope.value(node)
+        test = f"{value} if {call['EXPR']} == {node.label!r} else {made}"
+        made = value.but(test) if node.label else value
+    return made
 
 
 @OPERATORS.rule(":", "from to")

@@ -9,7 +9,7 @@ SILENT = Topic("Left out, since Python needs none of them")
 _SILENT = (
     "library require suppressPackageStartupMessages install.packages p_load options rm gc "
     "pdf png jpeg svg dev.off par theme_set trellis.par.set registerDoParallel registerDoMC "
-    "registerDoSEQ stopCluster stopImplicitCluster flush.console"
+    "detach registerDoSEQ stopCluster stopImplicitCluster flush.console"
 )
 _PLOTS = {
     "dotplot": "dot",
@@ -18,7 +18,19 @@ _PLOTS = {
     "xyplot": "scatter",
     "splom": "splom",
 }
-_PLOTTED = ("train", "caretStack", "roc", "cv.glmnet", "CV.SuperLearner", "rfe", "rpart", "glmnet")
+_PLOTTED = (
+    "train",
+    "caretStack",
+    "roc",
+    "cv.glmnet",
+    "CV.SuperLearner",
+    "rfe",
+    "rpart",
+    "glmnet",
+    "lift",
+    "calibration",
+    "performance",
+)
 
 
 @SILENT.rule(_SILENT, "...", evaluates="none")
@@ -34,6 +46,7 @@ def is_silent(node: Node) -> bool:
 
 def shown(value: Value) -> str:
     """A statement whose value R printed."""
+    value = value.parts.get("printout", value) if value.kind == "object" else value
     code = tidy(value.code)
     is_drawn = value.type.is_a("trellis", "ggplot") or code.endswith((".plot()", ".info()"))
     return code if is_drawn or code.startswith("print(") else f"print({value.counted})"
@@ -66,7 +79,7 @@ def _structure(call: Call) -> Value:
     return Value(f"{x}.info()" if x.is_pandas else f"print({x})", "object")
 
 
-@OUTPUT.rule("summary", "object ...", models=False)
+@OUTPUT.rule("summary", "object ...")
 def _summary(call: Call) -> Value:
     x = call["object"]
     if x.type.mode == "factor":
@@ -99,10 +112,12 @@ def _plot(call: Call) -> Value:
         return Value(f"pe.{function}({joined([x, *options])})", "object")
     elif call.name == "plotcp":
         options.insert(0, "'cp'")
-    return Value(f"{x}.plot({joined(options)})", "object")
+    method = "plot_model" if "printout" in x.parts else "plot"
+    return Value(f"{x}.{method}({joined(options)})", "object")
 
 
 OUTPUT.template("Sys.time proc.time", "", "time.time()", "scalar")
+OUTPUT.template("difftime", "time1 time2 units", "{time1} - {time2}", "scalar")
 OUTPUT.template("format", "x digits nsmall big.mark", "str({x})", "scalar")
 
 

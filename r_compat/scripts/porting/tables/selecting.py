@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from r_compat.scripts.porting.calls import Call
 from r_compat.scripts.porting.scope import Scope
 from r_compat.scripts.porting.trace import Node, RType
-from r_compat.scripts.porting.values import Untranslatable, Value
+from r_compat.scripts.porting.values import Untranslatable, Value, parameter_name
 
 _MODES = {
     "is.numeric": ("double", "integer"),
@@ -20,9 +20,9 @@ _PATTERNS = {"starts_with": "^{}", "ends_with": "{}$", "contains": "{}"}
 
 
 def with_columns(table: Value, extra: Sequence[str] = ()) -> dict[str, Value]:
-    modes = dict(zip(table.type.names, table.type.modes, strict=False))
+    spelled = parameter_name if table.respelled else str
     return {
-        name: Value(f"{table}[{name!r}]", "series", RType(mode=modes.get(name, "")), table.rows)
+        name: Value(f"{table}[{spelled(name)!r}]", "series", table.type.column(name), table.rows)
         for name in (*table.type.names, *extra)
     }
 
@@ -38,6 +38,8 @@ def selected(call: Call, table: Value, nodes: Sequence[Node]) -> Value:
         before = [renamed.get(name, name) for name in before]
     if not after or not set(after) <= set(before):
         raise call.refuse("these columns")
+    if table.respelled:
+        return table.having(code=f"{table}[{[parameter_name(name) for name in after]!r}]")
     dropped = [name for name in before if name not in after]
     if [name for name in before if name in after] == after and len(dropped) <= len(after):
         return table.but(f"{table}.drop(columns={dropped!r})") if dropped else table

@@ -144,3 +144,17 @@ def _make_names(call: Call) -> Value:
     unique = f", unique={call['unique']}" if "unique" in call else ""
     code = f"pe.make_names({as_text(x).listed}{unique})"
     return Value(f"{code}[0]", "scalar") if x.kind == "scalar" else Value(code, "list")
+
+
+@TEXT.rule("strsplit", "x split fixed")
+def _split_text(call: Call) -> Value:
+    call.nodes["pattern"] = call.nodes["split"]
+    name, pattern = call.scope.spare_name("text"), _pattern(call)
+    words = f"re.split({pattern}, {name})" if pattern.constant else f"list({name})"
+    return Value(f"[{words} for {name} in {call['x'].listed}]", "list", element=Value("", "list"))
+
+
+@TEXT.rule("toString", "x")
+def _to_string(call: Call) -> Value:
+    x = call["x"]
+    return as_text(x) if x.kind == "scalar" else Value(f"', '.join({as_text(x)})", "scalar")

@@ -10,7 +10,14 @@ from r_compat.scripts.porting.tables.indexing import subscript, take_rows
 from r_compat.scripts.porting.tables.operators import condition
 from r_compat.scripts.porting.tables.selecting import chosen_columns, selected, with_columns
 from r_compat.scripts.porting.trace import Node
-from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, literal
+from r_compat.scripts.porting.values import (
+    Value,
+    dictionary,
+    joined,
+    keywords,
+    literal,
+    parameter_name,
+)
 
 TIDY = Topic("dplyr and tidyr")
 
@@ -95,7 +102,12 @@ def _mutate(call: Call) -> Value:
         elif node.calls("across") and len(node.arguments) == 2 and not x.type.groups:
             modes = dict(zip(x.type.names, x.type.modes, strict=True))
             modes |= {n.label: n.type.mode for n in call.dots[:position] if n.label}
-            seen = replace(x.type, names=list(modes), modes=list(modes.values()))
+            seen = replace(
+                x.type,
+                names=list(modes),
+                modes=list(modes.values()),
+                fractions=[False] * len(modes),
+            )
             code = _across(
                 call,
                 x.but(code, type=seen),
@@ -119,8 +131,11 @@ def _column(call: Call, table: Value, node: Node, earlier: Sequence[str]) -> str
             raise call.refuse("a table as a column")
         code = f"{value.beside(d)}"
     if groups := list(table.type.groups):
-        each = f"pd.Series({code}, {d}.index) for _, {d.code} in whole.groupby({groups!r}, dropna=False)"
-        return f"lambda whole: pd.concat({each})"
+        whole = call.scope.spare_name("whole")
+        parts = f"{whole}.groupby({groups!r}, dropna=False)"
+        return (
+            f"lambda {whole}: pd.concat([pd.Series({code}, {d}.index) for _, {d.code} in {parts}])"
+        )
     return f"lambda {d.code}: {code}" if f"{d}" in code else code
 
 
@@ -157,9 +172,10 @@ def _arrange(call: Call) -> Value:
     if any(key.kind != "name" for key in keys):
         raise call.refuse("a computed key")
     rising = f", ascending={[not down for down in falling]}" if any(falling) else ""
+    x = call[".data"]
+    names = [parameter_name(key.name) if x.respelled else key.name for key in keys]
     return Value(
-        f"{call['.data']}.sort_values({[key.name for key in keys]!r}{rising}, kind='stable')",
-        "frame",
+        f"{x}.sort_values({names!r}{rising}, kind='stable')", "frame", respelled=x.respelled
     )
 
 
@@ -274,7 +290,7 @@ def _size(call: Call) -> Value:
 @TIDY.rule("coalesce replace_na", "x y")
 def _coalesce(call: Call) -> Value:
     x = call["x"].series
-    return x.but(f"{x}.fillna({call['y']})")
+    return x.but(f"{x.widened(call['y'])}.fillna({call['y']})")
 
 
 @TIDY.rule("case_when", "... .default")
@@ -306,6 +322,22 @@ def _recode(call: Call) -> Value:
         if call.type.mode == "character"
         else f"{x}.map({pairs}).astype(float)"
     )
+
+
+@TIDY.rule("rownames_to_column", ".data var")
+def _row_names_to_column(call: Call) -> Value:
+    if not call.seen(".data").row_labels:
+        raise call.refuse("numbered rows")
+    return Value(f"{call['.data']}.reset_index(names={call.get('var', repr('rowname'))})", "frame")
+
+
+@TIDY.rule("top_n", ".data n wt", evaluates="first")
+def _top(call: Call) -> Value:
+    x = _ungrouped(call)
+    name = call.nodes["wt"].name if "wt" in call else x.type.names[-1]
+    count = call.option("n")
+    ranks = f"d[{name!r}].rank(method='min', ascending={count < 0})"
+    return Value(f"{x}.loc[lambda d: {ranks} <= {abs(count)}]", "frame")
 
 
 TIDY.template("na_if", "x y", "{x}.mask({x} == {y})")

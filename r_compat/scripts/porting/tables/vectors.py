@@ -8,6 +8,7 @@ VECTORS = Topic("Vectors")
 STATISTICS = Topic("Mathematics and statistics")
 FACTORS = Topic("Factors")
 RANDOM = Topic("Random numbers")
+_LABEL = "lambda value: str(value).removesuffix('.0')"
 
 
 @VECTORS.rule("c", "...")
@@ -57,6 +58,8 @@ def _named_vector(call: Call, parts: list[Value], labels: list[str]) -> Value:
 
 
 def flattened(x: Value) -> Value:
+    if x.kind == "frame" and list(x.type.dim[1:]) == [1]:
+        return x.but(f"{x}.iloc[:, 0]", "series")
     return x.but(f"{x}.to_numpy().ravel('F')", "array") if x.kind == "frame" else x
 
 
@@ -91,11 +94,13 @@ def _plain(call: Call) -> Value:
 def _unlist(call: Call) -> Value:
     x = call.raw("x")
     if x.kind == "frame":
-        return x.but(f"{x}.iloc[:, 0]", "series") if x.type.length == 1 else flattened(x)
-    if x.type.mode != "list":
+        return flattened(x)
+    if x.type.mode != "list" or x.kind == "scalar":
         return x
     if x.type.length == call.type.length:
         return call.result(f"pd.Series({x})", "series")
+    if x.element and x.element.type.mode == "factor":
+        return call.result(f"pd.concat({x.listed}, ignore_index=True)", "series")
     is_positions = bool(x.element and x.element.from_zero)
     return call.result(f"np.concatenate(list({x.listed}))", "array", from_zero=is_positions)
 
@@ -103,6 +108,10 @@ def _unlist(call: Call) -> Value:
 @VECTORS.rule("as.numeric as.double as.integer", "x")
 def _as_numeric(call: Call) -> Value:
     x = flattened(call.raw("x"))
+    if x.kind == "scalar" and x.type.mode not in ("character", "factor", "logical"):
+        return x.integer if call.name == "as.integer" else x
+    if x.type.mode == "mixed":
+        return x.but(f"{x}.cat.codes + 1 if {x}.dtype == 'category' else pd.to_numeric({x})")
     if x.type.mode == "factor":
         codes = f"{x}.cat.codes.astype(int) + 1"
         return x.but(f"({codes}).where({x}.notna())" if x.type.has_na else codes)
@@ -114,7 +123,7 @@ def _as_numeric(call: Call) -> Value:
         if x.type.has_na:
             return x.but(f"np.trunc({x}.astype(float))")
         return x.integer
-    if x.type.mode not in ("double", "integer"):
+    if not x.is_vector:
         raise call.refuse("this object")
     return x
 
@@ -132,6 +141,8 @@ def as_text(x: Value) -> Value:
     x = x.series
     if x.type.mode == "factor":
         return x.but(f"{x}.astype(str).where({x}.notna())" if x.type.has_na else f"{x}.astype(str)")
+    if x.type.mode in ("mixed", ""):
+        return x.but(f"{x}.astype(object).map({_LABEL}, na_action='ignore')")
     if x.type.mode == "logical":
         return x.but(f"{x}.map({{True: 'TRUE', False: 'FALSE'}})")
     return x.but(f"{x}.map('{{:.15g}}'.format, na_action='ignore')")
@@ -259,10 +270,15 @@ def _ifelse(call: Call) -> Value:
     if call.type.mode == "character":
         yes, no = (v if v.code == "np.nan" else as_text(v) for v in (yes, no))
     if no.kind == "series" and tidy(test.code) == tidy(f"{no}.isna()"):
-        return no.but(f"{no}.fillna({yes.beside(no)})")
+        fill = (
+            f"pd.Series({yes.unlabelled}, {no}.index)"
+            if yes.is_vector and yes.rows is not no.rows
+            else yes
+        )
+        return no.but(f"{no.widened(yes)}.fillna({fill})")
     chooser = condition(call.scope, call.nodes["test"]) if test.type.has_na else test
-    if no.kind == "series" and not test.type.has_na:
-        return no.but(f"{no}.mask({test.beside(no)}, {yes.beside(no)})")
+    if no.kind == "series" and no.type.mode != "logical" and not test.type.has_na:
+        return no.but(f"{no.widened(yes)}.mask({test.beside(no)}, {yes.beside(no)})")
     if call.type.mode == "character":
         yes, no = (Value("None", "scalar") if v.code == "np.nan" else v for v in (yes, no))
     chosen = Value(f"np.where({chooser}, {yes}, {no})", "array")
@@ -336,6 +352,9 @@ def _unique(call: Call) -> Value:
 @VECTORS.rule("setdiff intersect union", "x y")
 def _sets(call: Call) -> Value:
     x, y = call.raw("x"), call.raw("y").listed
+    if x.kind == "frame" and call.name == "setdiff":
+        found = f"pd.MultiIndex.from_frame({x}).isin(pd.MultiIndex.from_frame({y}))"
+        return Value(f"{x}[~{found}].drop_duplicates()", "frame")
     if x.kind == "frame":
         raise call.refuse("tables")
     as_positions = y.from_zero and (x.from_zero or x.span is not None)
@@ -381,6 +400,32 @@ def _replace(call: Call) -> Value:
     )
 
 
+@VECTORS.rule("split", "x f")
+def _split(call: Call) -> Value:
+    x = call.raw("x").series
+    groups = f"{x}.groupby(pe.factor({call['f'].unlabelled}).array)"
+    member = x.having(rows=object())
+    return Value(f"{{str(level): part for level, part in {groups}}}", "dict", element=member)
+
+
+@VECTORS.rule("ave", "x g FUN")
+def _group_means(call: Call) -> Value:
+    x = call["x"].series
+    if "FUN" in call:
+        raise call.refuse("`FUN`")
+    return x.but(f"{x}.groupby({call['g'].beside(x)}).transform('mean')")
+
+
+@VECTORS.rule("class", "x")
+def _class(call: Call) -> Value:
+    """Only for printing: the names are pandas' own."""
+    x = call["x"]
+    return Value(f"{x}.dtype" if x.kind == "series" else f"type({x})", "object")
+
+
+VECTORS.template("isTRUE", "x", "bool({x})", "scalar")
+VECTORS.template("is.finite", "x", "np.isfinite({x.numeric})")
+VECTORS.template("is.infinite", "x", "np.isinf({x.numeric})")
 VECTORS.template("is.null", "x", "{x} is None", "scalar")
 VECTORS.template("anyNA", "x", "np.asarray(pd.isna({x})).any()", "scalar")
 VECTORS.template("duplicated", "x", "{x.series}.duplicated()")
@@ -400,6 +445,14 @@ def _whole_part(call: Call) -> Value:
     return (
         x.but(f"math.{name}({x})", whole=True) if x.kind == "scalar" else x.but(f"np.{name}({x})")
     )
+
+
+@STATISTICS.rule("signif", "x digits")
+def _significant(call: Call) -> Value:
+    x, rounded = call["x"], f"float(f'{{number:.{call.option('digits', 6)}g}}')"
+    if x.kind == "scalar":
+        return x.but(f"(lambda number: {rounded})({x})")
+    return x.series.but(f"{x.series}.map(lambda number: {rounded})")
 
 
 @STATISTICS.rule("round", "x digits")
@@ -426,9 +479,12 @@ def _reduction(call: Call) -> Value:
         return Value(
             f"{call.name}([{joined(values)}])", "scalar", whole=all(v.whole for v in values)
         )
+    if len(values) > 1 and call.name in ("min", "max", "sum"):
+        values = [Value(f"np.r_[{joined(values)}]", "array")]
     if len(values) != 1 or (call.name == "var" and values[0].kind == "frame"):
         raise call.refuse()
-    x, name = flattened(values[0]), {"sd": "std"}.get(call.name, call.name)
+    x, name = values[0], {"sd": "std"}.get(call.name, call.name)
+    x = (flattened(x) if x.type.has_na else x.unlabelled) if x.kind == "frame" else x
     whole = name in ("sum", "min", "max") and (x.whole or x.type.mode == "logical")
     if x.kind == "series" or x.type.has_na:
         keeps = "skipna=False" if x.type.has_na and not call.option("na.rm") else ""
@@ -444,6 +500,12 @@ def _quantile(call: Call) -> Value:
     shares = call["probs"] if "probs" in call else Value("[0, 0.25, 0.5, 0.75, 1]", "list")
     kind = "scalar" if shares.kind == "scalar" else "series"
     return call.result(f"{call['x'].series}.quantile({shares})", kind)  # type: ignore[arg-type]
+
+
+@STATISTICS.rule("diff", "x")
+def _differences(call: Call) -> Value:
+    x = call["x"]
+    return Value(f"{x}.diff()", "frame") if x.kind == "object" else Value(f"np.diff({x})", "array")
 
 
 @STATISTICS.rule("pmin pmax", "a b")
@@ -493,10 +555,12 @@ def _margins(call: Call) -> Value:
 
 STATISTICS.template("cumsum", "x", "{x.series}.cumsum()")
 STATISTICS.template("rank", "x", "{x.series}.rank()")
-STATISTICS.template("diff", "x", "np.diff({x})", "array")
+
 STATISTICS.template("range", "x na.rm", "[np.nanmin({x}), np.nanmax({x})]", "list")
 STATISTICS.template("IQR", "x na.rm", "np.subtract(*np.nanquantile({x}, [0.75, 0.25]))", "scalar")
 STATISTICS.template("weighted.mean", "x w", "np.average({x}, weights={w})", "scalar")
+STATISTICS.template("qnorm", "p", "NormalDist().inv_cdf({p})", "scalar")
+STATISTICS.template("pnorm", "q", "NormalDist().cdf({q})", "scalar")
 STATISTICS.template("plogis", "q", "1 / (1 + np.exp(-{q.numeric}))")
 STATISTICS.template("qlogis", "p", "np.log({p.numeric} / (1 - {p.numeric}))")
 STATISTICS.template(
@@ -523,6 +587,8 @@ def _factor(call: Call) -> Value:
         names = ".cat.rename_categories({False: 'FALSE', True: 'TRUE'})"
     elif x.type.is_text or call.seen("levels").is_text:
         names = ""
+    elif x.type.mode in ("mixed", ""):
+        names = f".cat.rename_categories({_LABEL})"
     else:
         is_integer = x.whole or (x.type.mode == "integer" and not x.type.has_na)
         names = f".cat.rename_categories({'str' if is_integer else repr('{:.15g}') + '.format'})"
@@ -549,9 +615,9 @@ def _drop_levels(call: Call) -> Value:
 
 @FACTORS.rule("cut", "x breaks labels include.lowest right")
 def _cut(call: Call) -> Value:
-    x = call["x"].series
-    if "labels" not in call or call["breaks"].kind == "scalar":
-        raise call.refuse("labels or breaks that R makes up")
+    x = call["x"].numeric.series
+    if "labels" not in call:
+        raise call.refuse("labels that R makes up")
     options = {
         n.replace(".", "_"): call[n] for n in ("labels", "include.lowest", "right") if n in call
     }
@@ -579,6 +645,13 @@ def _set_seed(call: Call) -> Value:
     return Value(f"pe.set_seed({joined([call['seed'].integer, *keywords(options)])})", "object")
 
 
+@RANDOM.rule("RNGversion", "vstr")
+def _version(call: Call) -> Value:
+    is_old = [int(part) for part in call.option("vstr").split(".")] < [3, 6]
+    call.scope.sample_kind = literal("Rounding") if is_old else None
+    return Value("None", "object")
+
+
 @RANDOM.rule("RNGkind", "sample.kind")
 def _generator(call: Call) -> Value:
     if not call.nodes["sample.kind"].label:
@@ -590,8 +663,10 @@ def _generator(call: Call) -> Value:
 @RANDOM.rule("sample sample.int", "x size replace prob n")
 def _sample(call: Call) -> Value:
     x = call.raw("n" if "n" in call else "x")
-    if x.kind == "frame":
-        raise call.refuse("a table's columns")
+    if x.kind == "frame" and x.type.is_a("data.frame"):
+        return x.but(
+            f"{x}[pe.sample({x}.columns, {call['size'].integer if 'size' in call else ''})]"
+        )
     options = keywords({name: call[name] for name in ("replace", "prob") if name in call})
     size = [call["size"].integer] if "size" in call else []
     count = (

@@ -1,0 +1,20 @@
+library(caTools)
+library(ROCR)
+churn = read.csv("../data/churn.csv")
+churn$usage_gb[is.na(churn$usage_gb)] = 0
+set.seed(88)
+spl = sample.split(churn$churn, SplitRatio = 0.75)
+Train = subset(churn, spl == TRUE)
+Test = subset(churn, spl == FALSE)
+Log = glm(churn ~ tenure + contract + support_calls + usage_gb, data = Train, family = "binomial")
+summary(Log)
+predictTest = predict(Log, type = "response", newdata = Test)
+tapply(predictTest, Test$churn, mean)
+table(Test$churn, predictTest > 0.5)
+ROCRpred = prediction(predictTest, Test$churn)
+auc = as.numeric(performance(ROCRpred, "auc")@y.values)
+auc
+perf = performance(ROCRpred, "tpr", "fpr")
+pdf(NULL)
+plot(perf, colorize = TRUE)
+result <- predictTest
