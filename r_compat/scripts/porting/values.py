@@ -239,6 +239,7 @@ def _offset(node: ast.expr) -> tuple[ast.expr | None, int]:
 
 def tidy(code: str) -> str:
     try:
-        return ast.unparse(_Folder().visit(ast.parse(code)))
+        (statement,) = _Folder().visit(ast.parse(code)).body
+        return ast.unparse(statement)
     except SyntaxError:
         raise Untranslatable("this form of the call") from None

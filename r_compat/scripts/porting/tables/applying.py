@@ -7,6 +7,7 @@ from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import OwnFunction, Scope
 from r_compat.scripts.porting.statements import call_own, define, members
 from r_compat.scripts.porting.tables.frames import stacked_list
+from r_compat.scripts.porting.tables.vectors import TYPE_TESTS
 from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, RType
 from r_compat.scripts.porting.values import Untranslatable, Value, joined
 
@@ -104,6 +105,9 @@ def _column_type(table: RType) -> RType:
 @APPLYING.rule("vapply", "X FUN FUN.VALUE ...")
 def _lapply(call: Call) -> Value:
     x = call.raw("X")
+    test = TYPE_TESTS.get(call.nodes["FUN"].name)
+    if test and x.kind == "frame" and call.type.is_atomic:
+        return Value(f"{x}.dtypes.map(lambda dtype: {test})", "series")
     if x.kind == "frame" and x.type.is_a("data.frame"):
         name = _member_name(call, "column")
         member = x.but(name, "series", type=_column_type(x.type))

@@ -115,7 +115,9 @@ def take_columns(scope: Scope, table: Value, index: Index, single: bool) -> Valu
     if index.by == "all":
         return table
     chosen = index.code if single else index.many
-    if index.by == "exclusion":
+    if index.by == "exclusion" and index.value.constant == 0:
+        code = f"{table}.iloc[:, 1:]"
+    elif index.by == "exclusion":
         table = scope.stored(table, "table")
         code = f"{table}.drop(columns={table}.columns[{index.code}])"
     elif index.by == "name":
@@ -223,6 +225,11 @@ def _of_frame(call: Call, x: Value, nodes: list[Node]) -> Value:
     if rows.by == "mask" and columns.by == "name" and columns.is_single == is_vector:
         return Value(f"{x}.loc[{rows.code}, {columns.code}]", "series" if is_vector else "frame")
     part = take_columns(scope, x, columns, is_vector)
+    if rows.by == "exclusion" and tidy(x.code).isidentifier():
+        return part.having(code=f"{part}.drop({x}.index[{rows.code}])", rows=object())
+    is_plain = is_vector == columns.is_single and not (x.from_zero or rows.value.type.repeats)
+    if rows.by == columns.by == "position" and is_plain:
+        return part.having(code=f"{x}.iloc[{rows.many}, {columns.code}]", rows=object())
     return take_rows(scope, part.having(from_zero=x.from_zero, whole=x.whole), rows)
 
 

@@ -93,8 +93,9 @@ def _comparison(call: Call) -> Value:
     made, incomplete = _compared(call.scope, call.node)
     if not incomplete or made.kind == "scalar":
         return made
-    gaps = " | ".join(f"pd.isna({value.beside(made)})" for value in incomplete)
-    return made.series.but(f"{made.series}.astype('boolean').mask({gaps})")
+    gaps = made.but(" | ".join(f"pd.isna({value.beside(made)})" for value in incomplete))
+    parts = {"holds": made, "gaps": gaps, "rows": incomplete[0]}
+    return made.series.but(f"{made.series}.astype('boolean').mask({gaps})", parts=parts)
 
 
 def condition(scope: Scope, node: Node) -> Value:
@@ -106,6 +107,8 @@ def condition(scope: Scope, node: Node) -> Value:
     if node.calls("==", "<", ">", "<=", ">=") and node.arguments[0].type.mode != "logical":
         return _compared(scope, node)[0].having(type=node.type)
     test = scope.value(node)
+    if node.calls("!=") and test.parts:
+        return test.but(f"{test.parts['holds']} & ~{test.parts['gaps']}")
     return test.but(f"{test}.fillna(False).astype(bool)") if node.type.has_na else test
 
 

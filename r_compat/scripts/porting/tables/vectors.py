@@ -8,6 +8,13 @@ VECTORS = Topic("Vectors")
 STATISTICS = Topic("Mathematics and statistics")
 FACTORS = Topic("Factors")
 RANDOM = Topic("Random numbers")
+TYPE_TESTS = {
+    "is.numeric": "dtype.kind in 'iuf'",
+    "is.integer": "dtype.kind in 'iu'",
+    "is.logical": "dtype.kind == 'b'",
+    "is.factor": "dtype.name == 'category'",
+    "is.character": "dtype.name in ('str', 'object')",
+}
 _LABEL = "lambda value: str(value).removesuffix('.0')"
 
 
@@ -156,16 +163,9 @@ def _as_logical(call: Call) -> Value:
     return x.numeric.but(f"{x.numeric} != 0")
 
 
-@VECTORS.rule("is.numeric is.factor is.character is.logical is.integer", "x")
+@VECTORS.rule(" ".join(TYPE_TESTS), "x")
 def _type_test(call: Call) -> Value:
-    tests = {
-        "is.numeric": "{x}.dtype.kind in 'iuf'",
-        "is.integer": "{x}.dtype.kind in 'iu'",
-        "is.logical": "{x}.dtype.kind == 'b'",
-        "is.factor": "{x}.dtype == 'category'",
-        "is.character": "{x}.dtype.name in ('str', 'object')",
-    }
-    return Value(tests[call.name].format(x=call["x"].series), "scalar")
+    return Value(f"{call['x'].series}.{TYPE_TESTS[call.name]}", "scalar")
 
 
 @VECTORS.rule("length", "x")
@@ -282,6 +282,10 @@ def _ifelse(call: Call) -> Value:
     if call.type.mode == "character":
         yes, no = (Value("None", "scalar") if v.code == "np.nan" else v for v in (yes, no))
     chosen = Value(f"np.where({chooser}, {yes}, {no})", "array")
+    if test.type.has_na and test.parts and test.parts["rows"].rows is test.rows:
+        return test.but(
+            f"pd.Series({chosen}, {test.parts['rows']}.index).mask({test.parts['gaps']})"
+        )
     if test.type.has_na:
         return test.but(f"pd.Series({chosen}, {test}.index).mask({test}.isna())")
     return chosen
