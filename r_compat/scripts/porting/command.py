@@ -9,6 +9,7 @@ from r_compat.scripts.checking import check
 from r_compat.scripts.porting.layout import header, require_formatter, snapshot_folder, written
 from r_compat.scripts.porting.program import Block, Program, translate_script
 from r_compat.scripts.porting.rehearsal import rehearse_apart
+from r_compat.scripts.porting.statements import NOT_PORTED
 from r_compat.scripts.porting.tracing import run_traced
 from r_compat.scripts.report import ScriptCheck
 from r_compat.scripts.running import ScriptError
@@ -45,7 +46,8 @@ class Port:
     notes: list[str]
 
     def __str__(self) -> str:
-        counts = f"{self.translated} statements translated, {self.snapshotted} snapshotted, {self.left} left"
+        counts = f"{self.translated} statements translated, {self.snapshotted} snapshotted"
+        counts += f", {self.left} left"
         return "\n".join([f"Wrote {self.output}: {counts}.", *self.notes, "", str(self.check)])
 
     __repr__ = __str__
@@ -117,6 +119,12 @@ def _write(program: Program, script: Path, output: Path) -> None:
 def _summary(program: Program, source: Source, output: Path, report: ScriptCheck) -> Port:
     fates = [block.fate for block in program.blocks]
     notes = [_note(block, source) for block in program.blocks if block.fate != "translated"]
+    notes += [
+        f"  {source.place(block.statement.lines[0])}: translated, but for a plot or printout."
+        for block in program.blocks
+        if block.fate == "translated"
+        and any(line.lstrip().startswith(NOT_PORTED) for line in block.lines)
+    ]
     if program.r_methods:
         notes.append(
             f"  The port still needs R for {', '.join(program.r_methods)}, through r_method."

@@ -14,7 +14,10 @@ from r_compat.scripts.porting.scope import as_comments
 
 _IMPORTS = (
     {
-        **{name: f"import {name}" for name in ("math", "os", "re", "tempfile", "time")},
+        **{
+            name: f"import {name}"
+            for name in ("dataclasses", "math", "os", "re", "tempfile", "time")
+        },
         "Path": "from pathlib import Path",
         "NormalDist": "from statistics import NormalDist",
     },

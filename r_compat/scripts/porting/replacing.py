@@ -4,7 +4,14 @@ from r_compat.scripts.porting.scope import Scope
 from r_compat.scripts.porting.tables.indexing import Index, column_labels, subscript
 from r_compat.scripts.porting.tables.vectors import as_text
 from r_compat.scripts.porting.trace import Node, RType
-from r_compat.scripts.porting.values import Untranslatable, Value, literal, tidy
+from r_compat.scripts.porting.values import (
+    Untranslatable,
+    Value,
+    argument_name,
+    keywords,
+    literal,
+    tidy,
+)
 
 _LABELS = ("names", "colnames", "rownames", "row.names", "levels")
 
@@ -73,6 +80,9 @@ def _replace_some_labels(scope: Scope, target: Node, new: Value) -> None:
 
 def _replace(scope: Scope, target: Node, value: Value) -> None:
     owner, *nodes = target.arguments
+    if target.calls("$") and owner.name.endswith(("Funcs", "SBF")):
+        _replace_selection_function(scope, owner, nodes[0].name, value)
+        return
     x = scope.raw(owner)
     if target.calls("$"):
         indices = [Index("name", repr(nodes[0].name), literal(nodes[0].name))]
@@ -84,6 +94,9 @@ def _replace(scope: Scope, target: Node, value: Value) -> None:
         _replace_in_rows(scope, owner, indices, value.counted)
     elif x.kind == "frame":
         _replace_in_frame(scope, owner, x, indices, value.counted)
+    elif x.kind == "object" and "classProbs" in x.type.names and target.calls("$"):
+        setting = keywords({argument_name(nodes[0].name): value})[0]
+        _store(scope, owner, x.but(f"dataclasses.replace({x}, {setting})"))
     elif x.kind == "object" and not x.type.is_a("caretList"):
         raise Untranslatable("a change to this object")
     elif x.kind == "object":
@@ -99,6 +112,14 @@ def _replace(scope: Scope, target: Node, value: Value) -> None:
             scope.variables[owner.name] = x.having(element=value, parts=parts)
     else:
         _replace_in_vector(scope, owner, x, indices[0], value.counted)
+
+
+def _replace_selection_function(scope: Scope, owner: Node, name: str, value: Value) -> None:
+    """rfFuncs$summary <- twoClassSummary"""
+    old = scope.variables.get(owner.name, literal(owner.name))
+    maker = "sbf_functions" if owner.name.endswith("SBF") else "rfe_functions"
+    change = keywords({argument_name(name): value})[0]
+    _store(scope, owner, Value(f"pe.{maker}({old}, {change})", "object"))
 
 
 def _replace_in_vector(scope: Scope, owner: Node, x: Value, index: Index, value: Value) -> None:

@@ -13,14 +13,18 @@ from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, Trace
 from r_compat.scripts.porting.values import Untranslatable, Value, literal, tidy
 
 # What the generated code itself needs.
-_RESERVED = frozenset(
-    "pe pd np math time tempfile itertools os re r_compat Path SNAPSHOTS abs all any bool dict "  # noqa: SIM905
-    "enumerate float int len list max min print range round set sorted str sum zip".split()
+_RESERVED = (
+    *("pe", "pd", "np", "r_compat", "SNAPSHOTS", "Path", "NormalDist"),
+    *("dataclasses", "math", "os", "re", "tempfile", "time"),
+    *("bool", "dict", "enumerate", "float", "int", "len", "list", "max", "min", "object"),
+    *("print", "range", "round", "str", "sum", "type", "zip"),
 )
 _CONSTANTS = {
     "T": literal(True),
     "F": literal(False),
     "pi": Value("math.pi", "scalar"),
+    "letters": Value("list('abcdefghijklmnopqrstuvwxyz')", "list"),
+    "LETTERS": Value("list('ABCDEFGHIJKLMNOPQRSTUVWXYZ')", "list"),
     **{
         name: Value(f"pe.{ours}", "object")
         for name, ours in {
@@ -65,12 +69,13 @@ class Scope:
         nodes = [node for statement in trace.statements for node in statement.node.walk()]
         self.assignments = [node.arguments for node in nodes if node.calls(*ASSIGNMENTS)]
         self.modified = {target.root.name for target, _ in self.assignments if target.arguments}
+        self.texts = {node.name for node in nodes if node.kind == "character"}
         self._r_names = {node.name for node in nodes if node.kind == "name"}
         self._names: dict[str, str] = {}
 
     def python_name(self, name: str) -> str:
         if name not in self._names:
-            ours = re.sub(r"\W", "_", name, flags=re.ASCII)
+            ours = re.sub(r"\W", "_", name.removeprefix("."), flags=re.ASCII)
             ours = ours if ours.isidentifier() else f"_{ours}"
             while self._is_taken(ours) or (ours != name and ours in self._r_names):
                 ours += "_"

@@ -10,7 +10,7 @@ from r_compat.scripts.porting.trace import Data, State, Statement
 from r_compat.scripts.porting.values import Value, dictionary, joined
 
 _WORDS = 624
-_MOST_BLOCKS = 20_000
+_MOST_BLOCKS = 2_000
 
 
 @dataclass
@@ -65,7 +65,7 @@ def _table_schema(table: pd.DataFrame) -> str:
 
 
 def _draws_between(before: State | None, after: State) -> int | None:
-    """None if the stream was seeded anew. A count also holds for another seed, as a state cannot."""
+    """None if the stream was seeded anew. Unlike a state, a count can hold for another seed."""
     if before is None or len(before) != _WORDS + 1:
         return None
     twister = np.random.MT19937()

@@ -19,7 +19,7 @@ from r_compat.scripts.porting.values import (
 NOT_PORTED = "# NOT PORTED"
 _WRAPPERS = ("system.time", "suppressWarnings", "suppressMessages", "invisible", "capture.output")
 _SHOWING = (
-    *("print", "cat", "message", "warning", "stop", "writeLines", "str", "setTxtProgressBar"),
+    *("print", "cat", "message", "warning", "writeLines", "str", "setTxtProgressBar"),
     *("plot", "lines", "points", "abline", "legend", "text", "title", "grid", "ggsave"),
     *("hist", "boxplot", "barplot", "pairs", "qqnorm", "qqline", "plot.roc"),
 )
@@ -42,6 +42,8 @@ def translate(scope: Scope, node: Node, visible: bool = False, ending: Ending = 
         _block(scope, node, visible, ending)
     elif node.calls("if"):
         _branch(scope, node, visible, ending)
+    elif node.calls("tryCatch"):
+        _attempt(scope, node, visible, ending)
     elif node.calls("for", "while"):
         _loop(scope, node)
     elif node.calls("break", "next"):
@@ -101,11 +103,25 @@ def _suite(scope: Scope, header: str, node: Node, visible: bool, ending: Ending)
 
 def _branch(scope: Scope, node: Node, visible: bool, ending: Ending, word: str = "if") -> None:
     test, then, *otherwise = node.arguments
-    _suite(scope, f"{word} {tidy(scope.value(test).code)}:", then, visible, ending)
+    _suite(scope, f"{word} {tidy(scope.value(test).single.code)}:", then, visible, ending)
     if otherwise and otherwise[0].calls("if"):
         _branch(scope, otherwise[0], visible, ending, "elif")
     elif otherwise:
         _suite(scope, "else:", otherwise[0], visible, ending)
+
+
+def _attempt(scope: Scope, node: Node, visible: bool, ending: Ending) -> None:
+    body, *handlers = node.arguments
+    if [handler.label for handler in handlers] != ["error"] or not handlers[0].calls("function"):
+        raise Untranslatable("tryCatch() with these handlers")
+    name = handlers[0].arguments[0].label
+    _suite(scope, "try:", body, visible, ending)
+    variables, returned = dict(scope.variables), list(scope.returned)
+    scope.variables[name] = Value(scope.python_name(name), "object")
+    header = f"except Exception as {scope.python_name(name)}:"
+    _suite(scope, header, handlers[0].arguments[-1], False, ending)
+    scope.variables.update(variables)  # What follows was seen after a success.
+    scope.returned[:] = returned
 
 
 def _loop(scope: Scope, node: Node) -> None:
@@ -162,7 +178,7 @@ def _assign(scope: Scope, target: Node, source: Node) -> None:
         scope.emit(f"{name} = time.time()")
         translate(scope, source.arguments[0])
         store(Value(f"time.time() - {name}", "scalar"))
-    elif source.calls(*ASSIGNMENTS, "{", "if"):
+    elif source.calls(*ASSIGNMENTS, "{", "if", "tryCatch"):
         translate(scope, source, ending=store)
     else:
         store(scope.raw(source))

@@ -160,8 +160,19 @@ leaf <- function(e) {
   list(kind = typeof(e), name = if (is.double(e)) sprintf("%.17g", e) else as.character(e))
 }
 
+# For purrr, ~ .x + 1 is short for function(.x) .x + 1.
+with_lambdas <- function(e) {
+  for (i in seq_along(e)[-1]) {
+    if (is.call(e[[i]]) && head_of(e[[i]]) == "~" && length(e[[i]]) == 2 && count_dots(e[[i]][[2]]) == 0) {
+      e[[i]] <- call("function", as.pairlist(alist(.x = )), e[[i]][[2]])
+    }
+  }
+  e
+}
+
 walk_call <- function(e, wrap) {
   name <- head_of(e)
+  if (grepl("^map(_[a-z]+)?$", name)) e <- with_lambdas(e)
   if (name == "function") return(walk_function(e, wrap))
   if (name %in% c("<-", "=") && !is.call(e[[2]]) && head_of(e[[3]]) %in% c("function", "Negate")) {
     own_functions <<- c(own_functions, as.character(e[[2]]))
@@ -197,7 +208,7 @@ walk_call <- function(e, wrap) {
 evaluates <- function(name, i, label) {
   if (name %in% c("$", "@", known$first_only)) return(i == 2)
   if (name == "for") return(i > 2)
-  if (name %in% c("<-", "=", "<<-", "{", "while", "%>%", "return", "system.time", "capture.output")) return(TRUE)
+  if (name %in% c("<-", "=", "<<-", "{", "while", "%>%", "return", "system.time", "capture.output", "tryCatch")) return(TRUE)
   name %in% c(known$evaluating, own_functions) && !label %in% QUOTED_ARGUMENTS
 }
 

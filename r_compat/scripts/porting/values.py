@@ -123,6 +123,13 @@ class Value:
         return self.having(code=f"{self}.values()", kind="list") if self.kind == "dict" else self
 
     @property
+    def single(self) -> "Value":
+        """A scalar if R had just one value, as in a column of a table with one row."""
+        if self.kind not in ("series", "array") or self.type.length != 1:
+            return self
+        return self.having(code=f"{self}.item()", kind="scalar")
+
+    @property
     def integer(self) -> "Value":
         if self.whole:
             return self

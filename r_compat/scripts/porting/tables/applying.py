@@ -118,7 +118,9 @@ def _lapply(call: Call) -> Value:
     made = applied(call.scope, call.nodes["FUN"], [member], call.dots, _result_type(call.type))
     key = call.scope.spare_name("name")
     if x.kind in ("frame", "dict") or (
-        x.type.named and x.kind in ("object", "series", "list") and x.type.mode != "character"
+        x.type.named
+        and x.kind in ("object", "series", "list")
+        and (x.kind == "series" or x.type.mode == "list")
     ):
         code, is_named = f"{{{key}: {made} for {key}, {name} in {x}.items()}}", x.type.named
         code = code if is_named else f"[{made} for {name} in {x}.values()]"

@@ -1,9 +1,10 @@
 """Models fitted by their own packages' functions, and `predict` with each one's defaults."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.tables.members import forest_importance
 from r_compat.scripts.porting.tables.modelling import data_arguments, passed_on, renamed
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, kind_of
@@ -67,14 +68,32 @@ def _as_classes(call: Call, formula: str) -> str:
 
 @DIRECT.rule("step stepAIC", "object direction trace k", models=True)
 def _stepwise(call: Call) -> Value:
+    if call.option("direction") == "forward":
+        raise call.refuse("a forward search")
+    return _fitted(_linear_call(call), "step", *passed_on(call, [], ["object"]))
+
+
+def _linear_call(call: Call) -> Call:
+    """The call of lm or glm that made the model, which R keeps inside it and runs again."""
     source = call.nodes["object"]
     if source.kind == "name":
         sources = [value for to, value in call.scope.assignments if to.name == source.name]
-        source = sources[0] if sources else source
-    if not source.calls("lm", "glm") or call.option("direction") == "forward":
+        sources = [value for value in sources if value is not call.node]
+        source = sources[0] if len(sources) == 1 else source
+    if not source.calls("lm", "glm"):
         raise call.refuse("this model")
-    full = Call(call.scope, source, call.scope.table[source.name])
-    return _fitted(full, "step", *passed_on(call, [], ["object"]))
+    return Call(call.scope, source, call.scope.table[source.name])
+
+
+@DIRECT.rule("update", "object formula.", models=True)
+def _update(call: Call) -> Value:
+    first, change = _linear_call(call), call.nodes["formula."]
+    name = "formula" if "formula" in first else "x"
+    added = change.arguments[-1].text
+    if not (first.nodes[name].calls("~") and added.startswith(". ") and change.text[0] in ".~"):
+        raise call.refuse("this formula")
+    first.nodes[name] = replace(first.nodes[name], text=first.nodes[name].text + added[1:])
+    return _fitted(first, first.name)
 
 
 renamed(DIRECT, "cv.glmnet", "x y ...", 2, kind="object", models=True)
@@ -105,11 +124,18 @@ def _best_iteration(call: Call) -> Value:
 
 
 DIRECT.template("printcp", "x", "print({x}.printcp())", "object")
-DIRECT.template("prune prune.rpart", "tree cp", "{tree}.prune({cp})", "object")
+DIRECT.template("prune prune.rpart", "tree cp", "{tree}.prune({cp.single})", "object")
 DIRECT.template("fitted", "object", "{object}.predict()", "series")
 DIRECT.template("AIC", "object", "{object}.as_statsmodels().aic", "scalar")
 DIRECT.template("BIC", "object", "{object}.as_statsmodels().bic", "scalar")
-DIRECT.template("importance", "x", "pe.var_imp({x})")
+
+
+@DIRECT.rule("importance", "x type scale")
+def _importance(call: Call) -> Value:
+    x = call["x"]
+    if x.type.is_a("ranger"):
+        return Value(f"pe.var_imp({x}, scale=False).iloc[:, 0]", "series")
+    return forest_importance(call, x)
 
 
 @DIRECT.rule("residuals resid", "object")
@@ -147,6 +173,9 @@ def _predict(call: Call) -> Value:
 
     if "type" in call and call["type"].constant in ("coefficients", "coef"):
         return Value(f"{model}.coef({joined(options)})", "series")
+    if model.type.is_a("rfe", "sbf") and call.type.is_a("data.frame"):
+        both = f"{predicted(None)}.rename('pred'), {predicted('prob')}"
+        return predicted(None).but(f"pd.concat([{both}], axis=1)", "frame")
     if model.type.is_a("caretStack") and list(call.type.names) == ["pred"]:
         column = predicted(None)
         return column.but(

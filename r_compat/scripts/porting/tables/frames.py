@@ -60,6 +60,10 @@ def _names(call: Call) -> Value:
 @FRAMES.rule("rownames row.names", "x")
 def _row_names(call: Call) -> Value:
     x = call["x"]
+    if call.nodes["x"].calls("$") and x.kind == "dict":  # A model's bestTune.
+        model = call.scope.value(call.nodes["x"].arguments[0])
+        best = f"({model}.results[list({x})] == pd.Series({x})).all(axis=1).idxmax()"
+        return Value(f"str({best} + 1)", "scalar")
     if x.type.is_a("data.frame") and not x.type.row_labels:
         return Value(f"({x}.index + 1).astype(str)", "array")
     return Value(f"{x}.index", "array")
@@ -173,9 +177,9 @@ def _joined_blocks(blocks: list[Value | dict[str, Value]], first: Value | None) 
         return (
             f"pd.DataFrame([{dictionary(head)}])" if is_row else f"pd.DataFrame({dictionary(head)})"
         )
-    if isinstance(head, Value) and len(others) == 1 and isinstance(others[0], dict):
-        if all(isinstance(name, str) for name in others[0]):
-            return f"{head}.assign({joined(keywords(others[0]))})"
+    added = others[0] if len(others) == 1 and isinstance(others[0], dict) else {}
+    if isinstance(head, Value) and added and all(isinstance(name, str) for name in added):
+        return f"{head}.assign({joined(keywords(added))})"
     tables = [
         f"pd.DataFrame({dictionary(block)}, {index})" if isinstance(block, dict) else block
         for block in blocks
@@ -367,7 +371,7 @@ def _read_with_readr(call: Call) -> Value:
         raise call.refuse("`col_types`")
     if "col_names" in call or "date" in call.type.modes:
         raise call.refuse("`col_names` or dates")
-    gaps = call["na"] if "na" in call else "['', 'NA']"
+    gaps = call.get("na", ["", "NA"])
     options = f"na_strings={gaps}, check_names=False, strip_white=True"
     options += f", skip={call['skip']}" if "skip" in call else ""
     return Value(f"pe.read_csv({call['file']}, {options})", "frame")

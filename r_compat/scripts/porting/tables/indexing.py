@@ -242,6 +242,8 @@ def _member(call: Call, x: Value, node: Node) -> Value:
     if node.kind == "character":
         return named_part(call, x, node.name)
     index = subscript(call.scope, node, x)
+    if index.value.is_vector:
+        index = Index(index.by, f"{index.value.series}.item()", index.value.having(kind="scalar"))
     if x.kind == "scalar":
         return x
     if x.kind == "frame":

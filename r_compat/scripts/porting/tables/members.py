@@ -26,6 +26,7 @@ MEMBERS: dict[str, dict[str, str]] = {
         "bestTune": "best_tune",
         "resample": "resample",
         "pred": "pred",
+        "control": "control",
         "method": "method",
         "metric": "metric",
         "levels": "levels",
@@ -47,6 +48,7 @@ MEMBERS: dict[str, dict[str, str]] = {
         "results": "results",
         "optsize": "opt_size",
         "bestSubset": "opt_size",
+        "variables": "variables",
     },
     "sbf": {"optVariables": "opt_variables", "results": "results"},
     "roc": {name: name for name in ("auc", "thresholds", "sensitivities", "specificities")},
@@ -85,7 +87,6 @@ MEMBERS: dict[str, dict[str, str]] = {
     "randomForest": {
         "confusion": "confusion",
         "predicted": "{}.predict()",
-        "importance": "pe.var_imp({})",
     },
     "ranger": {
         "predictions": "{}.predict()",
@@ -95,6 +96,8 @@ MEMBERS: dict[str, dict[str, str]] = {
     },
     # Plain lists in R: predict.SuperLearner's, create.Learner's and findLinearCombos'.
     "list": {
+        "seeds": "seeds",
+        "index": "index",
         "pred": "pred",
         "library.predict": "library_predict",
         "names": "names",
@@ -102,8 +105,10 @@ MEMBERS: dict[str, dict[str, str]] = {
         "remove": "remove",
     },
 }
+_IMPURITIES = ("MeanDecreaseGini", "IncNodePurity")
 _KINDS: dict[str, Kind] = {
     "best_tune": "dict",
+    "results": "frame",
     "statistics": "dict",
     "coef": "series",
     **dict.fromkeys(("names", "library_names", "opt_variables", "levels", "metrics"), "list"),
@@ -117,6 +122,8 @@ _KINDS: dict[str, Kind] = {
 def member(call: Call, x: Value, name: str) -> Value:
     if x.type.is_a("caretList"):
         return Value(f"{x}[{name!r}]", "object")
+    if x.type.is_a("randomForest") and name == "importance":
+        return forest_importance(call, x)
     for r_class in x.type.classes:
         if ours := MEMBERS.get(r_class, {}).get(name):
             break
@@ -133,3 +140,19 @@ def member(call: Call, x: Value, name: str) -> Value:
         made = made.having(code=f"np.array({made}, dtype=int)")
     is_tuning = x.type.is_a("train") and name in ("results", "bestTune", "pred")
     return made.having(respelled=is_tuning, from_zero=name == "remove", whole=name == "remove")
+
+
+def forest_importance(call: Call, forest: Value) -> Value:
+    """importance() divides the permutation importances by their errors; `$importance` does not."""
+    names, model = list(call.type.names), f"{forest}.final_model"
+    columns = []
+    if names[0] not in _IMPURITIES:
+        errors = f"{model}.permutation_importance_se_"
+        scaled = call.name != "$" and call.option("scale", True)
+        losses = f"{model}.permutation_importance_"
+        losses = f"({losses} / np.where({errors} > 0, {errors}, 1))" if scaled else losses
+        columns.append(losses if len(names) > 1 else f"{losses}[:, -1]")
+    if names[-1] in _IMPURITIES:
+        columns.append(f"{model}.impurity_importance_")
+    rows = f"pe.var_imp({forest}).index"
+    return Value(f"pd.DataFrame(np.c_[{', '.join(columns)}], {rows}, {names!r})", "frame")

@@ -6,6 +6,7 @@ from typing import Any
 import pyensemble as pe
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import Scope
+from r_compat.scripts.porting.tables.operators import as_column
 from r_compat.scripts.porting.tables.selecting import with_columns
 from r_compat.scripts.porting.tables.vectors import flattened
 from r_compat.scripts.porting.trace import Node
@@ -43,7 +44,10 @@ _ONLY_FOR_SHOW = (
 )
 _ROC_PLOT = ("data", "auc", "ci", "legacy.axes", "main", "lwd")
 _POSITIONS = ("index", "indexOut")
-_TRAIN = "x y method preProcess ... form data weights metric maximize trControl tuneGrid tuneLength na.action"
+_TRAIN = (
+    "x y method preProcess ... form data weights metric maximize trControl tuneGrid tuneLength "
+    "na.action"
+)
 _CONTROL = (
     "method number repeats p search initialWindow horizon fixedWindow skip verboseIter returnData "
     "returnResamp savePredictions classProbs summaryFunction selectionFunction preProcOptions "
@@ -55,14 +59,10 @@ def argument(call: Call, name: str, node: Node) -> Value:
     """An argument as pyensemble takes it."""
     scope = call.scope
     if name == "family" and not (node.kind == "name" and node.name in scope.variables):
-        return literal(
-            node.text
-            if node.calls("binomial", "poisson", "Gamma", "gaussian") and node.arguments
-            else node.name
-        )
+        return literal(node.text if node.arguments else node.name)
     if name == "na.action":
         return literal(node.name.removeprefix("na."))
-    if name in ("strata", "functions") and node.kind == "name":
+    if name in ("strata", "functions") and node.kind == "name" and node.name not in scope.variables:
         return literal(node.name)
     if name in _POSITIONS:
         folds = scope.raw(node)
@@ -70,12 +70,13 @@ def argument(call: Call, name: str, node: Node) -> Value:
             return folds
         return Value(f"[np.asarray(rows) - 1 for rows in {folds.listed}]", "list")
     value = scope.value(node)
+    if name not in ("x", "y", "newdata", "pred", "obs", "SL.library", "methodList", "sizes"):
+        value = value.single
     if name == "method" and call.name in ("train", "caretStack", "caretModelSpec"):
         return _method(call, value)
     if name == "methodList" and _only_in_r(value):
-        return value.but(
-            f"[{joined(_method(call, literal(each)) for each in value.type.texts or [value.constant])}]"
-        )
+        names = value.type.texts or [value.constant]
+        return value.but(f"[{joined(_method(call, literal(each)) for each in names)}]")
     if name in ("methodList", "SL.library", "sizes"):
         return value.listed
     if name == "tuneGrid" and value.kind == "dict":
@@ -97,7 +98,7 @@ def _method(call: Call, method: Value) -> Value:
 
 
 def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -> list[str]:
-    """The arguments: those of `leading` by position for as long as they are given, others by name."""
+    """Those of `leading` go by position for as long as they are given, and others by name."""
     nodes = {**call.nodes, **{node.label: node for node in call.dots}}
     if "" in nodes:
         raise call.refuse("an unnamed argument for the method")
@@ -113,14 +114,8 @@ def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -
         if name not in given:
             break
         value = given.pop(name)
-        if (
-            call.function in SCORES.functions
-            and value.type.is_a("data.frame")
-            and call.name != "colAUC"
-        ):
-            value = (
-                value if "Summary" in call.name or call.name == "mnLogLoss" else flattened(value)
-            )
+        if call.function in SCORES.functions:
+            value = as_column(value)
         first.append(value.beside(first[0]) if first and value.kind == "series" else value)
     return [
         *map(format, first),
@@ -232,7 +227,7 @@ def _select_features(call: Call) -> Value:
 
 @CARET.rule("expand.grid", "... stringsAsFactors KEEP.OUT.ATTRS")
 def _grid(call: Call) -> Value:
-    columns = {parameter_name(node.label): call.scope.value(node) for node in call.dots}
+    columns = {parameter_name(node.label): call.scope.value(node).single for node in call.dots}
     if "" in columns:
         raise call.refuse("an unnamed column")
     return Value(f"pe.expand_grid({joined(keywords(columns))})", "frame", respelled=True)
@@ -275,8 +270,12 @@ def _predictors(call: Call) -> Value:
 
 @CARET.rule("varImp", "object ... scale")
 def _importance(call: Call) -> Value:
-    code = f"pe.var_imp({joined(passed_on(call, ['object']))})"
-    return call.result(code, "object" if call.type.is_a("varImp.train") else None)
+    arguments = passed_on(call, ["object"])
+    if call.seen("object").is_a("train", "caretStack", "rfe"):
+        kind: Kind | None = "object" if call.type.is_a("varImp.train") else None
+        return call.result(f"pe.var_imp({joined(arguments)})", kind)
+    # Only train's are scaled to 100.
+    return Value(f"pd.DataFrame(pe.var_imp({call['object']}, scale=False))", "frame")
 
 
 @CARET.rule("lift calibration", "x data class cuts labels")
@@ -356,6 +355,18 @@ def _error(call: Call) -> Value:
     return Value(f"{code} ** 2" if call.name.lower() == "mse" else code, "scalar")
 
 
+@SCORES.rule("AUC", "y_pred y_true")
+def _area(call: Call) -> Value:
+    """As in cvAUC and MLmetrics."""
+    scores, labels = flattened(call["y_pred"]), call["y_true"]
+    return Value(f"pe.auc({labels}, {scores.beside(labels)}, direction='<', quiet=True)", "scalar")
+
+
+SCORES.template(
+    "Accuracy", "y_pred y_true", "np.mean(np.asarray({y_pred}) == np.asarray({y_true}))", "scalar"
+)
+
+
 @SCORES.rule("prediction", "predictions labels")
 def _rocr_prediction(call: Call) -> Value:
     """ROCR takes the larger label for the event, and larger predictions as evidence for it."""
@@ -427,7 +438,9 @@ def own_wrapper(scope: Scope, name: str, function: Node) -> str | None:
 def _settings(call: Call) -> Value:
     if not all(node.label for node in call.dots):
         raise call.refuse("an unnamed setting")
-    return Value(dictionary({node.label: call.scope.value(node) for node in call.dots}), "dict")
+    return Value(
+        dictionary({node.label: call.scope.value(node).single for node in call.dots}), "dict"
+    )
 
 
 _SELECTORS = (
@@ -470,14 +483,12 @@ def _recipe(call: Call) -> Value:
 
 @RECIPES.rule("prep", "x training retain verbose")
 def _prep(call: Call) -> Value:
-    return Value(f"{call['x']}.prep({call['training'] if 'training' in call else ''})", "object")
+    return Value(f"{call['x']}.prep({call.get('training', '')})", "object")
 
 
 @RECIPES.rule("bake juice", "object new_data")
 def _bake(call: Call) -> Value:
-    return Value(
-        f"{call['object']}.bake({call['new_data'] if 'new_data' in call else None})", "frame"
-    )
+    return Value(f"{call['object']}.bake({call.get('new_data')})", "frame")
 
 
 renamed(RECIPES, "initial_split", "data prop strata breaks pool", kind="object")

@@ -1,8 +1,10 @@
 """Arithmetic, comparisons and logic, with R's recycling and missing values."""
 
+from dataclasses import replace
+
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import Scope
-from r_compat.scripts.porting.trace import Node, RType
+from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import Untranslatable, Value, literal, span
 
 OPERATORS = Topic("Operators")
@@ -13,7 +15,7 @@ _WIDTH = ("scalar", "list", "array", "series", "frame")
 
 def _combine(a: Value, symbol: str, b: Value) -> Value:
     a, b = (_operand(value) for value in (a, b))
-    a, b = (_as_column(a), b) if b.is_vector else (a, _as_column(b) if a.is_vector else b)
+    a, b = (as_column(a), b) if b.is_vector else (a, as_column(b) if a.is_vector else b)
     if "frame" in (a.kind, b.kind) and (a.is_vector or b.is_vector):
         # R runs a vector down each column, and NumPy along each row.
         a, b = (v.but(f"{v.unlabelled}[:, None]", "array") if v.is_vector else v for v in (a, b))
@@ -31,9 +33,17 @@ def _combine(a: Value, symbol: str, b: Value) -> Value:
     return widest.but(f"{a} {symbol} {b}")
 
 
-def _as_column(value: Value) -> Value:
+def as_column(value: Value) -> Value:
     is_column = value.kind == "frame" and list(value.type.dim[1:]) == [1]
-    return value.but(f"{value}.iloc[:, 0]", "series", type=RType()) if is_column else value
+    return (
+        value.but(
+            f"{value}.iloc[:, 0]",
+            "series",
+            type=replace(value.type, dim=(), length=value.type.dim[0]),
+        )
+        if is_column
+        else value
+    )
 
 
 def _operand(value: Value) -> Value:
@@ -159,7 +169,7 @@ def _switch(call: Call) -> Value:
 
 @OPERATORS.rule(":", "from to")
 def _colon(call: Call) -> Value:
-    first, last = call["from"], call["to"]
+    first, last = call["from"].single, call["to"].single
     if None not in (first.constant, last.constant) and first.constant > last.constant:
         return Value(f"np.arange({first}, {last} - 1, -1)", "array", whole=True)
     return span(first, last)

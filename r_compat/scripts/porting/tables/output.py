@@ -125,3 +125,12 @@ OUTPUT.template("format", "x digits nsmall big.mark", "str({x})", "scalar")
 def _assert(call: Call) -> Value:
     call.scope.emit(f"assert np.all({call['test']})")
     return Value("None", "object")
+
+
+@OUTPUT.rule("stop", "... call.")
+def _stop(call: Call) -> Value:
+    call.scope.emit(f"raise RuntimeError({joined(call.rest())})")
+    return Value("None", "object")
+
+
+OUTPUT.template("conditionMessage", "c", "str({c})", "scalar")

@@ -36,7 +36,8 @@ def interpolated(parts: Sequence[Value], separator: str) -> str:
 
 @TEXT.rule("paste paste0 str_c", "... sep collapse")
 def _paste(call: Call) -> Value:
-    parts, separator = call.rest(), call.option("sep", " " if call.name == "paste" else "")
+    parts = [part.single for part in call.rest()]
+    separator = call.option("sep", " " if call.name == "paste" else "")
     if any(part.kind in ("frame", "dict", "object") for part in parts):
         raise call.refuse("this object")
     vectors = [part for part in parts if part.is_vector]
@@ -63,7 +64,7 @@ def _paste(call: Call) -> Value:
 
 @TEXT.rule("sprintf", "fmt ...")
 def _sprintf(call: Call) -> Value:
-    parts = call.rest()
+    parts = [part.single for part in call.rest()]
     if any(part.kind != "scalar" for part in parts):
         raise call.refuse("vectors")
     return Value(f"{call['fmt']} % ({joined(parts)},)" if parts else f"{call['fmt']}", "scalar")
@@ -94,7 +95,7 @@ def _nchar(call: Call) -> Value:
 
 @TEXT.rule("substr substring", "x start stop")
 def _substring(call: Call) -> Value:
-    start, stop = call["start"], call["stop"] if "stop" in call else None
+    start, stop = call["start"], call.get("stop")
     if start.kind != "scalar" or (stop and stop.kind != "scalar"):
         raise call.refuse("several positions")
     return _each(call, call["x"], f"\0[{start.integer} - 1:{stop.integer if stop else ''}]")

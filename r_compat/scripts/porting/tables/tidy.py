@@ -208,7 +208,7 @@ def _slice_extreme(call: Call) -> Value:
 def _sample_rows(call: Call) -> Value:
     x = call.scope.stored(_ungrouped(call), "table")
     if call.name == "sample_frac":
-        size = f"round(len({x}) * {call['size'] if 'size' in call else 1})"
+        size = f"round(len({x}) * {call.get('size', 1)})"
     else:
         size = (
             f"int(len({x}) * {call['prop']})"

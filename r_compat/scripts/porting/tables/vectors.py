@@ -1,7 +1,7 @@
 """Base R's vectors: making them, their statistics, factors, sorting and sampling."""
 
 from r_compat.scripts.porting.calls import Call, Topic
-from r_compat.scripts.porting.tables.operators import condition
+from r_compat.scripts.porting.tables.operators import as_column, condition
 from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, literal, span, tidy
 
 VECTORS = Topic("Vectors")
@@ -20,8 +20,8 @@ _LABEL = "lambda value: str(value).removesuffix('.0')"
 
 @VECTORS.rule("c", "...")
 def _concatenate(call: Call) -> Value:
-    parts = [call.scope.raw(node) for node in call.dots]
     labels = [node.label for node in call.dots]
+    parts = [call.scope.raw(n).single if n.label else call.scope.raw(n) for n in call.dots]
     if len(parts) == 1 and not labels[0]:
         return flattened(parts[0])
     if call.type.is_a("caretList"):
@@ -195,7 +195,7 @@ def _seq(call: Call) -> Value:
         count = call["length.out"].integer
         if "to" in call:
             return Value(f"np.linspace({first}, {call['to']}, {count})", "array")
-        return Value(f"{first} + np.arange({count}) * {call['by'] if 'by' in call else 1}", "array")
+        return Value(f"{first} + np.arange({count}) * {call.get('by', 1)}", "array")
     if "to" not in call:
         return span(
             literal(1),
@@ -260,7 +260,7 @@ def _filled(call: Call, mode: str) -> Value:
 
 @VECTORS.rule("ifelse if_else", "test yes no")
 def _ifelse(call: Call) -> Value:
-    test, yes, no = call["test"], call["yes"], call["no"]
+    test, yes, no = (as_column(call[name]) for name in ("test", "yes", "no"))
     if test.kind == "scalar":
         return yes.but(f"{yes} if {test} else {no}")
     if test.kind == "frame":
@@ -276,7 +276,11 @@ def _ifelse(call: Call) -> Value:
             else yes
         )
         return no.but(f"{no.widened(yes)}.fillna({fill})")
-    chooser = condition(call.scope, call.nodes["test"]) if test.type.has_na else test
+    chooser = (
+        condition(call.scope, call.nodes["test"])
+        if test.type.has_na and call["test"].kind != "frame"
+        else test
+    )
     if no.kind == "series" and no.type.mode != "logical" and not test.type.has_na:
         return no.but(f"{no.widened(yes)}.mask({test.beside(no)}, {yes.beside(no)})")
     if call.type.mode == "character":
@@ -314,7 +318,7 @@ def _which_extreme(call: Call) -> Value:
 
 @VECTORS.rule("order", "... decreasing")
 def _order(call: Call) -> Value:
-    keys = [sort_key(key) for key in call.rest()]
+    keys = [sort_key(as_column(key)) for key in call.rest()]
     keys = [f"-{key}" if call.option("decreasing") else f"{key}" for key in keys]
     if len(keys) == 1:
         code = f"np.argsort(np.asarray({keys[0]}), kind='stable')"
@@ -384,9 +388,10 @@ def _match(call: Call) -> Value:
     return Value(f"pd.Index({table}).get_indexer({x})", "array", from_zero=True, whole=True)
 
 
-@VECTORS.rule("setNames", "object nm")
+@VECTORS.rule("setNames set_names", "object nm")
 def _set_names(call: Call) -> Value:
-    x, names = call["object"], call["nm"].listed
+    x = call["object"]
+    names = call.get("nm", x).listed
     if x.kind == "frame":
         return x.but(f"{x}.set_axis({names}, axis=1)")
     if x.type.mode == "list":
@@ -538,14 +543,38 @@ def _correlation(call: Call) -> Value:
 @STATISTICS.rule("scale", "x center scale")
 def _scale(call: Call) -> Value:
     x = call.scope.stored(call["x"].series, "unscaled")
-    code = f"{x}"
+    code, parts = f"{x}", {}
     for parameter, symbol, usual in (("center", "-", "mean"), ("scale", "/", "std")):
-        given = call[parameter] if parameter in call else literal(True)
-        if given.constant is True and parameter == "scale" and code == f"{x}":
+        given = call.get(parameter, literal(True))
+        if given.constant is False:
+            continue
+        if given.constant is not True:
+            given = given.unlabelled
+        elif parameter == "scale" and code == f"{x}":
             raise call.refuse("no centring")
-        if given.constant is not False:
-            code = f"({code} {symbol} {f'{x}.{usual}()' if given.constant is True else given.unlabelled})"
-    return x.but(code)
+        else:
+            given = Value(f"{x}.{usual}()", "series" if x.kind == "frame" else "scalar")
+        if f"scaled:{parameter}" in call.scope.texts and not call.scope.depth:
+            name = call.scope.new_name(f"scaled_{parameter}")
+            call.scope.emit(f"{name} = {given}")
+            given = parts[f"scaled:{parameter}"] = given.having(code=name)
+        code = f"({code} {symbol} {given})"
+    return x.but(code, parts=parts)
+
+
+@STATISTICS.rule("attr", "x which")
+def _attribute(call: Call) -> Value:
+    if call.option("which") not in call["x"].parts:
+        raise call.refuse("an attribute other than those of scale()")
+    return call["x"].parts[call.option("which")]
+
+
+@STATISTICS.rule("sweep", "x MARGIN STATS FUN")
+def _sweep(call: Call) -> Value:
+    methods = {"-": "sub", "+": "add", "/": "div", "*": "mul"}
+    method = methods[call.nodes["FUN"].name if "FUN" in call else "-"]
+    axis = call.option("MARGIN") - 1
+    return call["x"].but(f"{call['x']}.{method}({call['STATS'].unlabelled}, axis={axis})")
 
 
 @STATISTICS.rule("rowSums rowMeans colSums colMeans", "x na.rm")
@@ -574,7 +603,7 @@ STATISTICS.template(
 
 @FACTORS.rule("factor as.factor ordered as.ordered", "x levels labels ordered")
 def _factor(call: Call) -> Value:
-    x = call["x"]
+    x = as_column(call["x"])
     if call.name == "as.factor" and x.type.mode == "factor":
         return x
     options = {name: call[name] for name in ("levels", "labels", "ordered") if name in call}

@@ -3,9 +3,9 @@
 # subfolder with its script's name.
 local({
   arguments <- normalizePath(commandArgs(TRUE))
-  for (name in c("caret", "caretEnsemble", "glmnet", "readr", "SuperLearner", "jsonlite")) {
-    suppressMessages(loadNamespace(name))
-  }
+  words <- unlist(strsplit(unlist(lapply(arguments[-(1:2)], readLines)), "\\W+"))
+  slow <- c("caret", "caretEnsemble", "glmnet", "readr", "SuperLearner", "ranger", "dplyr")
+  for (name in c("jsonlite", intersect(slow, words))) suppressMessages(loadNamespace(name))
   trace_script <- function(script) {
     observer <- new.env(parent = parent.env(globalenv()))
     observer$folder <- file.path(arguments[2], sub("[.]R$", "", basename(script)))
