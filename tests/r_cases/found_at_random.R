@@ -1,0 +1,35 @@
+# Small cases of the differences that random workflows brought to light.
+set.seed(1)
+x <- matrix(round(rnorm(60), 2), 15, dimnames = list(NULL, letters[1:4]))
+signs <- predict(caret::preProcess(x, "spatialSign"), x)
+
+# With these weights the reported AIC rises at a step, which ends the search early.
+searched <- function(seed) {
+  set.seed(seed)
+  rows <- data.frame(matrix(round(rnorm(64), 2), 16), y = factor(rep(c("no", "yes"), 8)))
+  w <- sample(c(0.5, 0.5, 1, 2.5), 16, TRUE)
+  fit <- suppressWarnings(MASS::stepAIC(glm(y ~ ., binomial, rows, weights = w), trace = 0))
+  could_go_on <- suppressWarnings(which.min(MASS::dropterm(fit)$AIC) > 1)
+  if (could_go_on) list(rows = rows, weights = w, terms = I(labels(terms(fit))))
+}
+seed <- 0
+while (is.null(stepwise <- searched(seed))) seed <- seed + 1
+
+sampled <- function(models) {
+  train_run(
+    "pima", "C5.0",
+    tuneGrid = expand.grid(trials = 1:2, model = models, winnow = FALSE),
+    control = list(method = "cv", number = 2, sampling = "down")
+  )
+}
+list(
+  spatial_sign = list(x = as.data.frame(x), hex = sprintf("%a", signs)),
+  stepwise = stepwise,
+  corrected_rlm = train_run(
+    "cars", "rlm",
+    formula = "y ~ wt + hp",
+    control = list(method = "boot632", number = 3, selectionFunction = "oneSE")
+  ),
+  rules_first = sampled(c("rules", "tree")),
+  trees_first = sampled(c("tree", "rules"))
+)

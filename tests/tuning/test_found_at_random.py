@@ -1,0 +1,36 @@
+"""Differences from R that random workflows brought to light."""
+
+import numpy as np
+import pytest
+
+import pyensemble as pe
+from pyensemble.learners.stepwise import StepGLMClassifier
+from tests.support.train_runs import assert_train_matches_r
+
+
+@pytest.fixture
+def case(r_case):
+    return r_case("found_at_random")
+
+
+def test_spatial_sign_has_the_last_bits_of_r(case):
+    x, in_r = case["spatial_sign"]["x"], case["spatial_sign"]["hex"]
+    signs = pe.pre_process(x, method="spatialSign").predict(x)
+    assert signs.to_numpy().ravel("F").tolist() == [float.fromhex(text) for text in in_r]
+
+
+def test_a_search_with_fractional_weights_ends_where_r_does(case):
+    rows, weights = case["stepwise"]["rows"], np.asarray(case["stepwise"]["weights"])
+    model = StepGLMClassifier().fit(rows.drop(columns="y"), rows["y"], sample_weight=weights)
+    assert model.selected_ == np.atleast_1d(case["stepwise"]["terms"]).tolist()
+
+
+def test_corrected_scores_rank_text_alphabetically(case):
+    model = assert_train_matches_r(case["corrected_rlm"])
+    assert model.best_tune["psi"] == "psi.bisquare"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["rules_first", "trees_first"])
+def test_c50_draws_its_samples_in_the_order_of_the_grid(case, name):
+    assert_train_matches_r(case[name])
