@@ -147,7 +147,9 @@ def plot_correlations(
         return canvas.titled(figure, ax, main, xlab, ylab)
     if metric is not None:
         members = (
-            (models.members() or models) if isinstance(models, Fitted) else comparison.named_models(models)
+            (models.members() or models)
+            if isinstance(models, Fitted)
+            else comparison.named_models(models)
         )
         figure = _plot_score_correlations(members, metric, method, ax)
         return canvas.titled(figure, ax, main, xlab, ylab)
