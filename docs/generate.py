@@ -12,6 +12,7 @@ from docs.api_reference import learner_reference, main_reference
 from pyensemble.core.departure_table import DEPARTURES
 from pyensemble.methods.record import ALL_TASKS, Method, Parity
 from pyensemble.methods.registry import BUILT_IN, get_method
+from r_compat.scripts.porting.vocabulary import vocabulary_table
 
 DOCS = Path(__file__).parent
 MARKED = re.compile(
@@ -89,6 +90,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "method-notes": method_notes,
     "switched-departures": switched_departures,
     "lasting-departures": lasting_departures,
+    "ported-functions": vocabulary_table,
     "api": main_reference,
     "learners": learner_reference,
 }
