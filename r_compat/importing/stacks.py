@@ -47,6 +47,9 @@ def import_stack(value: RValue, original: Original, checker: Checker) -> CaretSt
     checks = _z_checks(models, excluded, z)
     on_z = _on_rows(meta, models, excluded, z)
     renamed = _renamed(on_z or meta.model, list(names), beside)
+    if on_z or checks:
+        named = replace(renamed.dataset, outcome_name=models[0].dataset.outcome_name)
+        renamed = replace(renamed, dataset=named)
     stack = CaretStack(models, renamed, excluded, beside, on_new_data=not (on_z or checks))
     if not value["excluded_class_id"]:
         original = original.excluding(excluded)

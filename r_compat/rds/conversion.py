@@ -35,7 +35,7 @@ def converted(value: RValue, depth: int = 0) -> Any:
 
 def as_data_frame(frame: RValue, depth: int = 0) -> pd.DataFrame:
     """A matrix or a table among the columns is spread over several, named as R prints them."""
-    index, names, columns = _row_names(frame), [], []
+    index, names, columns = row_labels(frame), [], []
     for name, column in frame.items():
         if column.inherits("data.frame") or len(column.shape) == 2:
             inner = pd.DataFrame(converted(column, depth + 1))
@@ -75,7 +75,8 @@ def as_series(vector: RValue, depth: int = 0) -> pd.Series:
     return numbers.astype(pd.api.types.pandas_dtype(nullable if numbers.hasnans else plain))
 
 
-def _row_names(frame: RValue) -> pd.Index:
+def row_labels(frame: RValue) -> pd.Index:
+    """A table's row names. R's automatic ones become a RangeIndex, which counts from 0."""
     names = frame.attr("row.names")
     if names.kind == "character":
         return pd.Index(names.data)

@@ -132,7 +132,7 @@ def test_odd_names(code):
         ("by_formula(y ~ a + offset(b))", "offset"),
         ("by_formula(y ~ I(a - mean(a)))", r"mean\(a\)"),
         ("by_formula(y ~ cut(a, 3))", r"cut\(a, 3\)"),
-        ("by_formula(y ~ MASS::con2tr(list(x = a, y = 1, z = a))$x)", "MASS::con2tr"),
+        ("by_formula(y ~ utils::head(a, 999))", "utils::head"),
         ("by_formula(y ~ besselJ(b, 1))", "besselJ"),
         ('by_formula(y ~ f, contrasts = list(f = "contr.sum"))', "contr.sum"),
         ('by_formula(y ~ a + b, preProcess = "expoTrans")', "expoTrans"),

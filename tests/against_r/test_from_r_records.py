@@ -194,9 +194,9 @@ class TestSelfCheck:
         with pytest.raises(pe.PyensembleError, match="'lm' disagrees with R on 120 of 120 rows"):
             from_r(fit_in_r("by_formula(y ~ a)"))
 
-    def test_trimmed_list_warns_unless_given_rows(self):
+    def test_trimmed_list_on_the_learners_own_rows_or_on_those_given(self):
         fitted = fit_in_r('caretList(y ~ a, d, methodList = "lm", trControl = cv(d$y))')
-        with pytest.warns(pe.PyensembleWarning, match=r"not checked.*'lm'.*newdata="):
+        with pytest.raises(pe.PyensembleError, match="disagrees with what R stored"):
             from_r(fitted)
         with pytest.raises(pe.PyensembleError, match="disagrees with R on 60 of 60 rows"):
             from_r(fitted, newdata=r_frame("new"))
@@ -205,6 +205,12 @@ class TestSelfCheck:
         fitted = fit_in_r('stacked(caretList(y ~ a, d, methodList = "glm"), "lm", d$y)')
         with pytest.raises(pe.PyensembleError, match="the meta-learner disagrees"):
             from_r(fitted)
+
+
+def test_warns_when_there_are_no_rows_to_check_on():
+    fitted = fit_in_r('caretList(y ~ a, d, methodList = "rpart", trControl = cv(d$y))')
+    with pytest.warns(pe.PyensembleWarning, match=r"not checked.*'rpart'.*newdata="):
+        from_r(fitted)
 
 
 def test_model_whose_prediction_was_altered_in_r():

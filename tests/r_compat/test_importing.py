@@ -134,6 +134,7 @@ class TestOlderLayouts:
     def test_the_class_that_an_old_stack_was_fitted_to(self, name, excluded):
         stack = imported(saved("versions", name))
         assert (stack.excluded_class_id, stack.on_new_data) == (excluded, False)
+        assert stack.predict(new_rows("versions"), type="raw").name == "two"
         z = stack.meta_features().sort_index()
         assert_allclose(z, stack.models.predict(excluded_class_id=excluded))
 

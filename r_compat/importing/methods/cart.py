@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.learners.cart import (
@@ -18,6 +19,7 @@ from r_compat.importing.inputs import Input, term_inputs
 from r_compat.importing.methods.record import Bare, Called, Evidence, Importer, Kept, Setting
 from r_compat.importing.parts import class_positions, dimnames, outcome_numbers, squeezed_name
 from r_compat.importing.refusals import refuse, require_sound, require_within
+from r_compat.rds.conversion import row_labels
 from r_compat.rds.values import RValue, integers
 
 _LIMITS = ("minsplit", "minbucket", "maxdepth", "maxcompete", "maxsurrogate")
@@ -41,7 +43,9 @@ def _tree(fit: RValue, setting: Setting, cp: float) -> Tree:
     frame = fit["frame"]
     setting.require_width(len(_names(fit)))
     # Node k has the children 2k and 2k + 1, so sorting by number puts siblings side by side.
-    numbers = np.array(frame.attr("row.names").texts() if len(frame["n"]) > 1 else [1], float)
+    labels = row_labels(frame)
+    require_sound(len(labels) == len(frame["n"]), "tree")
+    numbers = np.array(labels + 1 if isinstance(labels, pd.RangeIndex) else labels, float)
     order = np.argsort(numbers)
     is_leaf = np.array(frame["var"].texts()) == "<leaf>"
     numbers, inner = numbers[order], ~is_leaf[order]
