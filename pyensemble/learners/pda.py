@@ -4,6 +4,7 @@ import numpy as np
 
 from pyensemble.core.arguments import number
 from pyensemble.core.arrays import FloatArray
+from pyensemble.core.display import Block
 from pyensemble.core.errors import DataError
 from pyensemble.core.rank import upper_triangle
 from pyensemble.data.design import Design
@@ -36,6 +37,8 @@ class PDAClassifier(LDAClassifier):
     """
 
     prior, tol = None, _ROUNDING
+    # A fit imported from R knows `means_` only along the discriminant directions.
+    has_whole_means_ = True
 
     def __init__(self, lambda_: float = 1.0) -> None:
         self.lambda_ = lambda_
@@ -43,6 +46,12 @@ class PDAClassifier(LDAClassifier):
     def __sklearn_is_fitted__(self) -> bool:
         # scikit-learn would take the parameter `lambda_` for a fitted attribute.
         return hasattr(self, "scaling_")
+
+    def printout(self) -> list[Block]:
+        """The priors, the classes' means if they are known, and the directions."""
+        heading, priors, means_heading, means, *directions = super().printout()
+        known = [means_heading, means] if self.has_whole_means_ else []
+        return [heading, priors, *known, *directions]
 
     def _sphering(self, design: Design, deviations: FloatArray, tolerance: float) -> FloatArray:
         ridge = np.sqrt(number("lambda_", self.lambda_, 0)) * np.eye(deviations.shape[1])

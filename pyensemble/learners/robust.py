@@ -93,7 +93,7 @@ class RLMRegressor(Regressor, Weighted):
 
     def _fit(self, design: Design, rng: RandomStream) -> None:
         first = int(flag("intercept", self.intercept))
-        self.codings_ = design.columns if first else _first_factor_in_full(design.columns)
+        self.codings_ = design.columns if first else first_factor_in_full(design.columns)
         self.model_columns_ = expanded_columns(self.codings_)
         roots = np.sqrt(case_weights(design))
         x = np.hstack([np.ones((len(roots), first)), expand_factors(design.x, self.codings_)])
@@ -101,7 +101,9 @@ class RLMRegressor(Regressor, Weighted):
         start = least_squares(x, y, np.ones(len(y)), LM_TOLERANCE)
         coefficients = start.coefficients
         coefficients[start.kept] = self._reweight(x[:, start.kept], y, coefficients[start.kept])
-        errors = start.unscaled_errors() * self._spread(y - x @ coefficients, len(start.triangle))
+        errors = start.unscaled_errors() * self.robust_spread(
+            y - x @ coefficients, len(start.triangle)
+        )
         self.intercept_ = float(coefficients[0]) if first else 0.0
         self.intercept_se_ = float(errors[0]) if first else None
         self.coef_, self.coef_se_ = coefficients[first:], errors[first:]
@@ -127,7 +129,7 @@ class RLMRegressor(Regressor, Weighted):
             warn(f"rlm did not converge in {maxit} iterations. Raise maxit.")
         return coefficients
 
-    def _spread(self, residuals: FloatArray, rank: int) -> float:
+    def robust_spread(self, residuals: FloatArray, rank: int) -> float:
         """What stands in for sigma in the standard errors (Huber 1981, section 7.6)."""
         norm, n = self.checked_settings()[0], len(residuals)
         if n <= rank or not self.scale_:
@@ -139,7 +141,7 @@ class RLMRegressor(Regressor, Weighted):
         return float(np.sqrt(squares) * correction / slopes.mean())
 
 
-def _first_factor_in_full(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+def first_factor_in_full(columns: tuple[Column, ...]) -> tuple[Column, ...]:
     """The columns, with the first factor coded by an indicator for each of its levels."""
     for j, column in enumerate(columns):
         if column.levels is not None:
