@@ -16,6 +16,7 @@ from pyensemble.core.display import Block, Displayed, Verbatim
 from pyensemble.core.errors import ArgumentError, FitError, PyensembleError
 from pyensemble.core.printing import frame_text
 from pyensemble.data.schema import Schema, as_frame
+from pyensemble.model.import_report import ImportCheck, import_table
 from pyensemble.model.interface import Fitted, Model
 from pyensemble.model.new_rows import NewRows, labelled_frame
 from pyensemble.rng import RandomStream, Seed, as_stream
@@ -71,6 +72,12 @@ class SuperLearnerFit(Displayed, Fitted):
     coef: pd.Series
     cv_risk: pd.Series
     departures: tuple[str, ...] = ()
+    import_checks: tuple[ImportCheck, ...] = ()
+
+    @property
+    def import_report(self) -> pd.DataFrame | None:
+        """How a fit that came from R was checked; None for any other."""
+        return import_table({"SuperLearner": self.import_checks})
 
     @property
     def library_names(self) -> list[str]:
@@ -140,6 +147,11 @@ class SuperLearnerFit(Displayed, Fitted):
     def reweighed(self, method: str, weights: FloatArray | None, as_r: bool) -> Self:
         """A copy with the coefficients and risks that `method` finds in Z."""
         names, y = self.library_names, self.y.to_numpy()
+        if np.isnan(y).any() or (weights is not None and np.isnan(weights).any()):
+            raise ArgumentError(
+                "This fit came from R, which did not keep its outcome or its weights, so its "
+                "learners cannot be weighed again. Recombine it in R."
+            )
         z, failed = np.array(self.z, order="C"), self.errors_in_cv_library.to_numpy()
         weights = np.ones(len(y)) if weights is None else weights
         data, lost = (
