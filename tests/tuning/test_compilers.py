@@ -82,7 +82,7 @@ def test_nothing_starts_for_one_worker(started):
 
 
 def test_an_interruption_ends_the_helpers(started):
-    with pytest.raises(KeyboardInterrupt), compilers.Compilers(NEEDS, 2) as helpers:  # noqa: PT012
+    with pytest.raises(KeyboardInterrupt), compilers.Compilers(NEEDS, 2) as helpers:
         helpers.on_start(COMPILING)
         signal.raise_signal(signal.SIGINT)
     assert [process.returncode is None for process in started] == [False]
