@@ -19,6 +19,7 @@ from pyensemble.model.import_report import ImportCheck
 from pyensemble.model.new_rows import NewRows
 from pyensemble.model.train import Train
 from pyensemble.rng import as_stream
+from pyensemble.sl.single_fit import SuperLearnerFit
 from r_compat.importing.evidence import TOLERANCE, judged, not_compared
 from r_compat.importing.live_r import Original, r_polynomials
 from r_compat.importing.methods.record import Evidence
@@ -83,6 +84,32 @@ class Checker:
 
         rows = _as_read(self.rows_for([model], []), [model.features.schema])
         return self._reported(repr(model.function), model, compare, rows)
+
+    def checked_selection(self, model: Model, original: Original) -> Model:
+        def compare(table: pd.DataFrame) -> Iterator[Evidence]:
+            theirs, rows = original.predictions(table, "caret", {}), NewRows(table)
+            if not theirs.inherits("factor"):
+                yield _paired(model.predict_matrix(rows, as_stream(0)), theirs.numbers(), table)
+            else:
+                yield _paired_labels(model, theirs, table)
+
+        rows = _as_read(self.rows_for([model], []), [model.features.schema])
+        return self._reported(repr(model.method), model, compare, rows)
+
+    def checked_super_learner(
+        self, fit: SuperLearnerFit, original: Original, training: pd.DataFrame | None
+    ) -> SuperLearnerFit:
+        def compare(table: pd.DataFrame) -> Iterator[Evidence]:
+            theirs = original.predictions(table, "SuperLearner", {"onlySL": True})["pred"]
+            ours = fit.predict(table, only_sl=True, rng=0).pred.to_numpy()
+            yield _paired(ours[:, None], theirs.numbers(), table)
+
+        rows = training if self._newdata is None else self._newdata
+        rows = _as_read(
+            None if rows is None else thinned(rows.dropna(subset=fit.var_names)), [fit.schema]
+        )
+        checks = self.verdict("the SuperLearner", fit.import_checks, compare, rows)
+        return replace(fit, import_checks=checks)
 
     def checked_stack(
         self, stack: CaretStack, original: Original, stored: Sequence[ImportCheck]
@@ -183,15 +210,19 @@ def _train_evidence(model: Train, original: Original, table: pd.DataFrame) -> It
     if model.levels is None:
         yield _paired(model.predict_matrix(rows, stream), in_r("raw").numbers(), table)
         return
-    labels = model.predict_rows(rows, Wanted(True, False), stream).values
-    theirs = outcome_numbers(in_r("raw"), model.levels)
-    assert labels is not None
-    by_label = _paired(np.where(labels < 0, np.nan, labels)[:, None], theirs, table)
+    by_label = _paired_labels(model, in_r("raw"), table)
     if getattr(model.final_model, "prob_model", True):
         shares = model.predict_matrix(rows, stream)
         yield _paired(shares, in_r("prob").numbers(), table)._replace(what="probabilities")
         by_label.theirs[_is_tied(shares / getattr(model.final_model, "cutoff_", 1))] = np.nan
-    yield by_label._replace(what="labels")
+    yield by_label
+
+
+def _paired_labels(model: Train, in_r: RValue, table: pd.DataFrame) -> Evidence:
+    labels = model.predict_rows(NewRows(table), Wanted(True, False), as_stream(0)).values
+    assert labels is not None
+    ours, theirs = np.where(labels < 0, np.nan, labels), outcome_numbers(in_r, model.levels)
+    return _paired(ours[:, None], theirs, table)._replace(what="labels")
 
 
 def _is_tied(scores: FloatArray) -> BoolArray:

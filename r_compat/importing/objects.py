@@ -14,6 +14,7 @@ from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.stack import CaretStack
 from pyensemble.model.direct_fit import DirectFit
 from pyensemble.model.train import Train
+from pyensemble.sl.single_fit import SuperLearnerFit
 from r_compat.frames import from_r_frame
 from r_compat.importing.bare import bare_importer, import_bare
 from r_compat.importing.checking import Checker
@@ -21,7 +22,9 @@ from r_compat.importing.lists import gathered_train, import_list, is_list_of_mod
 from r_compat.importing.live_r import Original, is_live, loaded_by_r, value_of
 from r_compat.importing.methods.table import bare_importers
 from r_compat.importing.refusals import Blockers, UnsupportedError, unknown_layout
+from r_compat.importing.selections import import_selection
 from r_compat.importing.stacks import import_stack
+from r_compat.importing.super_learners import import_super_learner
 from r_compat.importing.trains import method_of
 from r_compat.rds.files import DAMAGE, MAX_BYTES, read_file
 from r_compat.rds.values import RValue
@@ -43,7 +46,7 @@ def from_r(
     newdata: TableLike | None = None,
     compare_with_r: bool | None = None,
     max_bytes: int = MAX_BYTES,
-) -> Train | CaretList | CaretStack:
+) -> Train | CaretList | CaretStack | SuperLearnerFit:
     """Turn a model that was fitted in R into one that predicts, restacks and saves without R.
 
     R's fitted parameters are copied; nothing is refitted, and R is not needed. Whatever cannot be
@@ -56,8 +59,8 @@ def from_r(
     Parameters
     ----------
     source : path or rpy2 object
-        A `train`, `caretList`, `caretStack` or `caretEnsemble`, or a bare model such as an `lm`;
-        live, or in an .rds or .RData file.
+        A `train`, `caretList`, `caretStack`, `caretEnsemble`, `rfe`, `sbf` or `SuperLearner`, or
+        a bare model such as an `lm`; live, or in an .rds or .RData file.
     name : str, optional
         Which object of an .RData file, if it holds several models.
     newdata : DataFrame, optional
@@ -70,7 +73,7 @@ def from_r(
 
     Returns
     -------
-    Train, CaretList or CaretStack
+    Train, CaretList, CaretStack or SuperLearnerFit
         For a bare model, the kind of `Train` that `pyensemble.fit` returns.
 
     Examples
@@ -93,7 +96,7 @@ def from_r(
     rows = None if newdata is None else as_frame(newdata, "newdata")
     checker = Checker(rows, _why_without_r(compare_with_r))
     try:
-        result: Train | CaretList | CaretStack = kind.read(value, original, checker)
+        result: Train | CaretList | CaretStack | SuperLearnerFit = kind.read(value, original, checker)
     except UnsupportedError as error:
         reasons = "".join(f"\n- {reason}." for reason in error.args)
         raise ArgumentError(f"Cannot import this {kind.name}:{reasons}") from None
@@ -183,5 +186,8 @@ KINDS = (
     Kind("train", lambda value: value.inherits("train"), _import_single),
     Kind("caretList", is_list_of_models, import_list),
     Kind("caretStack", lambda value: value.inherits("caretStack", "caretEnsemble"), import_stack),
+    Kind("rfe", lambda value: value.inherits("rfe"), import_selection),
+    Kind("sbf", lambda value: value.inherits("sbf"), import_selection),
+    Kind("SuperLearner", lambda value: value.inherits("SuperLearner"), import_super_learner),
     Kind("model", lambda value: bare_importer(value) is not None, _import_without_caret),
 )

@@ -1,7 +1,10 @@
 # R's own predictions, to check an import against. See live_r.py.
 
-# Environments hold no fitted parameters, and may hold a whole session.
-save_alone <- function(object, path) saveRDS(object, path, compress = FALSE, refhook = function(e) "")
+# An environment may hold a whole session, and only mboost's hold fitted parameters.
+save_alone <- function(object, path) {
+  left_out <- function(e) if (!is.environment(e) || !all(c("ens", "xselect") %in% names(e))) ""
+  saveRDS(object, path, compress = FALSE, refhook = left_out)
+}
 
 loaded <- function(path, name) {
   if (is.null(name)) return(readRDS(path))
@@ -49,6 +52,7 @@ r_predictions <- function(object, rows, package, ...) {
   } else {
     stats::predict(object, if (inherits(object, "glmnet")) as.matrix(rows) else rows, ...)
   })
+  if (inherits(object, c("rfe", "sbf")) && is.data.frame(made)) made <- made[names(made) != "pred"]
   if (inherits(made, "ranger.prediction")) made <- made$predictions
   if (is.data.frame(made)) as.matrix(made) else made
 }

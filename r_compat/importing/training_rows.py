@@ -16,6 +16,7 @@ from r_compat.importing.inputs import plain_frame
 from r_compat.importing.language import code, leaves
 from r_compat.importing.methods.record import Kept
 from r_compat.importing.parts import class_positions, table_columns
+from r_compat.importing.recipes import recipe_outcome
 from r_compat.importing.refusals import require_within
 from r_compat.importing.score_tables import HeldOutTable
 from r_compat.rds.values import RValue, integers
@@ -43,8 +44,10 @@ def pieced_dataset(
     y, weights, x = np.full(n_rows, np.nan), None, None
     if not control["sampling"] and kept.y is not None and len(kept.y) == n_rows:
         y[:] = kept.y
+    name = outcome_name(terms) or recipe_outcome(model["recipe"])
     if frame is not None and len(frame) == n_rows:
         x = encoded(frame, features)
+        frame = frame.rename(columns={name: ".outcome"}) if model["recipe"] else frame
         if (outcome := _outcome(frame, terms, classes)) is not None:
             y[:] = outcome
     if held:
@@ -52,7 +55,6 @@ def pieced_dataset(
         if held.weights is not None:
             weights = np.full(n_rows, np.nan)
             weights[held.rows] = held.weights
-    name = outcome_name(terms)
     rows = Dataset(
         pd.RangeIndex(n_rows), as_outcome(y, classes), features.schema, x, weights, None, name
     )

@@ -9,13 +9,14 @@ import numpy as np
 from pyensemble.core.errors import listing
 from pyensemble.data.design import task_of
 from pyensemble.data.features import Features
+from pyensemble.data.recipes.training import FittedRecipe
 from pyensemble.data.schema import Schema
 from pyensemble.methods.record import Context, Method, Wanted
 from pyensemble.methods.registry import BUILT_IN, ENSEMBLE_METHOD, built_in_method
 from pyensemble.model.fit import Adapter, Fit
 from pyensemble.model.train import Train
 from pyensemble.rng import as_stream
-from r_compat.importing import formulas, history, inputs, preprocessing
+from r_compat.importing import formulas, history, inputs, preprocessing, recipes
 from r_compat.importing.evidence import stored_checks
 from r_compat.importing.formulas import Polynomials
 from r_compat.importing.methods.record import Importer, Kept, Setting
@@ -46,8 +47,11 @@ def import_train(model: RValue, polynomials: Polynomials) -> Imported:
     name, fit = method_of(model), model["finalModel"]
     importer = _importer(model, name, polynomials)
     method, classes = built_in_method(name), _classes(model)
-    features = _features(model, importer, polynomials)
-    adapter = _adapter(model, features, method, importer, len(classes or ()))
+    if model["recipe"]:
+        features, stage = recipes.import_recipe(model["recipe"], polynomials)
+    else:
+        features, stage = _features(model, importer, polynomials), None
+    adapter = _adapter(model, features, stage, method, importer, len(classes or ()))
     tuning, control = read_tuning(model, method, importer, classes), model["control"]
     setting = Setting(adapter.learner_columns(features.columns), classes, tuning.grid[tuning.best])
     learner, kept = importer.learner(fit, setting), importer.kept(fit, setting)
@@ -70,7 +74,8 @@ def import_train(model: RValue, polynomials: Polynomials) -> Imported:
         best=tuning.best,
         held_out=history.import_held_out(tuning.held_out, folds, bool(classes)),
         fit=Fit(adapter, learner),
-        steps=preprocessing.step_names(model["preProcess"]),
+        steps=recipes.recipe_step_names(model["recipe"])
+        or preprocessing.step_names(model["preProcess"]),
         bounds=None if classes else _bounds(model),
     )
     require_working(made, setting)
@@ -89,15 +94,15 @@ def _importer(model: RValue, name: str, polynomials: Polynomials) -> Importer:
     else:
         with blockers.gathering():
             blockers.reasons += importer.blockers(model["finalModel"])
-    if model["recipe"]:
-        blockers.reasons.append("it was trained through a recipe")
+    with blockers.gathering():
+        blockers.reasons += recipes.recipe_blockers(model["recipe"])
     if "offset" in (*model["dots"].names, *model["finalModel"]["param"].names):
         blockers.reasons.append("it has an offset")
     with blockers.gathering():
         blockers.reasons += preprocessing.preprocessing_blockers(model["preProcess"])
     if blockers.reasons and model["terms"]:
         with blockers.gathering():
-            _through_formula(model, polynomials)
+            through_formula(model, polynomials)
     blockers.refuse_if_any()
     assert importer is not None
     return importer
@@ -121,7 +126,7 @@ def _classes(model: RValue) -> tuple[Hashable, ...] | None:
 
 def _features(model: RValue, importer: Importer, polynomials: Polynomials) -> Features:
     if model["terms"]:
-        return _through_formula(model, polynomials)
+        return through_formula(model, polynomials)
     fit, own = model["finalModel"], importer.inputs(model["finalModel"])
     if found := _table_inputs(model):
         # Other learners number a factor's levels as the table did, or recode them themselves.
@@ -148,7 +153,7 @@ def _table_inputs(model: RValue) -> dict[str, inputs.Input]:
     return inputs.table_inputs(inputs.predictor_columns(model["ptype"]) or rows, rows)
 
 
-def _through_formula(model: RValue, polynomials: Polynomials) -> Features:
+def through_formula(model: RValue, polynomials: Polynomials) -> Features:
     terms, xlevels = model["terms"], model["xlevels"]
     recorded = inputs.term_inputs(terms, xlevels)
     found = inputs.with_own_levels(_table_inputs(model), recorded)
@@ -160,9 +165,14 @@ def _through_formula(model: RValue, polynomials: Polynomials) -> Features:
 
 
 def _adapter(
-    model: RValue, features: Features, method: Method, importer: Importer, n_classes: int
+    model: RValue,
+    features: Features,
+    recipe: FittedRecipe | None,
+    method: Method,
+    importer: Importer,
+    n_classes: int,
 ) -> Adapter:
-    columns, steps = features.columns, None
+    columns, steps = (recipe or features).columns, None
     if model["preProcess"]:
         names = model["coefnames"].texts() or [str(column.name) for column in columns]
         steps = preprocessing.import_preprocessing(model["preProcess"], columns, names)
@@ -175,7 +185,8 @@ def _adapter(
             f"it was given the factors {listing(factors)} as x, which R's {method.name} misreads "
             "as numbers. Fit it with a formula"
         )
-    return Adapter(steps, columns, not method.takes_factors, 0, n_classes)
+    stages = (recipe,) if recipe else ()
+    return Adapter(steps, columns, not method.takes_factors, 0, n_classes, stages=stages)
 
 
 def _bounds(model: RValue) -> tuple[float, float] | None:

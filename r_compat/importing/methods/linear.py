@@ -54,7 +54,7 @@ def with_coefficients(model: Any, fit: RValue, setting: Setting, dispersion: flo
     errors, rank = np.full(len(coefficients), np.nan), model.rank_
     # The triangle is there even after trimming, when R's summary() no longer works.
     if (stored := fit["R"] or fit["qr"]["qr"]) and rank:
-        model.triangle_ = np.triu(stored.numbers()[:rank, :rank])
+        model.triangle_ = np.triu(np.atleast_2d(stored.numbers())[:rank, :rank])
         inverse = linalg.solve_triangular(model.triangle_, np.eye(rank))
         kept = fit["qr"]["pivot"].integers()[:rank] - 1
         errors[kept] = np.sqrt(dispersion * (inverse**2).sum(axis=1))
