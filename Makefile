@@ -49,7 +49,7 @@ notebooks: $(VENV)/.dev .r-env/.ready
 	$(IN_R) -m pytest --notebooks --live-r tests/vignettes -m r
 
 benchmark: .r-env/.ready
-	$(IN_R) -m benchmarks.workflows $(CASES)
+	$(IN_R) -m benchmarks $(CASES)
 
 lint: $(VENV)/.dev
 	$(VENV)/bin/ruff check .
