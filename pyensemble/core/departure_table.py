@@ -278,6 +278,12 @@ _OF_TUNING = (
         "The last bits choose too, and can choose another",
     ),
     Departure(
+        "rounded_ranks",
+        "ROC, when rows' probabilities differ only by rounding",
+        "The last bits order those rows",
+        "The last bits order them too, and can give a slightly different area",
+    ),
+    Departure(
         "text_in_grid",
         "Text in a `tune_grid`",
         "`expand.grid` ranks it as given and `data.frame` alphabetically, which settles ties",
@@ -373,6 +379,12 @@ _OF_METHODS = (
         "An SVM with `class_weights` and probabilities",
         "Inverts those of two classes that are not in alphabetical order, and fails with three",
         "Each class gets its own probability",
+    ),
+    Departure(
+        "svm_tiny_classes",
+        "SVM probabilities, when classes have only one or two training rows",
+        "The fit can fail",
+        "Fitted",
     ),
     Departure(
         "lost_components",

@@ -184,7 +184,13 @@ class _Comparison:
             if self._close("", position, held_out, EXACT):
                 return
             yield self._close("held-out labels", position, labels, EXACT)
-        yield self._close("scores", position, scores, self._tolerance(position))
+        scored = self._close("scores", position, scores, self._tolerance(position))
+        # A list keeps no labels to compare, so tied classes first show in its scores.
+        if scored and self.workflow.is_list and _has_tied_classes(held_out(self.ours)):
+            scored = scored._replace(detail=f"{scored.detail}; some classes are equally probable")
+        if scored and _has_near_ties(held_out(self.ours)):
+            scored = scored._replace(detail=f"{scored.detail}; some rows differ only by rounding")
+        yield scored
         if choice:
             yield self._other_choice(position, choice)
 
@@ -199,7 +205,8 @@ class _Comparison:
 
         pairs = [[score(side, other.best_tune) for other in sides] for side in sides]
         by_rounding = 0 < max(abs(one - other) for one, other in pairs) < _LAST_BITS
-        return Difference("best tune, by rounding" if by_rounding else "best tune", position, detail)
+        stage = "best tune, by rounding" if by_rounding else "best tune"
+        return Difference(stage, position, detail)
 
     def _tolerance(self, position):
         """A stack, and the predictions of a whole list, inherit the members' tolerance."""
@@ -231,6 +238,16 @@ class _Comparison:
         held_out = self.ours.models[0].held_out
         count = held_out["Resample"].nunique() if len(held_out) else 1
         return [run_in_r(self.workflow, "rerun", count, k + 1) for k in range(_RERUNS)]
+
+
+def _has_tied_classes(probabilities):
+    top_two = np.sort(probabilities, axis=1)[:, -2:]
+    return bool((np.diff(top_two, axis=1) < _LAST_BITS).any())
+
+
+def _has_near_ties(values):
+    steps = np.diff(np.sort(values, axis=0), axis=0)
+    return bool(((steps > 0) & (steps < _LAST_BITS)).any())
 
 
 def _sorted(table, keys):
