@@ -79,7 +79,7 @@ def written(program: Program, script: Path, output: Path) -> str:
 def require_formatter() -> None:
     if find_spec("ruff") is None:
         raise MissingDependencyError(
-            'port formats its code with ruff: pip install "pyensemble[r]".'
+            'port formats its code with ruff. In a clone, run pip install ".[r]".'
         )
 
 

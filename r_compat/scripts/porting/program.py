@@ -7,7 +7,7 @@ from typing import Literal
 from r_compat.scripts.porting.provenance import Provenance, defined_function, is_model
 from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
 from r_compat.scripts.porting.snapshots import Snapshots
-from r_compat.scripts.porting.statements import NOT_PORTED, define, translate
+from r_compat.scripts.porting.statements import NOT_PORTED, define, define_wrapper, translate
 from r_compat.scripts.porting.tables.modelling import own_wrapper
 from r_compat.scripts.porting.trace import Data, Node, Statement, Trace
 from r_compat.scripts.porting.values import Untranslatable, Value, tidy
@@ -150,6 +150,8 @@ class _Writer:
         ours = self.scope.python_name(name)
         if wrapper := own_wrapper(self.scope, name, function):
             block.lines.append(f"{ours} = {wrapper}")
+        elif {"Y", "X", "newX"} <= {node.label for node in function.arguments}:
+            block.lines += define_wrapper(self.scope, name, function)
         else:
             self.scope.functions[name] = OwnFunction(ours, function)
             self.definitions.append((block, self.scope.functions[name]))
@@ -180,7 +182,7 @@ class _Writer:
         for name in statement.made:
             self.scope.variables.pop(name, None)
             self.scope.packaged.discard(name)
-        if statement.saved and not block.from_model:
+        if statement.saved and not block.from_model and self._can_save(statement):
             block.lines = as_comments(f"SAVED FROM R: no translation for {block.reason}.")
             block.lines += as_comments(statement.source)
             for name, data in self.trace.data(statement.number).items():
@@ -192,6 +194,11 @@ class _Writer:
                 self.provenance.models.discard(statement.number)
                 return
         block.lines += self._stream(statement)
+
+    def _can_save(self, statement: Statement) -> bool:
+        """A snapshot has its columns by name."""
+        tables = [seen for seen in statement.made.values() if seen.is_a("data.frame")]
+        return all(len(set(seen.names)) == len(seen.names) for seen in tables)
 
     def _predictions_shown(self, statement: Statement) -> list[str]:
         """The predictions inside a plot or a printout that is left. They may draw, so they stay."""

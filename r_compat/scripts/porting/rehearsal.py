@@ -80,8 +80,12 @@ def _difference(trace: Trace, block: Block, namespace: dict[str, Any]) -> str | 
 
 
 def _was_seeded(trace: Trace, block: Block, or_never_drew: bool = False) -> bool:
-    draws = [earlier for earlier in trace.statements[: block.statement.number] if earlier.drew]
-    return any(node.calls("set.seed") for node in draws[0].node.walk()) if draws else or_never_drew
+    for earlier in trace.statements[: block.statement.number]:
+        if any(node.calls("set.seed") for node in earlier.node.walk()):
+            return True
+        if earlier.drew and earlier.saved:
+            return False
+    return or_never_drew
 
 
 def _counted(data: Any, value: Value) -> Any:

@@ -22,6 +22,9 @@ def replace_part(scope: Scope, target: Node, source: Node) -> None:
         _replace_some_labels(scope, target, scope.value(source))
     elif target.calls(*_LABELS):
         _replace_labels(scope, target, scope.value(source))
+    elif target.calls("class") and any(node.name.startswith("SL.") for node in source.walk()):
+        # R's class leads predict to the model in this list. Here the model stands in its place.
+        _store(scope, owner, Value(f"next(iter({scope.raw(owner)}.values()))", "object"))
     elif target.calls("$", "[[", "["):
         _replace(scope, target, scope.raw(source))
     else:

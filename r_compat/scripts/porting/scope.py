@@ -17,6 +17,7 @@ _RESERVED = (
     *("pe", "pd", "np", "r_compat", "SNAPSHOTS", "Path", "NormalDist"),
     *("dataclasses", "math", "os", "re", "tempfile", "time"),
     *("bool", "dict", "enumerate", "float", "int", "len", "list", "max", "min", "object"),
+    *("iter", "next"),
     *("print", "range", "round", "str", "sum", "type", "zip"),
 )
 _CONSTANTS = {

@@ -29,6 +29,8 @@ Ending = Callable[[Value], None] | None
 
 def translate(scope: Scope, node: Node, visible: bool = False, ending: Ending = None) -> None:
     """Add the statement's lines to `scope.lines`."""
+    if is_silent(node):
+        return
     if node.calls("(") and node.bare.calls(*ASSIGNMENTS):
         translate(scope, node.bare)
         translate(scope, node.bare.arguments[0].root, visible, ending)
@@ -50,7 +52,7 @@ def translate(scope: Scope, node: Node, visible: bool = False, ending: Ending = 
         scope.lines.append("break" if node.name == "break" else "continue")
     elif node.calls("return"):
         _give_back(scope, scope.raw(node.arguments[0] if node.arguments else Node("null")))
-    elif not is_silent(node):
+    else:
         value = scope.raw(node)
         if ending and not value.code.startswith("print("):
             ending(value)
@@ -232,6 +234,31 @@ def define(scope: Scope, function: OwnFunction, given: Mapping[str, Value]) -> N
         raise
     finally:
         scope.lines, scope.returned, scope.variables, scope.depth = outer
+
+
+def define_wrapper(scope: Scope, name: str, node: Node) -> list[str]:
+    """A learner for SuperLearner, which here gets its arguments by other names."""
+    rows, new_rows = object(), object()
+    given = {
+        "Y": Value("pd.Series(np.asarray(y), x.index)", "series", rows=rows),
+        "X": Value("x.copy()", "frame", rows=rows),
+        "newX": Value("new_x.copy()", "frame", rows=new_rows),
+        "family": Value("{'family': family}", "dict"),
+        "obsWeights": Value("obs_weights", "array"),
+    }
+    *parameters, body = node.arguments
+    given |= {
+        n.label: scope.value(n) for n in parameters if n.kind != "empty" and n.label not in given
+    }
+    used = {key: value for key, value in given.items() if any(n.name == key for n in body.walk())}
+    names = {key: scope.python_name(key) for key in used}
+
+    with scope.inner({key: value.having(code=names[key]) for key, value in used.items()}):
+        header = f"def {scope.python_name(name)}(y, x, new_x, family, obs_weights):"
+        _suite(scope, header, body, False, lambda value: _give_back(scope, value))
+    scope.wrappers.add(name)
+    renaming = [f"    {tidy(f'{names[key]} = {value}')}" for key, value in used.items()]
+    return [scope.lines[0], *renaming, *scope.lines[1:]]
 
 
 def _changes_part(node: Node) -> bool:

@@ -8,8 +8,11 @@
 known <- jsonlite::read_json(file.path(folder, "functions.json"), simplifyVector = TRUE)
 ENOUGH_VISITS <- 30
 # These name their columns after the text of unnamed arguments.
-NAMING <- c("data.frame", "cbind", "rbind", "table", "tibble", "cbind.data.frame")
-QUOTED_ARGUMENTS <- c("select", "strata")
+NAMING <- c("data.frame", "cbind", "rbind", "table", "tibble", "cbind.data.frame", "attach")
+MAKING_COLUMNS <- c("mutate", "transmute", "summarise", "summarize")
+QUOTED_ARGUMENTS <- c("select", "strata", ".before", ".after", ".by")
+# Where a function is passed by name, R looks past any other variable of that name.
+FUNCTION_POSITIONS <- c(lapply = 3, sapply = 3, vapply = 3, apply = 4, tapply = 4, aggregate = 4, do.call = 2)
 types <- new.env()
 own_functions <- character()
 last_id <- 0L
@@ -187,7 +190,7 @@ walk_call <- function(e, wrap) {
       next
     }
     is_target <- name %in% c("<-", "=", "<<-") && i == 2
-    made <- if (is_target) walk_target(e[[i]], wrap) else walk(e[[i]], wrap && evaluates(name, i, labels[i]))
+    made <- if (is_target) walk_target(e[[i]], wrap) else walk(e[[i]], wrap && evaluates(name, i, labels[i], e[[i]]))
     if (name %in% NAMING && labels[i] == "") peeks <- c(peeks, made$code) else code[i] <- list(made$code)
     if (is_target) peeks <- made$peeks
     made$node$label <- labels[i]
@@ -205,7 +208,9 @@ walk_call <- function(e, wrap) {
   list(node = list(kind = "call", name = name, arguments = arguments), code = code)
 }
 
-evaluates <- function(name, i, label) {
+evaluates <- function(name, i, label, argument) {
+  if (is.name(argument) && (label == "FUN" || isTRUE(FUNCTION_POSITIONS[name] == i && label == ""))) return(FALSE)
+  if (name %in% MAKING_COLUMNS && i > 2 && label == "") return(FALSE)
   if (name %in% c("$", "@", known$first_only)) return(i == 2)
   if (name == "for") return(i > 2)
   if (name %in% c("<-", "=", "<<-", "{", "while", "%>%", "return", "system.time", "capture.output", "tryCatch")) return(TRUE)
@@ -236,7 +241,8 @@ walk_function <- function(e, wrap) {
     c(node, label = name)
   })
   body <- walk(e[[3]], wrap)
-  e[3] <- list(body$code)
+  # A cluster's workers get the function without the notes' own.
+  e[3] <- list(call("if", quote(exists(".port_note")), body$code, e[[3]]))
   list(node = list(kind = "call", name = "function", arguments = c(parameters, list(body$node))), code = e)
 }
 
@@ -273,7 +279,8 @@ as_data <- function(x) {
 # Running ---------------------------------------------------------------------------------------
 
 evaluate <- function(i) {
-  made <- walk(statements[[i]])
+  writeLines(as.character(i), file.path(folder, "reached"))
+  made <- walk(statements[[i]], !i %in% known$unwatched)
   before <- as.list(globalenv())
   shown <- withVisible(eval(made$code, globalenv()))
   after <- as.list(globalenv())

@@ -402,7 +402,7 @@ def _load(call: Call) -> Value:
 
 
 def _beside_rds(path: Value) -> str:
-    return f"Path({path}).with_suffix('.pyensemble')"
+    return f"Path({path}).with_suffix('.pyens')"
 
 
 @FILES.rule("file.path", "...")

@@ -117,6 +117,8 @@ def take_columns(scope: Scope, table: Value, index: Index, single: bool) -> Valu
     chosen = index.code if single else index.many
     if index.by == "exclusion" and index.value.constant == 0:
         code = f"{table}.iloc[:, 1:]"
+    elif index.by == "exclusion" and tidy(index.code) == tidy(f"{table}.shape[1] - 1"):
+        code = f"{table}.iloc[:, :-1]"
     elif index.by == "exclusion":
         table = scope.stored(table, "table")
         code = f"{table}.drop(columns={table}.columns[{index.code}])"

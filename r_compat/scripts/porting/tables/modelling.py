@@ -58,6 +58,8 @@ _CONTROL = (
 def argument(call: Call, name: str, node: Node) -> Value:
     """An argument as pyensemble takes it."""
     scope = call.scope
+    if name == "family" and node.name == "family" and scope.variables["family"].kind == "dict":
+        return Value("family['family']", "scalar")
     if name == "family" and not (node.kind == "name" and node.name in scope.variables):
         return literal(node.text if node.arguments else node.name)
     if name == "na.action":

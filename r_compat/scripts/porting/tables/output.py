@@ -41,6 +41,8 @@ def _nothing(call: Call) -> Value:
 def is_silent(node: Node) -> bool:
     if node.calls("suppressMessages", "suppressWarnings", "invisible") and node.arguments:
         return is_silent(node.arguments[0])
+    if node.calls("if"):  # Installing what is missing.
+        return any(inner.calls("install.packages") for inner in node.walk())
     return node.calls(*_SILENT.split())
 
 

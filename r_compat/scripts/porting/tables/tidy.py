@@ -85,6 +85,8 @@ def _all_of(call: Call, table: Value) -> str:
 @TIDY.rule("mutate transmute transform", ".data ...")
 def _mutate(call: Call) -> Value:
     x = call[".data"]
+    if any(node.label.startswith(".") for node in call.dots):
+        raise call.refuse()
     made: dict[str, str] = {}
     code = f"{x}"
     for position, node in enumerate(call.dots):
@@ -114,7 +116,7 @@ def _mutate(call: Call) -> Value:
                 chosen_columns(call.scope, node.arguments[0], seen),
                 node.arguments[1],
             )
-        else:
+        elif node.kind != "name":
             raise call.refuse("an unnamed column")
     kept = f"[{list(call.type.names)!r}]" if call.name == "transmute" else ""
     return x.but(_assigned(code, made) + kept)
@@ -239,7 +241,7 @@ def _drop_na(call: Call) -> Value:
     return Value(f"{x}.dropna({f'subset={names!r}' if names else ''})", "frame")
 
 
-@TIDY.rule("distinct", ".data")
+@TIDY.rule("distinct", ".data", evaluates="first")
 def _distinct(call: Call) -> Value:
     return Value(f"{call['.data']}.drop_duplicates()", "frame")
 
