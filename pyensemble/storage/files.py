@@ -27,7 +27,7 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
 
     Parameters
     ----------
-    model : Train, CaretList, CaretStack, estimator, PreProcess, DummyVars, ModelSpec or control
+    model : any fitted model, list or stack; an estimator, preprocessing, recipe, spec or control
     path : str or path
         By convention it ends in ".pyens". An existing file is replaced only once the new one is
         complete.
