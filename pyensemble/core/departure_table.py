@@ -140,6 +140,12 @@ _OF_LISTS_AND_STACKS = (
         "Z has the rows that all held out, joined by row",
     ),
     Departure(
+        "rounded_members",
+        "A forest as meta-learner, when rows of Z differ only by rounding",
+        "The last bits decide whether a tree can part those rows",
+        "The last bits decide too, and can give another forest",
+    ),
+    Departure(
         "other_rows",
         "Members of other rows, another row order or another outcome",
         "Joined by position",

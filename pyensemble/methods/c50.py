@@ -157,8 +157,9 @@ _c50_method = partial(
     parity=Parity(
         "numerical",
         1e-6,
-        note="Boosting with unordered factors can settle a rounding tie differently, which changes "
-        "the later trials: 2 of 216 such fits differed, and none of 246 others.",
+        note="Boosting with unordered factors can choose another test at a node, not always for a "
+        "known reason. The later trials then differ, and probabilities by up to 0.5: 2 of 216 such "
+        "fits differed, and none of 246 others.",
     ),
 )
 

@@ -42,9 +42,7 @@ def with_apparent(job: Job, plan: Plan, held_out: Scores, apparent: Made, own: M
     if job.control.resampling.correction == "optimism":
         rows = [each for fold in plan.folds.folds for each in (everyone, fold.train)]
         scored = _scores(job, plan, rows, own, metrics).values
-        # Unlike caret's other means, this one is missing if any resample's score is.
-        gaps = (scored[:, ::2] - scored[:, 1::2]).astype(np.longdouble)
-        parts["Optimism"] = gaps.mean(axis=1).astype(np.float64)
+        parts["Optimism"] = _mean_optimism(scored[:, ::2] - scored[:, 1::2])
         corrected = fitted + parts["Optimism"]
     else:
         corrected = _IN_BAG * plain[list(metrics)].to_numpy() + (1 - _IN_BAG) * fitted
@@ -54,6 +52,15 @@ def with_apparent(job: Job, plan: Plan, held_out: Scores, apparent: Made, own: M
         for j, name in enumerate(metrics)
     }
     return held_out._replace(recorded=recorded)
+
+
+def _mean_optimism(gaps: FloatArray) -> FloatArray:
+    """The mean over the resamples that were fitted. Unlike caret's others, one NaN spoils it."""
+    was_fitted = ~np.isnan(gaps).all(axis=2, keepdims=True)
+    total = np.where(was_fitted, gaps, 0).sum(axis=1, dtype=np.longdouble)
+    with np.errstate(invalid="ignore"):
+        mean: FloatArray = (total / was_fitted.sum(axis=1)).astype(np.float64)
+    return mean
 
 
 def out_of_bag_scores(plan: Plan, found: Mapping[int, Mapping[str, float]]) -> Scores:

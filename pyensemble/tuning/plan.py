@@ -82,8 +82,7 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
     if "tune_grid" in job.options or not job.procedure.method.parameters:
         _skip_first_preparation(job, stream)
     groups = job.procedure.method.fit_groups(grid)
-    is_drawn = job.control.search == "random" and "tune_grid" not in job.options
-    if is_drawn or len(groups) < len(grid):
+    if _is_drawn(job) or len(groups) < len(grid):
         grid, groups = _with_text_sorted(job, grid, groups)
     if folds is None:
         # The resamples have a stream to themselves, so they can wait until the grid is counted.
@@ -97,6 +96,12 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
     correction = job.control.resampling.correction
     seeds = _seeds(job, stream, len(folds) + bool(correction), len(groups))
     return Plan(folds, grid, groups, *seeds, correction)
+
+
+def _is_drawn(job: Job) -> bool:
+    """Whether the grid is random. Some methods have only their usual one."""
+    method, is_asked = job.procedure.method, job.control.search == "random"
+    return is_asked and "tune_grid" not in job.options and method.random_grid is not method.grid
 
 
 def _default_grid(job: Job, stream: RandomStream) -> list[Candidate]:

@@ -30,6 +30,24 @@ list(
     formula = "y ~ wt + hp",
     control = list(method = "boot632", number = 3, selectionFunction = "oneSE")
   ),
+  undrawn_rlm = train_run(
+    "cars", "rlm",
+    formula = "y ~ wt + hp", preProcess = "center",
+    control = list(method = "cv", number = 3, search = "random", selectionFunction = "oneSE")
+  ),
+  # "zv" drops the rare column in the second resample, which leaves too few for mtry.
+  failed_optimism = local({
+    rows <- data.frame(x[, 1:2], rare = c(1, rep(0, 14)), y = x[, 3])
+    index <- list(a = c(1:10, 1:5), b = c(2:11, 2:6))
+    set.seed(1)
+    model <- suppressWarnings(caret::train(
+      y ~ ., rows,
+      method = "ranger", num.trees = 5, preProcess = "zv",
+      tuneGrid = data.frame(mtry = 3, splitrule = "variance", min.node.size = 2),
+      trControl = caret::trainControl("optimism_boot", index = index)
+    ))
+    list(rows = rows, index = index, rmse = model$results$RMSE)
+  }),
   rules_first = sampled(c("rules", "tree")),
   trees_first = sampled(c("tree", "rules"))
 )

@@ -22,6 +22,7 @@ _NUMBERS = ("held-out predictions", "held-out labels", "scores", "best tune", "p
 _DRAWS = ("next random number", "random number after predicting")
 _NETWORKS = ("nnet", "avNNet", "pcaNNet", "multinom")
 _C50 = ("C5.0", "C5.0Tree", "C5.0Rules")
+_FORESTS = ("rf", "parRF", "ranger")
 _SVMS = DEPARTURES["svm_pairs"].methods
 
 
@@ -404,9 +405,17 @@ ANNOUNCEMENTS = (
         "rounding orders equal probabilities for the ROC curve",
         ("scores",),
         departure="rounded_ranks",
-        shows="differ only by rounding",
+        shows="rounding reranks its own",
         largest_gap=0.02,
         when=lambda w: w.control["summary_function"] == "two_class_summary",
+    ),
+    Announcement(
+        "a forest as meta-learner notices its members' last bits",
+        _NUMBERS + _DRAWS,
+        departure="rounded_members",
+        shows="rounding reranks a member's",
+        methods=_FORESTS,
+        when=lambda w: w.stack and w.stack.method.name in _FORESTS,
     ),
     Announcement(
         "an SVM takes classes of one or two rows",

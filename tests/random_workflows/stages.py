@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 import pyensemble as pe
 from r_compat.frames import from_r_frame, from_r_vector, to_r
@@ -113,13 +114,18 @@ def methods_of(workflow):
 
 def first_difference(workflow, ours, theirs):
     """None if the runs agree as closely as their methods' grades promise."""
-    return next(filter(None, _Comparison(workflow, ours, theirs).differences()), None)
+    comparison = _Comparison(workflow, ours, theirs)
+    found = next(filter(None, comparison.differences()), None)
+    if found and comparison.reranked:
+        whose = "its own" if found.position in comparison.reranked else "a member's"
+        return found._replace(detail=f"{found.detail}; rounding reranks {whose} held-out rows")
+    return found
 
 
 class _Comparison:
     def __init__(self, workflow, ours, theirs):
         self.workflow, self.ours, self.theirs = workflow, ours, theirs
-        self.methods = methods_of(workflow)
+        self.methods, self.reranked = methods_of(workflow), []
         self.is_statistical = self.methods[0].parity.grade == "statistical"
         is_regression = workflow.task == "regression"
         self.scale = outcome_scale(workflow.rows["y"].to_numpy()) if is_regression else 1.0
@@ -188,8 +194,8 @@ class _Comparison:
         # A list keeps no labels to compare, so tied classes first show in its scores.
         if scored and self.workflow.is_list and _has_tied_classes(held_out(self.ours)):
             scored = scored._replace(detail=f"{scored.detail}; some classes are equally probable")
-        if scored and _has_near_ties(held_out(self.ours)):
-            scored = scored._replace(detail=f"{scored.detail}; some rows differ only by rounding")
+        if _rounding_reranks(held_out(self.ours), held_out(self.theirs)):
+            self.reranked.append(position)
         yield scored
         if choice:
             yield self._other_choice(position, choice)
@@ -245,9 +251,11 @@ def _has_tied_classes(probabilities):
     return bool((np.diff(top_two, axis=1) < _LAST_BITS).any())
 
 
-def _has_near_ties(values):
-    steps = np.diff(np.sort(values, axis=0), axis=0)
-    return bool(((steps > 0) & (steps < _LAST_BITS)).any())
+def _rounding_reranks(ours, theirs):
+    """Whether equal tables order or tie their rows otherwise, through their last bits."""
+    if ours.shape != theirs.shape or not np.allclose(ours, theirs, _LAST_BITS, _LAST_BITS):
+        return False
+    return not np.array_equal(rankdata(ours, axis=0), rankdata(theirs, axis=0))
 
 
 def _sorted(table, keys):

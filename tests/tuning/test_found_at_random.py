@@ -30,6 +30,29 @@ def test_corrected_scores_rank_text_alphabetically(case):
     assert model.best_tune["psi"] == "psi.bisquare"
 
 
+def test_a_random_search_of_the_usual_grid_keeps_its_order(case):
+    assert_train_matches_r(case["undrawn_rlm"])
+
+
+@pytest.mark.slow
+def test_the_optimism_leaves_out_a_resample_whose_fit_failed(case):
+    record = case["failed_optimism"]
+    index = {name: np.asarray(rows, int) - 1 for name, rows in record["index"].items()}
+    pe.set_seed(1)
+    with pe.config_context(as_r=True), pytest.warns(pe.PyensembleWarning):
+        model = pe.train(
+            "y ~ .",
+            data=record["rows"],
+            method="ranger",
+            num_trees=5,
+            pre_process="zv",
+            tune_grid={"mtry": 3, "splitrule": "variance", "min_node_size": 2},
+            tr_control=pe.train_control("optimism_boot", index=index),
+            n_jobs=1,
+        )
+    assert model.results["RMSE"].item() == pytest.approx(record["rmse"], abs=1e-9)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["rules_first", "trees_first"])
 def test_c50_draws_its_samples_in_the_order_of_the_grid(case, name):
