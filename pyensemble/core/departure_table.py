@@ -240,9 +240,15 @@ _OF_TUNING = (
     ),
     Departure(
         "rose_columns",
-        '`sampling="rose"` with an ordered factor, or terms such as `log(x)`',
+        '`sampling="rose"` with an ordered factor',
         "The fit fails",
-        "The factor is copied, and a term gets noise like any number",
+        "The factor is copied",
+    ),
+    Departure(
+        "rose_terms",
+        '`sampling="rose"` with terms such as `log(x)` or `a:b`',
+        "The terms are dropped unannounced, or the fit fails",
+        "A term stays, and gets noise like any number",
     ),
     Departure(
         "rose_gaps",
@@ -288,6 +294,9 @@ _OF_TUNING = (
         "ROC, when rows' probabilities differ only by rounding",
         "The last bits order those rows",
         "The last bits order them too, and can give a slightly different area",
+    ),
+    Departure(
+        "tolerance_of_zero", '`"tolerance"` when the best score is 0', "Error", "The best is chosen"
     ),
     Departure(
         "text_in_grid",

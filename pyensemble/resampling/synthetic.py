@@ -3,6 +3,8 @@
 Each new row starts as a copy of its parent, so factors, carried columns and the weight are its.
 """
 
+import re
+
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray, IntArray
@@ -13,6 +15,8 @@ from pyensemble.data.design import Design
 from pyensemble.rng import RandomStream
 
 _NEIGHBOURS = 5
+# R's ROSE goes by the columns' names too: it reads them as a formula's terms.
+_COMPUTED_TERM = re.compile(r"\w\(.*\)|\w:\w")
 
 
 def smote(design: Design, stream: RandomStream) -> Design:
@@ -54,6 +58,8 @@ def rose(design: Design, stream: RandomStream) -> Design:
         depart("rose_levels")
     elif counts[0] == counts[1]:
         depart("rose_ties")
+    if any(_COMPUTED_TERM.search(str(column.name)) for column in design.columns):
+        depart("rose_terms")
     n_minority = int((stream.runif(len(design.y)) >= 0.5).sum())
     sizes = len(design.y) - n_minority, n_minority
     members = [np.flatnonzero(design.y == code) for code in (majority, 1 - majority)]

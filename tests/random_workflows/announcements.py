@@ -42,11 +42,6 @@ class Evidence(NamedTuple):
         return "\n".join(lines + [f"R said: {text}" for text in self.r_said[-3:]])
 
 
-def _rose_fails_in_r(workflow):
-    has_ordered = any(getattr(kind, "ordered", False) for kind in workflow.rows.dtypes)
-    return has_ordered or bool(re.search(r"[(:*^]", workflow.formula or ""))
-
-
 class Announcement(NamedTuple):
     """`departure` names a row of the package's table; `listed` quotes the manual or a parity note.
 
@@ -218,7 +213,13 @@ ANNOUNCEMENTS = (
         "ROSE on columns that R's cannot take",
         _R_REFUSES,
         departure="rose_columns",
-        when=lambda w: w.control.get("sampling") == "rose" and _rose_fails_in_r(w),
+        when=lambda w: w.control.get("sampling") == "rose" and _has("ordered", w),
+    ),
+    Announcement(
+        "ROSE keeps a formula's computed terms",
+        _R_REFUSES + _NUMBERS + _DRAWS,
+        departure="rose_terms",
+        we_say="rose_terms",
     ),
     Announcement(
         "the meta-learner keeps time order",
@@ -416,6 +417,16 @@ ANNOUNCEMENTS = (
         shows="rounding reranks a member's",
         methods=_FORESTS,
         when=lambda w: w.stack and w.stack.method.name in _FORESTS,
+    ),
+    Announcement(
+        "tolerance takes a best score of zero",
+        _R_REFUSES,
+        departure="tolerance_of_zero",
+        r_says="final tuning parameters could not be determined$",
+        when=lambda w: (
+            w.control.get("selection_function") == "tolerance"
+            and w.shared["metric"] in ("Kappa", "Sens")
+        ),
     ),
     Announcement(
         "an SVM takes classes of one or two rows",

@@ -34,6 +34,15 @@ def test_a_random_search_of_the_usual_grid_keeps_its_order(case):
     assert_train_matches_r(case["undrawn_rlm"])
 
 
+def test_rose_tells_that_it_keeps_the_terms_that_r_drops():
+    rows = pe.datasets.load_iris()[50:140]
+    rows = rows.assign(Species=rows["Species"].astype(str))
+    control = pe.train_control("none", sampling="rose")
+    with pytest.warns(pe.PyensembleWarning, match="rose_terms"):
+        model = pe.train("Species ~ log(Sepal.Width)", data=rows, method="lda", tr_control=control)
+    assert model.departures == ("rose_terms",)
+
+
 @pytest.mark.slow
 def test_the_optimism_leaves_out_a_resample_whose_fit_failed(case):
     record = case["failed_optimism"]
