@@ -17,6 +17,7 @@ OUTCOMES = {
     **dict.fromkeys(("pda", "C5.0", "C5.0Tree", "C5.0Rules"), TASKS[1:]),
 }
 SETTINGS = {
+    "pda": ", tuneGrid = data.frame(lambda = 0)",
     "ranger": ", num.trees = 20",
     "lmStepAIC": ", trace = 0",
     "glmStepAIC": ", trace = 0",
@@ -55,7 +56,7 @@ def test_a_live_glmboost_keeps_the_environment_that_holds_its_steps():
 
 
 def test_reports_that_are_computed_or_parsed_on_import():
-    rlm = from_r(fit_in_r('by_formula(y ~ a + b, "rlm")'))
+    rlm = from_r(fit_in_r('train(y ~ a + b, d, method = "rlm", trControl = cv(d$y))'))
     np.testing.assert_allclose(rlm.summary(), r_array("coef(summary(model$finalModel))"))
     bayes = from_r(fit_in_r('by_formula(y ~ a + b, "bayesglm")')).final_model
     np.testing.assert_allclose(bayes.summary(), r_array("coef(summary(model$finalModel))"))
@@ -69,6 +70,8 @@ def test_reports_that_are_computed_or_parsed_on_import():
     [
         'ranger::ranger(three ~ a + f + o + s + l, d, num.trees = 9)',
         'ranger::ranger(y ~ f + o + s, d, num.trees = 9, splitrule = "extratrees")',
+        "ranger::ranger(two ~ a + f, d, num.trees = 4, probability = TRUE)",
+        'train(three ~ a + b, d, method = "ranger", num.trees = 4, trControl = trainControl("cv", 2))',
         "train(recipes::recipe(two ~ a + b + f + o + s, d) |> recipes::step_impute_median(a) |> "
         "recipes::step_dummy(recipes::all_nominal_predictors()), d, method = 'rpart', "
         "trControl = cv(d$two))",

@@ -208,7 +208,7 @@ def _called(fit: RValue) -> Called:
         "splitrule": fit["splitrule"].scalar(),
         "min_node_size": int(fit["min.node.size"].scalar()),
     }
-    return Called(classes, tune, names, {})
+    return Called(classes, tune, names, {"type": "prob"} if classes else {})
 
 
 IMPORTERS = [

@@ -60,7 +60,8 @@ def _pcr(fit: RValue, setting: Setting) -> Any:
 def _pda(fit: RValue, setting: Setting) -> Any:
     model, classes = setting.learner(None, PDAClassifier), setting.classes or ()
     regression, centroids = fit["fit"], fit["means"].numbers()
-    setting.require_width(len(regression["xmeans"]))
+    intercepts, slopes = _regression_of_scores(regression)
+    setting.require_width(len(slopes))
     present = integers(class_positions(dimnames(fit["means"], 0), classes))
     require_within(present, len(classes), "classes")
     model.prior_ = np.zeros(len(classes))
@@ -69,19 +70,28 @@ def _pda(fit: RValue, setting: Setting) -> Any:
     # Optimal scores become discriminant coordinates (Hastie, Buja and Tibshirani 1995).
     used = np.s_[..., : centroids.shape[1]]
     values = fit["values"].numbers()[used]
-    scores = regression["coefficients"].numbers() @ fit["theta.mod"].numbers()[used]
-    model.scaling_ = scores / np.sqrt(values * (1 - values))
+    to_coordinates = fit["theta.mod"].numbers()[used] / np.sqrt(values * (1 - values))
+    model.scaling_ = slopes @ to_coordinates
     require_sound(np.isfinite(model.scaling_), "discriminant directions")
     # R keeps the classes' means along those directions only, which is all that predictions need.
-    model.means_ = np.tile(regression["xmeans"].numbers(), (len(classes), 1))
-    model.means_[present] += centroids @ np.linalg.pinv(model.scaling_)
+    model.means_ = np.zeros((len(classes), len(slopes)))
+    unshifted = centroids - intercepts @ to_coordinates
+    model.means_[present] = unshifted @ np.linalg.pinv(model.scaling_)
     model.has_whole_means_ = False
     return model
 
 
+def _regression_of_scores(regression: RValue) -> tuple[FloatArray, FloatArray]:
+    """Intercepts and slopes. Without a penalty, R fits a polynomial of the first degree."""
+    coefficients = np.nan_to_num(regression["coefficients"].numbers())
+    if regression.inherits("polyreg"):
+        return coefficients[0], coefficients[1:]
+    return -regression["xmeans"].numbers() @ coefficients, coefficients
+
+
 def _pda_blockers(fit: RValue) -> Iterator[str]:
-    if not fit["fit"].inherits("gen.ridge") or not fit["means"]:
-        yield "it has no discriminant directions from gen.ridge"
+    if not fit["fit"].inherits("gen.ridge", "polyreg") or not fit["means"]:
+        yield "it has no linear discriminant directions"
 
 
 def _pda_evidence(fit: RValue, learner: Any, x: FloatArray, y: Any) -> Iterator[Evidence]:
