@@ -1,4 +1,4 @@
-"""From live R through a file, and then through save and load, with larger settings than the files'."""
+"""From live R through a file, and then through save and load."""
 
 import numpy as np
 import pytest
@@ -43,7 +43,7 @@ def through_files(code, folder, **arguments):
 def test_tuned_method(method, y, tmp_path):
     model = through_files(
         f'train({y} ~ a + b + c + i + o + l + s, d, method = "{method}", tuneLength = 2, '
-        f'trControl = cv(d${y}){SETTINGS.get(method, "")})',
+        f"trControl = cv(d${y}){SETTINGS.get(method, '')})",
         tmp_path,
     )
     ours, theirs = predicted(model, r_frame("new")), r_array("predicted(model, new)")
@@ -68,10 +68,11 @@ def test_reports_that_are_computed_or_parsed_on_import():
 @pytest.mark.parametrize(
     "code",
     [
-        'ranger::ranger(three ~ a + f + o + s + l, d, num.trees = 9)',
+        "ranger::ranger(three ~ a + f + o + s + l, d, num.trees = 9)",
         'ranger::ranger(y ~ f + o + s, d, num.trees = 9, splitrule = "extratrees")',
         "ranger::ranger(two ~ a + f, d, num.trees = 4, probability = TRUE)",
-        'train(three ~ a + b, d, method = "ranger", num.trees = 4, trControl = trainControl("cv", 2))',
+        'train(three ~ a + b, d, method = "ranger", num.trees = 4, '
+        'trControl = trainControl("cv", 2))',
         "train(recipes::recipe(two ~ a + b + f + o + s, d) |> recipes::step_impute_median(a) |> "
         "recipes::step_dummy(recipes::all_nominal_predictors()), d, method = 'rpart', "
         "trControl = cv(d$two))",
@@ -112,3 +113,9 @@ def test_a_stack_of_members_that_caret_list_has_trimmed(y, tmp_path):
         tmp_path,
         newdata=r_frame("new"),
     )
+
+
+def test_c50_on_rows_with_missing_values_is_held_to_single_precision():
+    in_r('set.seed(1); gapped <- with_holes(make_rows(600)); levels(gapped$f)[4] <- "e"')
+    fitted = fit_in_r('train(gapped[mixed], gapped$five, "C5.0Tree", trControl = once(d$five))')
+    assert statuses(from_r(fitted), "R") == {"match"}

@@ -22,12 +22,21 @@ UNCHECKED = ("holed",)
 
 
 def assert_same(model, file, name):
-    # C5.0 computes in single precision.
+    # R's C5.0 computes its probabilities in single precision.
     tolerance = 1e-6 if file == "c50" else 1e-8
     ours = predicted(model, new_rows(file))
     np.testing.assert_allclose(ours, expected(file, name), rtol=0, atol=tolerance)
 
 
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [("ranger", "ordered"), ("earth", "earth_three"), ("small", "enet_y"), ("c50", "boosted")],
+)
+def test_predicts_as_r(file, name):
+    assert_same(imported(saved(file, name)), file, name)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("file", "name"), MODELS)
 def test_predicts_as_r_before_and_after_saving(file, name, tmp_path):
     if name in UNCHECKED:

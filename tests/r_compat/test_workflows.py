@@ -29,6 +29,7 @@ def before_and_after_saving(file, name, folder):
     return model, pe.load(folder / "model")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", names_in("recipes"))
 def test_recipes_on_rows_with_gaps_and_new_levels(name, tmp_path):
     for model in before_and_after_saving("recipes", name, tmp_path):
@@ -44,6 +45,7 @@ def test_a_recipe_is_checked_from_the_raw_rows():
         imported(model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", names_in("selections"))
 def test_selections(name, tmp_path):
     in_r = saved("selections", name)
@@ -61,6 +63,7 @@ def test_rfe_keeps_its_rankings():
     assert ours.to_dict("list") == theirs[ours.columns].to_dict("list")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", names_in("super_learners"))
 def test_super_learners_and_each_of_their_members(name, tmp_path):
     for fit in before_and_after_saving("super_learners", name, tmp_path):

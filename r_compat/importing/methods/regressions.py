@@ -78,13 +78,7 @@ def _family_call(glm: Any) -> str:
 def _bayesglm(fit: RValue, setting: Setting) -> Any:
     glm = _GLM.learner(fit, setting)
     model = setting.learner(BayesGLMRegressor, BayesGLMClassifier, family=_family_call(glm))
-    with_fit_of(glm, model)
-    # bayesglm estimates the dispersion together with the coefficients.
-    model.dispersion_ = float(fit["dispersion"].scalar(np.nan))
-    factor = np.sqrt(np.divide(model.dispersion_, glm.dispersion_))
-    model.coef_se_ = glm.coef_se_ * factor
-    model.intercept_se_ = glm.intercept_se_ and float(glm.intercept_se_ * factor)
-    return model
+    return with_fit_of(glm, model)
 
 
 def _stepwise(fit: RValue, setting: Setting) -> Any:
