@@ -61,7 +61,12 @@ def written(program: Program, script: Path, output: Path) -> str:
     if output.suffix != ".ipynb":
         return _formatted("\n\n".join(cells) + "\n", ".py")
     cells[0] = "\n".join([*as_comments(f"Ported from {script.name}."), *cells[0].split("\n")[2:]])
-    empty = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
+    empty: dict[str, object] = {
+        "cell_type": "code",
+        "execution_count": None,
+        "metadata": {},
+        "outputs": [],
+    }
     notebook = {
         "cells": [
             {**empty, "id": f"cell-{number}", "source": cell.splitlines(keepends=True)}

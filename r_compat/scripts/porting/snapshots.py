@@ -57,7 +57,7 @@ class Snapshots:
 def _table_schema(table: pd.DataFrame) -> str:
     """pandas' typed JSON, which `to_json` would round to 15 digits."""
     has_labels = not isinstance(table.index, pd.RangeIndex)
-    schema = pd.io.json.build_table_schema(table, index=has_labels)  # type: ignore[attr-defined]
+    schema = pd.io.json.build_table_schema(table, index=has_labels)
     columns = table.reset_index() if has_labels else table
     rows = columns.astype(object).where(columns.notna(), None).to_dict("records")
     lines = ",\n".join(json.dumps(row, default=str) for row in rows)

@@ -185,7 +185,8 @@ def _column(entry: dict[str, Any]) -> pd.Series:
     values = pd.Series(np.frombuffer(base64.b64decode(entry["values"]), "<f8"))
     if mode == "factor":
         codes = values.fillna(0).astype(int) - 1
-        return pd.Series(pd.Categorical.from_codes(codes, entry["levels"] or [], entry["ordered"]))
+        levels = pd.Index(entry["levels"] or [])
+        return pd.Series(pd.Categorical.from_codes(codes, levels, entry["ordered"]))
     if mode == "date":
         return pd.to_datetime(values, unit="s")
     if mode == "logical":

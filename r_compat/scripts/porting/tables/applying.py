@@ -9,7 +9,7 @@ from r_compat.scripts.porting.statements import call_own, define, members
 from r_compat.scripts.porting.tables.frames import stacked_list
 from r_compat.scripts.porting.tables.vectors import TYPE_TESTS
 from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, RType
-from r_compat.scripts.porting.values import Untranslatable, Value, joined
+from r_compat.scripts.porting.values import Kind, Untranslatable, Value, joined
 
 APPLYING = Topic("Applying a function")
 _NOT_EXPRESSIONS = ("{", "for", "while", "return", *ASSIGNMENTS)
@@ -163,14 +163,14 @@ def _apply(call: Call) -> Value:
     member = Value(name, "series", _column_type(x.type))
     made = applied(call.scope, call.nodes["FUN"], [member], call.dots)
     code = f"{x}.apply(lambda {name}: {made}{', axis=1' if by_row else ''})"
-    kind = "frame" if call.type.dim else "series"
+    kind: Kind = "frame" if call.type.dim else "series"
     return Value(
         code,
         kind,
         rows=x.rows if by_row or call.type.dim else object(),
         from_zero=made.from_zero,
         whole=made.whole,
-    )  # type: ignore[arg-type]
+    )
 
 
 @APPLYING.rule("mapply Map", "FUN ... SIMPLIFY")

@@ -51,7 +51,8 @@ def _is_computed(scope: Scope, node: Node, columns: Sequence[str]) -> bool:
 
 
 def _computed_selection(scope: Scope, table: Value, nodes: Sequence[Node]) -> Value:
-    kept, dropped = [], []
+    kept: list[str] = []
+    dropped: list[str] = []
     for node in nodes:
         is_dropped = node.calls("-", "!")
         node = node.arguments[0].bare if is_dropped else node

@@ -210,8 +210,8 @@ def _seq(call: Call) -> Value:
         return Value(f"np.arange({first}, {last} {beyond}, {step})", "array", whole=True)
     # As R computes it. np.arange(first, last, step) can differ in the last bit, and lacks the end.
     is_fixed = None not in (first.constant, last.constant, step.constant)
-    count = call.type.length if is_fixed else f"int(({last} - {first}) / {step} + 1e-10) + 1"
-    return Value(f"{first} + np.arange({count}) * {step}", "array")
+    terms = call.type.length if is_fixed else f"int(({last} - {first}) / {step} + 1e-10) + 1"
+    return Value(f"{first} + np.arange({terms}) * {step}", "array")
 
 
 @VECTORS.rule("rep rep_len", "x times each length.out")
@@ -318,8 +318,8 @@ def _which_extreme(call: Call) -> Value:
 
 @VECTORS.rule("order", "... decreasing")
 def _order(call: Call) -> Value:
-    keys = [sort_key(as_column(key)) for key in call.rest()]
-    keys = [f"-{key}" if call.option("decreasing") else f"{key}" for key in keys]
+    sign = "-" if call.option("decreasing") else ""
+    keys = [f"{sign}{sort_key(as_column(key))}" for key in call.rest()]
     if len(keys) == 1:
         code = f"np.argsort(np.asarray({keys[0]}), kind='stable')"
     else:
