@@ -41,6 +41,8 @@ def stored_checks(model: Train, fit: RValue, importer: Importer, kept: Kept) -> 
 
 def _evidence(model: Train, fit: RValue, importer: Importer, kept: Kept) -> Iterator[Evidence]:
     design, learner = model.training_design(), model.final_model
+    if design is not None and np.isnan(design.x).any() and not model.model_info.takes_missing:
+        design = None  # An na.action filled the gaps, with values that were not kept.
     if design is not None and kept.n_rows in (None, len(design.x)):
         is_whole = not np.isnan(design.y).any() and (not model.levels or (design.y >= 0).all())
         y: Any = design.y if is_whole else None

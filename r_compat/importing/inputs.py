@@ -99,9 +99,11 @@ def _input(values: RValue, rows: RValue) -> Input:
 
 def _inputs_of_call(call: RValue, levels: Sequence[str]) -> dict[str, Input]:
     """R records only a call's result, from which the types of its columns do not always follow."""
-    parts = leaves(call)
-    names = [part.data for part in parts if part.kind == "symbol"]
-    if function_of(call) in FACTOR_MAKERS and len(call) == 2 and call[1].kind == "symbol":
+    # T is TRUE in raw = T, but may well be a temperature in log(T).
+    switches = [part.data for name, part in call.items() if name and part.kind == "symbol"]
+    parts, constants = leaves(call), {"pi", ""} | ({"T", "F"} & set(switches))
+    names = [part.data for part in parts if part.kind == "symbol" and part.data not in constants]
+    if function_of(call) in FACTOR_MAKERS and len(call) == 2 and call[1].kind == "symbol" and names:
         are_numbers = pd.to_numeric(pd.Series(levels), errors="coerce").notna().all()
         return {names[0]: Input() if are_numbers else Input("factor", levels)}
     takes_text = function_of(call).startswith(("as.", "interaction", "droplevels"))

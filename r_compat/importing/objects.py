@@ -96,7 +96,9 @@ def from_r(
     rows = None if newdata is None else as_frame(newdata, "newdata")
     checker = Checker(rows, _why_without_r(compare_with_r))
     try:
-        result: Train | CaretList | CaretStack | SuperLearnerFit = kind.read(value, original, checker)
+        result: Train | CaretList | CaretStack | SuperLearnerFit = kind.read(
+            value, original, checker
+        )
     except UnsupportedError as error:
         reasons = "".join(f"\n- {reason}." for reason in error.args)
         raise ArgumentError(f"Cannot import this {kind.name}:{reasons}") from None

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from pyensemble.core.arrays import FloatArray
-from r_compat.importing.refusals import require_sound
+from r_compat.importing.refusals import refuse, require_sound
+from r_compat.rds.files import MAX_BYTES
 from r_compat.rds.values import RValue
 
 
@@ -37,7 +38,10 @@ def dense(matrix: RValue) -> FloatArray:
     """A matrix's values, be it one of base R or a dgCMatrix."""
     if matrix.kind != "S4":
         return matrix.numbers()
-    values, starts = np.zeros(tuple(matrix["Dim"].integers())), matrix["p"].integers()
+    shape, starts = matrix["Dim"].integers(), matrix["p"].integers()
+    if 8 * shape.prod(dtype=float) > MAX_BYTES:
+        refuse(f"its sparse coefficients would take more than {MAX_BYTES:,} bytes")
+    values = np.zeros(tuple(shape))
     require_sound(starts[-1] == len(matrix["x"]) and (np.diff(starts) >= 0).all(), "sparse matrix")
     columns = np.repeat(np.arange(values.shape[1]), np.diff(starts))
     values[matrix["i"].integers(), columns] = matrix["x"].numbers()

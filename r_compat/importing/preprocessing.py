@@ -100,7 +100,7 @@ class _Reader:
         if "knnImpute" in steps:
             columns, k = table_columns(fitted["data"]), int(fitted["k"].scalar())
             donors = np.column_stack([values.numbers() for values in columns.values()])
-            require_sound(0 < k <= len(donors), "knnImpute")
+            require_sound(0 < k <= len(donors) and np.isfinite(donors).all(), "knnImpute")
             yield imputation.KnnImpute(self._positions(columns), donors, k)
         if "medianImpute" in steps:
             medians = self._per_column("medianImpute", fitted["median"], np.nan)

@@ -157,7 +157,8 @@ def through_formula(model: RValue, polynomials: Polynomials) -> Features:
     terms, xlevels = model["terms"], model["xlevels"]
     recorded = inputs.term_inputs(terms, xlevels)
     found = inputs.with_own_levels(_table_inputs(model), recorded)
-    found |= {name: one for name, one in recorded.items() if name not in found}
+    if not model["ptype"]:  # A name that ptype lacks is a variable of R's session, not a column.
+        found |= {name: one for name, one in recorded.items() if name not in found}
     formulas.require_usual_contrasts(model["contrasts"], formulas.ordered_variables(terms))
     features = formulas.coded_features(terms, found, xlevels, polynomials)
     formulas.require_same_names(features.columns, model["coefnames"].texts(), "its formula")

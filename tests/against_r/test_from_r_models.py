@@ -11,7 +11,10 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def assert_imports(code, rows="new"):
     """Warnings are errors here, so the import has also checked itself on the training rows."""
-    assert_predicts_as_r(from_r(fit_in_r(code)), rows)
+    model = from_r(fit_in_r(code))
+    assert_predicts_as_r(model, rows)
+    # Without R to overrule it, a difference from the file would have refused the model.
+    assert "differs" not in set(model.import_report["status"])
 
 
 @pytest.mark.parametrize(
@@ -21,7 +24,7 @@ def assert_imports(code, rows="new"):
         "y ~ splines::ns(a, 3) + splines::bs(b, 4, degree = 2) + I(-c^2) + I(c - (a - b))",
         "I(y / b) ~ . - two - three - five - s",
         'y ~ poly(a, b, degree = 2) + cut(c, c(0, 1, 2, 99)) + ifelse(b > 2, "x", "y") - 1',
-        'y ~ poly(a, 2, raw = TRUE) + ordered(i) + scale(b, scale = FALSE) + relevel(f, "m")',
+        'y ~ poly(a, 2, raw = T) + ordered(i) + scale(b, scale = FALSE) + relevel(f, "m")',
         'y ~ (a + f + o)^2 + l / b + I(s == "u") + s + I(1e-3 * c) + I(2 * a)',
     ],
 )

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from pyensemble.learners.neighbours import KnnClassifier, KnnRegressor
 from r_compat.importing.methods.record import Importer, Kept, Setting
 from r_compat.importing.parts import outcome_numbers, table_numbers
@@ -17,7 +19,7 @@ def _knn(fit: RValue, setting: Setting) -> Any:
     setting.require_width(x.shape[1])
     model = setting.learner(KnnRegressor, KnnClassifier)
     model.k_, model.x_ = min(int(fit["k"].scalar()), len(y)), x.T.copy()
-    require_sound(len(x) == len(y) and model.k_ > 0, "training rows")
+    require_sound(len(x) == len(y) and model.k_ > 0 and np.isfinite(x).all(), "training rows")
     model.y_ = integers(y) if setting.classes else y
     if setting.classes:
         require_within(model.y_, len(setting.classes), "classes")
