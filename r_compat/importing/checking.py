@@ -198,7 +198,9 @@ def _as_read(rows: pd.DataFrame | None, schemas: Sequence[Schema]) -> pd.DataFra
         return None
     columns: dict[Any, pd.Series] = {}
     for schema in dict.fromkeys(schema for schema in schemas if schema.columns):
-        columns |= dict(schema.decode(schema.encode(rows)).items())
+        logical = {column.name: "boolean" for column in schema.columns if column.is_logical}
+        decoded = schema.decode(schema.encode(rows))
+        columns |= dict(decoded.astype(dict.fromkeys(logical, object)).astype(logical).items())
     return pd.DataFrame(columns)
 
 

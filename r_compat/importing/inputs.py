@@ -54,7 +54,7 @@ def table_inputs(shape: Mapping[str, RValue], rows: Mapping[str, RValue]) -> dic
 
 def term_inputs(terms: RValue, xlevels: RValue) -> dict[str, Input]:
     """From what `terms` recorded of a formula's variables, which are columns or calls on them."""
-    recorded, inside, named = terms.attr("dataClasses"), {}, {}
+    recorded, inside, named = terms.attr("dataClasses"), dict[str, Input](), dict[str, Input]()
     known = {squeezed_name(name): levels.texts() for name, levels in xlevels.items()}
     variables = list(terms.attr("variables"))[1:]
     described = zip(variables, recorded.names, recorded.texts(), strict=False)

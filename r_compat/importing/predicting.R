@@ -43,6 +43,19 @@ conformed <- function(rows, models) {
   }, shapes, names(shapes)), nrow(rows))
 }
 
+# The same for a bare model, whose terms tell the types of the columns that it leaves out.
+filled <- function(rows, model) {
+  kinds <- attr(model[["terms"]], "dataClasses")
+  known <- c(model[["xlevels"]], attr(model, "xlevels"))
+  for (name in setdiff(intersect(names(kinds), all.vars(model[["terms"]])), names(rows))) {
+    level <- c(known[[name]], "1")[1]
+    rows[[name]] <- switch(kinds[[name]], numeric = 1, logical = TRUE, character = level,
+      factor(level, ordered = kinds[[name]] == "ordered")
+    )
+  }
+  rows
+}
+
 r_predictions <- function(object, rows, package, ...) {
   loadNamespace(package)
   made <- suppressWarnings(if (inherits(object, "caretStack")) {
@@ -50,7 +63,8 @@ r_predictions <- function(object, rows, package, ...) {
   } else if (inherits(object, "train")) {
     stats::predict(object, conformed(rows, list(object)), na.action = stats::na.pass, ...)
   } else {
-    stats::predict(object, if (inherits(object, "glmnet")) as.matrix(rows) else rows, ...)
+    rows <- if (inherits(object, "glmnet")) as.matrix(rows) else filled(rows, object)
+    stats::predict(object, rows, ...)
   })
   if (inherits(object, c("rfe", "sbf")) && is.data.frame(made)) made <- made[names(made) != "pred"]
   if (inherits(made, "ranger.prediction")) made <- made$predictions

@@ -211,4 +211,4 @@ def require_working(model: Train, setting: Setting) -> None:
     row = np.zeros((1, len(setting.columns)))
     (made,) = model.model_info.predict(model.fit.model, row, [setting.tune], wanted, context)
     expected = (1, len(setting.classes or ())) if has_shares else (1,)
-    require_sound(np.shape(made[has_shares]) == expected, "number of outputs")
+    require_sound(np.asarray(made[has_shares]).shape == expected, "number of outputs")

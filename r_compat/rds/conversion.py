@@ -142,4 +142,6 @@ def _array(value: RValue) -> Any:
     labels = [names.texts() or None for names in value.attr("dimnames")]
     if array.ndim > 2 or not any(labels):
         return array
-    return pd.Series(array, labels[0]) if array.ndim == 1 else pd.DataFrame(array, *labels)
+    if array.ndim == 1:
+        return pd.Series(array, labels[0])
+    return pd.DataFrame(array, labels[0], labels[1])

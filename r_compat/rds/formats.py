@@ -2,7 +2,7 @@
 
 import re
 import struct
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,9 @@ _CONTROLS = bytes.maketrans(b"abfnrtv", b"\a\b\f\n\r\t\v")
 class BinaryStream:
     """R's default format, which is big-endian, and the one that `xdr = FALSE` gives."""
 
-    def __init__(self, file: IO[bytes], byte_order: str) -> None:
-        self._file, self._order = file, byte_order
+    def __init__(self, file: IO[bytes], byte_order: Literal["<", ">"]) -> None:
+        self._file = file
+        self._order: Literal["<", ">"] = byte_order
         self._unpack = struct.Struct(f"{byte_order}i").unpack
 
     def integer(self) -> int:

@@ -183,7 +183,7 @@ class Parser:
 
     def _cells(self, flags: int) -> Reading:
         """A pairlist or a call as one list, with its tags as names."""
-        value, tags = RValue("language" if flags & 0xFF == _CALL else "pairlist", []), []
+        value, tags = RValue("language" if flags & 0xFF == _CALL else "pairlist", []), list[str]()
         while flags & 0xFF in _CELLS:
             self._spend(_STRING_BYTES)
             yield from self._with_attributes(RValue("pairlist") if tags else value, flags)

@@ -115,7 +115,7 @@ class RValue:
             return [self.data]
         values = self.numbers().ravel(order="F").tolist()
         if self.inherits("factor"):
-            levels = dict(enumerate(self.attr("levels").texts(), 1))
+            levels: dict[float, Any] = dict(enumerate(self.attr("levels").texts(), 1))
             return [levels.get(code) for code in values]
         if self.kind == "logical":
             return [None if math.isnan(v) else "TRUE" if v else "FALSE" for v in values]

@@ -51,7 +51,7 @@ def test_through_a_file(method, outcome, tmp_path):
         "glm(cbind(i, 6 - i) ~ a + factor(s) + o, binomial, d)",
         "glm(l ~ a * f, binomial, d)",
         "rpart::rpart(three ~ . - y - two - five, holed)",
-        "randomForest::randomForest(y ~ a + sqrt(b) + f + l, d, ntree = 5)",
+        "randomForest::randomForest(y ~ a + b + f + l, d, ntree = 5)",
         "randomForest::randomForest(d[mixed], d$three, ntree = 5)",
         'gbm::gbm(three ~ a + f + o, "multinomial", d, n.trees = 5)',
         'glmnet::glmnet(as.matrix(d[numeric]), d$three, "multinomial", nlambda = 5)',

@@ -24,7 +24,7 @@ def assert_imports(code, rows="new"):
         "y ~ splines::ns(a, 3) + splines::bs(b, 4, degree = 2) + I(-c^2) + I(c - (a - b))",
         "I(y / b) ~ . - two - three - five - s",
         'y ~ poly(a, b, degree = 2) + cut(c, c(0, 1, 2, 99)) + ifelse(b > 2, "x", "y") - 1',
-        'y ~ poly(a, 2, raw = T) + ordered(i) + scale(b, scale = FALSE) + relevel(f, "m")',
+        'y ~ poly(a, 2, raw = TRUE) + ordered(i) + scale(b, scale = FALSE) + relevel(f, "m")',
         'y ~ (a + f + o)^2 + l / b + I(s == "u") + s + I(1e-3 * c) + I(2 * a)',
     ],
 )
@@ -160,8 +160,6 @@ def test_refused_by_name(code, named):
 
 
 def test_refusal_names_the_member():
-    fitted = fit_in_r(
-        'list(fine = by_formula(y ~ a, "glm"), curved = by_formula(y ~ a, "ppr"))'
-    )
+    fitted = fit_in_r('list(fine = by_formula(y ~ a, "glm"), curved = by_formula(y ~ a, "ppr"))')
     with pytest.raises(pe.ArgumentError, match=r"'curved'.*'ppr'"):
         from_r(fitted)

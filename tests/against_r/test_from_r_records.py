@@ -239,7 +239,7 @@ def test_sources_that_hold_no_model(tmp_path):
     with pytest.raises(pe.StorageError, match="no file"):
         from_r(tmp_path / "absent.rds")
     call("save", list="pi", file=str(tmp_path / "it's.RData"))
-    with pytest.raises(pe.ArgumentError, match="holds no model.*'pi'"):
+    with pytest.raises(pe.ArgumentError, match=r"holds no model.*'pi'"):
         from_r(tmp_path / "it's.RData")
     with pytest.raises(pe.ArgumentError, match="not a dict"):
         from_r({})

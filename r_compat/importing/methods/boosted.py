@@ -72,8 +72,8 @@ def _trees(fit: RValue, n_levels: IntArray) -> layout.Trees:
     tree = np.repeat(np.arange(len(sizes)), sizes)
     root = (np.cumsum(sizes) - sizes)[tree]
     is_split, split = column >= 0, field(_SPLIT)
-    splits_before = np.cumsum(is_split) - is_split
-    rank = splits_before - splits_before[root]
+    splits_before: IntArray = np.cumsum(is_split) - is_split
+    rank: IntArray = splits_before - splits_before[root]
     children = (root + integers(np.array([field(side) for side in _CHILDREN])))[:, is_split]
     # Every node but a root is the child of one earlier node of its own tree.
     require_within(children, (root + sizes[tree])[is_split], "trees", np.flatnonzero(is_split) + 1)

@@ -62,13 +62,13 @@ def _trees(forest: RValue, setting: Setting) -> Trees:
     require_within(column[~is_leaf], len(setting.columns), "trees")
     if setting.classes:
         require_within(value[is_leaf] - 1, len(setting.classes), "trees' classes")
-    column, n_levels = np.where(is_leaf, 0, column).astype(np.uint32), forest["ncat"].integers()
+    positions, n_levels = np.where(is_leaf, 0, column).astype(np.uint32), forest["ncat"].integers()
     # R counts ordered levels, and classes, from 1.
     split = by_node(forest["xbestsplit"].numbers())
-    split -= np.array([c.ordered for c in setting.columns])[column]
+    split -= np.array([c.ordered for c in setting.columns])[positions]
     return Trees(
         child=np.where(is_leaf, 0, left).astype(np.uint32),
-        column=column,
+        column=positions,
         value=np.where(is_leaf, value - bool(setting.classes), split),
         starts=np.append(0, np.cumsum(sizes)),
         n_levels=np.where(n_levels > 1, n_levels, 0),
