@@ -33,6 +33,7 @@ Comparison = Callable[[pd.DataFrame], Iterator[Evidence]]
 _MOST_TRAINING_ROWS = 2000
 # R draws among classes whose probabilities are within 1e-5 of each other.
 _NEAR_TIE = 1e-4
+_SINGLE_PRECISION = 1e-6
 _ADVICE = (
     "The object was altered after fitting, or uses something that from_r does not know of. Train "
     "the model again with pyensemble."
@@ -89,7 +90,8 @@ class Checker:
         def compare(table: pd.DataFrame) -> Iterator[Evidence]:
             theirs, rows = original.predictions(table, "caret", {}), NewRows(table)
             if not theirs.inherits("factor"):
-                yield _paired(model.predict_matrix(rows, as_stream(0)), theirs.numbers(), table)
+                ours = model.predict_matrix(rows, as_stream(0))
+                yield _paired(ours, theirs.numbers(), table)._replace(size=_slack(model))
             else:
                 yield _paired_labels(model, theirs, table)
 
@@ -119,7 +121,8 @@ class Checker:
         def compare(table: pd.DataFrame) -> Iterator[Evidence]:
             theirs = original.predictions(table, "caretEnsemble", {}).numbers()
             ours = stack.predict_matrix(NewRows(table), as_stream(0))
-            yield _paired(ours, theirs, table)._replace(what="the whole stack's predictions")
+            what, size = "the whole stack's predictions", _slack(*members, meta)
+            yield _paired(ours, theirs, table)._replace(what=what, size=size)
 
         members, meta = list(stack.models.values()), stack.ens_model
         beside = [c for c in meta.features.schema.columns if c.name in stack.original_features]
@@ -215,7 +218,9 @@ def _train_evidence(model: Train, original: Original, table: pd.DataFrame) -> It
     by_label = _paired_labels(model, in_r("raw"), table)
     if getattr(model.final_model, "prob_model", True):
         shares = model.predict_matrix(rows, stream)
-        yield _paired(shares, in_r("prob").numbers(), table)._replace(what="probabilities")
+        if getattr(model.final_model, "probability", True):  # ranger's votes give R none.
+            paired = _paired(shares, in_r("prob").numbers(), table)
+            yield paired._replace(what="probabilities", size=_slack(model))
         by_label.theirs[_is_tied(shares / getattr(model.final_model, "cutoff_", 1))] = np.nan
     yield by_label
 
@@ -225,6 +230,12 @@ def _paired_labels(model: Train, in_r: RValue, table: pd.DataFrame) -> Evidence:
     assert labels is not None
     ours, theirs = np.where(labels < 0, np.nan, labels), outcome_numbers(in_r, model.levels)
     return _paired(ours[:, None], theirs, table)._replace(what="labels")
+
+
+def _slack(*models: Train) -> float:
+    """R's C5.0 computes its probabilities in single precision. A selection may hold one too."""
+    methods = (str(getattr(model.final_model, "method", model.method)) for model in models)
+    return _SINGLE_PRECISION / TOLERANCE if any(m.startswith("C5.0") for m in methods) else 1.0
 
 
 def _is_tied(scores: FloatArray) -> BoolArray:
@@ -248,7 +259,7 @@ def _agreeing(name: str, evidence: Evidence) -> list[ImportCheck]:
     if not compared.any():
         return []
     with np.errstate(invalid="ignore"):
-        allowed = TOLERANCE * np.abs(theirs[compared]).max(initial=1)
+        allowed = TOLERANCE * np.abs(theirs[compared]).max(initial=max(evidence.size, 1))
         wrong = compared & ~(np.abs(ours - theirs) <= allowed)
     if wrong.any():
         row, column = np.argwhere(wrong)[0]

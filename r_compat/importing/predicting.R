@@ -56,17 +56,25 @@ filled <- function(rows, model) {
   rows
 }
 
+# A forest of votes gives its classes' shares, since its labels are drawn wherever those tie.
+ranger_predictions <- function(forest, rows) {
+  by_votes <- forest$treetype == "Classification"
+  made <- stats::predict(forest, rows, predict.all = by_votes)$predictions
+  if (by_votes) sapply(seq_along(forest$forest$levels), function(k) rowMeans(made == k)) else made
+}
+
 r_predictions <- function(object, rows, package, ...) {
   loadNamespace(package)
   made <- suppressWarnings(if (inherits(object, "caretStack")) {
     stats::predict(object, conformed(rows, object$models))
   } else if (inherits(object, "train")) {
     stats::predict(object, conformed(rows, list(object)), na.action = stats::na.pass, ...)
+  } else if (inherits(object, "ranger")) {
+    ranger_predictions(object, rows)
   } else {
     rows <- if (inherits(object, "glmnet")) as.matrix(rows) else filled(rows, object)
     stats::predict(object, rows, ...)
   })
   if (inherits(object, c("rfe", "sbf")) && is.data.frame(made)) made <- made[names(made) != "pred"]
-  if (inherits(made, "ranger.prediction")) made <- made$predictions
   if (is.data.frame(made)) as.matrix(made) else made
 }
