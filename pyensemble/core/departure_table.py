@@ -555,6 +555,12 @@ _OF_DATA = (
         "Does nothing",
         "Transforms arrays as it does frames. After a formula it does nothing, as in R, but warns",
     ),
+    Departure(
+        "box_cox_domain",
+        '`"BoxCox"`, when held-out or new rows have a value that is not positive',
+        "It becomes NaN or infinite, with a warning, and goes on to the model",
+        "Refused, so that resample fails",
+    ),
     Departure("corr_one_column", '`"corr"` with a single numeric column', "Error", "Keeps it"),
     Departure(
         "imputed_empty_row",

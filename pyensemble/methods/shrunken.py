@@ -264,7 +264,8 @@ METHODS = [
             "numerical",
             1e-8,
             note="Case weights are refused; R applies them to only a part of the fit. Without a "
-            "penalty, collinear columns can leave R with no probabilities, and are pooled here.",
+            "penalty, constant or collinear columns can leave R with no probabilities; here they "
+            "do no harm.",
         ),
         direct=DirectCall(defaults={"lambda_": 1.0}, types={"class": "raw", "posterior": "prob"}),
     ),

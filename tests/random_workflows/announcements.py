@@ -278,7 +278,7 @@ ANNOUNCEMENTS = (
         "a list with nb predicts rows that have factors",
         _R_REFUSES,
         departure="nb_factors",
-        r_says="specified with different types|newdata should be a numeric vector",
+        r_says="(specified with different|fitted with) type|newdata should be a numeric vector",
         methods=("nb",),
         when=lambda w: w.is_list and _has_factors(w),
     ),
@@ -470,7 +470,7 @@ ANNOUNCEMENTS = (
     Announcement(
         "pda pools collinear columns",
         _R_REFUSES + _NUMBERS,
-        listed="Without a penalty, collinear columns can leave R with no probabilities",
+        listed="constant or collinear columns can leave R with no probabilities",
         r_says=r"lambda=0(\.0*)?(e\+00)? Error in mindist|model. Error in mindist",
         methods=("pda",),
     ),
@@ -497,7 +497,8 @@ ANNOUNCEMENTS = (
     ),
     Announcement(
         "BoxCox meets a value that is not positive",
-        _WE_REFUSE,
+        _WE_REFUSE + _NUMBERS,
+        departure="box_cox_domain",
         we_say="BoxCox was fitted to positive values",
     ),
     Announcement(

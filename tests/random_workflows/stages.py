@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 import pyensemble as pe
+from pyensemble.resampling.schemes import SCHEMES
 from r_compat.frames import from_r_frame, from_r_vector, to_r
 from r_compat.session import call, sourced
 from r_compat.validation.checks import EXACT, close, gaps, outcome_scale
@@ -172,7 +173,7 @@ class _Comparison:
         def held_out(run, names=smooth):
             table = run.models[position].held_out
             if self.workflow.is_list:  # caretList keeps only each row's mean.
-                return _numbers(table.groupby("rowIndex")[names].mean(), names)
+                return _numbers(table.groupby("rowIndex")[names].agg(_mean_or_nan), names)
             return _numbers(_sorted(table, keys), names)
 
         def labels(run):
@@ -243,7 +244,12 @@ class _Comparison:
     def _reruns(self):
         held_out = self.ours.models[0].held_out
         count = held_out["Resample"].nunique() if len(held_out) else 1
+        count += bool(SCHEMES[self.workflow.control["method"]].correction)  # The fit to all rows.
         return [run_in_r(self.workflow, "rerun", count, k + 1) for k in range(_RERUNS)]
+
+
+def _mean_or_nan(column):
+    return column.to_numpy(float).mean()
 
 
 def _has_tied_classes(probabilities):
