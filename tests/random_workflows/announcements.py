@@ -429,6 +429,15 @@ ANNOUNCEMENTS = (
         ),
     ),
     Announcement(
+        "svmPoly loses digits on large, unscaled columns",
+        _NUMBERS,
+        listed="A polynomial kernel on large, unscaled columns loses digits",
+        we_say="from scaling any column",
+        largest_gap=1e-6,
+        methods=("svmPoly",),
+        when=lambda w: _has("large", w),
+    ),
+    Announcement(
         "an SVM takes classes of one or two rows",
         _R_REFUSES + _NUMBERS,
         departure="svm_tiny_classes",
