@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from pyensemble.core.departure_table import DEPARTURES
-from pyensemble.core.errors import PyensembleWarning, _collected, warn
+from pyensemble.core.errors import PyensembleWarning, warn
 
 
 class DepartureWarning(PyensembleWarning):
@@ -43,9 +43,7 @@ def pass_on(found: Iterable[Departed]) -> None:
     if open_block is not None:
         open_block.extend(found)
     elif loud := [one for one in found if not one.quiet]:
-        text = _announcement(loud)
-        # `warnings.warn` takes a warning in place of its text, but collected messages are text.
-        warn(DepartureWarning(text) if _collected.get() is None else text)  # type: ignore[arg-type]
+        warn(_announcement(loud), DepartureWarning)
 
 
 @contextmanager

@@ -44,7 +44,7 @@ class PyensembleWarning(UserWarning):
 _collected: ContextVar[list[str] | None] = ContextVar("collected_warnings", default=None)
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[PyensembleWarning] = PyensembleWarning) -> None:
     """Warn at the user's own line, or add to the open `collected_warnings` block."""
     collected = _collected.get()
     if collected is not None:
@@ -56,7 +56,7 @@ def warn(message: str) -> None:
     passed = ("pyensemble.", "r_compat.", "contextlib")
     while frame and frame.f_globals.get("__name__", "").startswith(passed):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, PyensembleWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 @contextmanager

@@ -21,9 +21,10 @@ from pyensemble.data.schema import as_frame, without_new_levels
 from pyensemble.ensemble.lists import CaretList
 from pyensemble.ensemble.score_table import Summary, score_table
 from pyensemble.ensemble.z_matrix import Layout, lay_out, new_z, remaining_classes
+from pyensemble.methods.record import likeliest_classes
 from pyensemble.methods.registry import ENSEMBLE_METHOD
 from pyensemble.model.import_report import import_table
-from pyensemble.model.interface import Model, most_probable
+from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows, Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.shuffling import shuffled_importance
 from pyensemble.model.tables import with_plain_names
@@ -233,7 +234,7 @@ class CaretStack(Displayed, Model):
         else:
             index, values = self._matrix(newdata, stream, aggregate, unseen)
         if labels:
-            codes = most_probable(values)
+            codes = likeliest_classes(values)
             return Outcome(codes, self.levels).as_series(index, self.ens_model.dataset.outcome_name)
         kept = remaining_classes(self.levels, excluded_class_id) if self.levels else [0]
         names = [self.levels[k] for k in kept] if self.levels else ["pred"]

@@ -104,10 +104,14 @@ def one_fit_each(grid: Sequence[Candidate]) -> list[FitGroup]:
     return [FitGroup(candidate, [row]) for row, candidate in enumerate(grid)]
 
 
-def most_probable(probabilities: FloatArray) -> Prediction:
+def likeliest_classes(probabilities: FloatArray) -> IntArray:
     """The first of each row's most probable classes; -1 where a probability is NaN."""
-    is_undefined = np.isnan(probabilities).any(axis=1)
-    return Prediction(np.where(is_undefined, -1, probabilities.argmax(axis=1)), probabilities)
+    return np.where(np.isnan(probabilities).any(axis=1), -1, probabilities.argmax(axis=1))
+
+
+def most_probable(probabilities: FloatArray) -> Prediction:
+    """The prediction that these probabilities imply."""
+    return Prediction(likeliest_classes(probabilities), probabilities)
 
 
 def class_codes(positions: IntArray, present: IntArray) -> IntArray:

@@ -18,12 +18,12 @@ from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError, listing, warn
 from pyensemble.data.design import Column
 from pyensemble.data.outcome import Outcome
-from pyensemble.methods.record import Prediction, Wanted
+from pyensemble.methods.record import Prediction, Wanted, likeliest_classes
 from pyensemble.metrics.predictions import HeldOut, class_position
 from pyensemble.metrics.summaries import score
 from pyensemble.model.calibrators import CALIBRATORS, LogisticMap, Maps, apply_maps, fit_maps
 from pyensemble.model.held_out import HeldOutPredictions
-from pyensemble.model.interface import Fitted, Model, most_probable, require_model
+from pyensemble.model.interface import Fitted, Model, require_model
 from pyensemble.model.new_rows import NewRows, Unseen, labelled_frame, predict_in_chunks
 from pyensemble.model.results import Scores
 from pyensemble.model.tables import with_plain_names
@@ -144,7 +144,7 @@ class AdjustedModel(Displayed, Model):
         return "prob" if self.members() else "raw"
 
     def _labels(self, matrix: FloatArray) -> IntArray:
-        return most_probable(matrix)
+        return likeliest_classes(matrix)
 
     def _adjustments(self) -> list[str]:
         """A line for each adjustment, the innermost first."""
@@ -306,7 +306,7 @@ def calibrate(
         others = known[~np.isin(held.rows[known], held.rows[own])]
         fitted = fit_maps(method, held.matrix[others], observed[others]) if others.size else maps
         honest[own] = apply_maps(fitted, held.matrix[own])
-    held = replace(held, values=most_probable(honest), probabilities=honest)
+    held = replace(held, values=likeliest_classes(honest), probabilities=honest)
     return CalibratedModel(inner, _rescored(tuned, held), method, maps)
 
 

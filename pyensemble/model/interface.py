@@ -24,7 +24,7 @@ from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.dataset import Dataset
 from pyensemble.data.design import Column
 from pyensemble.data.outcome import Outcome
-from pyensemble.methods.record import Prediction, Wanted
+from pyensemble.methods.record import Prediction, Wanted, likeliest_classes
 from pyensemble.model.held_out import HeldOutPredictions
 from pyensemble.model.intervals import ErrorSizes
 from pyensemble.model.new_rows import NewRows, Unseen, predict_in_chunks
@@ -136,7 +136,7 @@ class Model(Fitted):
         matrix = self.predict_matrix(rows, stream)
         if self.levels is None:
             return Prediction(matrix[:, 0])
-        return Prediction(most_probable(matrix), matrix)
+        return Prediction(likeliest_classes(matrix), matrix)
 
     def predict_interval(
         self,
@@ -256,8 +256,3 @@ def require_model(given: object, function: str) -> Model:
             "models[0], or combine them with pe.caret_stack."
         )
     return model
-
-
-def most_probable(probabilities: FloatArray) -> IntArray:
-    """Each row's class position; -1 where it has no probabilities."""
-    return np.where(np.isnan(probabilities).any(axis=1), -1, np.argmax(probabilities, axis=1))

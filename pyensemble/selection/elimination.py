@@ -18,7 +18,7 @@ from pyensemble.resampling.folds import Fold
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.selection import controls
 from pyensemble.selection.controls import RfeControl
-from pyensemble.selection.fitter import Fitter, with_columns
+from pyensemble.selection.fitter import Fitter, only_columns
 from pyensemble.selection.outer_loop import (
     LARGEST_SEED,
     draw_plan,
@@ -130,7 +130,7 @@ def _eliminate(
         if seeds:
             stream.reseed(seeds[step])
         columns, scores = columns[:size], scores[:size]
-        subset = with_columns(rows, columns)
+        subset = only_columns(rows, columns)
         learned = fitter.fit(subset, stream, first=not step, last=False)
         predictions.append(fitter.predict(learned, held_out.take(columns, axis=1), stream))
         if control.rerank or not step:

@@ -13,7 +13,7 @@ from pyensemble.resampling.folds import Fold
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.selection import controls
 from pyensemble.selection.controls import SbfControl
-from pyensemble.selection.fitter import Fitter, with_columns
+from pyensemble.selection.fitter import Fitter, only_columns
 from pyensemble.selection.outer_loop import (
     LARGEST_SEED,
     draw_plan,
@@ -109,6 +109,6 @@ def _filter(
     design = fitter.job.design
     rows = design.take(fold.train)
     columns = passing_columns(control, rows)
-    learned = fitter.fit(with_columns(rows, columns), stream, first=False, last=False)
+    learned = fitter.fit(only_columns(rows, columns), stream, first=False, last=False)
     held_out = design.x[fold.held_out].take(columns, axis=1)
     return [fitter.predict(learned, held_out, stream)], columns

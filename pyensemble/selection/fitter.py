@@ -108,7 +108,7 @@ class Fitter:
         return Learned(table_method(), {}, {}, Fit(adapter, wrapped))
 
 
-def with_columns(design: Design, columns: IntArray) -> Design:
+def only_columns(design: Design, columns: IntArray) -> Design:
     """The design of these columns, in this order."""
     x = design.x.take(columns, axis=1)
     return replace(design, x=x, columns=tuple(design.columns[j] for j in columns))

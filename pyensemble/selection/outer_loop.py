@@ -31,7 +31,7 @@ from pyensemble.model.results import Scores
 from pyensemble.resampling.folds import Fold, draw_folds
 from pyensemble.rng import RandomStream
 from pyensemble.selection.controls import SelectionControl
-from pyensemble.selection.fitter import Fitter, with_columns
+from pyensemble.selection.fitter import Fitter, only_columns
 from pyensemble.selection.functions import Functions
 from pyensemble.selection.own_models import table_method
 from pyensemble.selection.results import KeptFeatures
@@ -237,7 +237,7 @@ def final_fields(
     """Fit the selected columns to all rows, and return the fields of a `Selected`."""
     job, made = fitter.job, resampled.made
     with collected_warnings() as messages, failing_in(fitter, "the final fit"):
-        learned = fitter.fit(with_columns(job.design, columns), stream, first=False, last=True)
+        learned = fitter.fit(only_columns(job.design, columns), stream, first=False, last=True)
     for message in messages:
         warn_or_depart(message, job.procedure.concerns)
     saved = made if job.control.save_predictions == "all" else [best]

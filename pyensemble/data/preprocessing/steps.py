@@ -353,7 +353,7 @@ def read_steps(steps: str | Sequence[str], options: Mapping[str, Any] | None = N
     return StepList(tuple(step for step in STEPS if step in asked), **_checked_options(options))
 
 
-def read_bounds(name: str, value: Any) -> tuple[float, float]:
+def read_interval(name: str, value: Any) -> tuple[float, float]:
     pair = list(value) if isinstance(value, Iterable) else []
     if len(pair) != 2 or arguments.number(name, pair[0]) >= arguments.number(name, pair[1]):
         raise ArgumentError(f"{name} must be a lower and a higher number, not {value!r}.")
@@ -367,7 +367,7 @@ _OPTIONS: dict[str, Callable[[str, Any], Any]] = {
     "freq_cut": lambda name, value: arguments.number(name, value, 0),
     "unique_cut": lambda name, value: arguments.number(name, value, 0, 100),
     "cutoff": lambda name, value: arguments.number(name, value, 0, 1),
-    "range_bounds": read_bounds,
+    "range_bounds": read_interval,
     "fudge": lambda name, value: arguments.number(name, value, 0, 1),
     "num_unique": lambda name, value: arguments.whole_number(name, value, 2),
 }

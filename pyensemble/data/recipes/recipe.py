@@ -15,7 +15,7 @@ from pyensemble.core.arguments import choice, flag, number, positive, whole_numb
 from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError, UnknownArgumentError, listing
 from pyensemble.data.formula import parse_formula
-from pyensemble.data.preprocessing.steps import read_bounds
+from pyensemble.data.preprocessing.steps import read_interval
 from pyensemble.data.recipes.learning import RECIPE_STEPS
 from pyensemble.data.recipes.prepared import (
     PreparedRecipe,
@@ -115,7 +115,7 @@ class Recipe(Displayed):
         **common: Unpack[StepArguments],
     ) -> Self:
         """Map the training range to `min` and `max`; `clipping` holds new rows within them."""
-        bounds = read_bounds("(min, max)", (min, max))
+        bounds = read_interval("(min, max)", (min, max))
         return self._with(
             "range", columns, common, bounds=bounds, clipping=flag("clipping", clipping)
         )
@@ -152,7 +152,7 @@ class Recipe(Displayed):
             "YeoJohnson",
             columns,
             common,
-            limits=read_bounds("limits", limits),
+            limits=read_interval("limits", limits),
             num_unique=whole_number("num_unique", num_unique, 2),
         )
 

@@ -26,7 +26,7 @@ from pyensemble.learners.cart.settings import (
     checked_parms,
     limits_from,
 )
-from pyensemble.learners.cart.validation import dealt_folds, validated_errors
+from pyensemble.learners.cart.validation import validated_errors, xval_folds
 from pyensemble.rng import RandomStream, Seed
 
 
@@ -78,7 +78,7 @@ class Rpart(Weighted, TreeLearner):
         parms = checked_parms(self.parms, design.n_classes)
         given = {name: getattr(self, name) for name in LIMIT_NAMES} | checked_control(self.control)
         limits, design = limits_from(given, parms), usable_rows(design)
-        folds = dealt_folds(self.xval, len(design.y), rng)
+        folds = xval_folds(self.xval, len(design.y), rng)
         self.tree_ = fit_tree(design, limits, parms, lean)
         self.__dict__.pop("validated_", None)
         if folds is not None:

@@ -24,7 +24,7 @@ from pyensemble.learners.cart.tree import Tree
 from pyensemble.rng import RandomStream
 
 
-def dealt_folds(xval: Any, n_rows: int, rng: RandomStream) -> IntArray | None:
+def xval_folds(xval: Any, n_rows: int, rng: RandomStream) -> IntArray | None:
     """Each row's fold, drawn if `xval` is a number of folds; None if there are none."""
     if np.ndim(xval) == 0:
         count = whole_number("xval", xval, 0)
