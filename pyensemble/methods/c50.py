@@ -157,9 +157,10 @@ _c50_method = partial(
     parity=Parity(
         "numerical",
         1e-6,
-        note="Boosting with unordered factors can choose another test at a node, not always for a "
-        "known reason. The later trials then differ, and probabilities by up to 0.5: 2 of 216 such "
-        "fits differed, and none of 246 others.",
+        note="Boosting can settle a rounding tie differently, in pruning or in grouping a factor's "
+        "levels, and a few differences with factors have no known cause. Later trials then differ, "
+        "and probabilities by up to 0.5. Of 216 fits with unordered factors 2 differed; it is "
+        "rarer without.",
     ),
 )
 
