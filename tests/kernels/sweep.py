@@ -19,7 +19,11 @@ from numba.extending import is_jitted
 
 import pyensemble as pe
 from pyensemble.core.errors import PyensembleError
-from pyensemble.learners.forest import RandomForestClassifier, RandomForestRegressor
+from pyensemble.learners.forest import (
+    RandomForestClassifier,
+    RandomForestRegressor,
+    RangerClassifier,
+)
 from pyensemble.methods.registry import BUILT_IN, get_method
 from tests.kernels.tables import PREDICTORS, WEIGHTS, hostile_table
 
@@ -142,6 +146,8 @@ class Sweep:
         x = random.normal(size=(20_000, 2))
         RandomForestRegressor(2, sampsize=100, random_state=1).fit(x, x[:, 0])
         RandomForestClassifier(2, sampsize=100, random_state=1).fit(x, x[:, 0] > 0)
+        self.begin("ranger's tied votes")
+        RangerClassifier(num_trees=2, random_state=1).fit(x[:60], x[60:120, 0] > 0).predict(x[:200])
         self.begin("draws at the edges of the generator's block")
         for kind in ("Rejection", "Rounding"):
             stream = pe.RandomStream(self.seed, sample_kind=kind)

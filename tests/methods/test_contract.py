@@ -226,4 +226,8 @@ def test_under_mapped_it_learns_within_each_subset(name, task):
     arguments = settings(name, task) | useful_grid(name)
     shared = {key: arguments.pop(key) for key in ("tr_control", "n_jobs", "rng")}
     spec = pe.mapped(pe.caret_model_spec(**arguments), "half")
-    assert_has_learned(name, task, pe.train(x, rows(task)[1], method=spec, **shared).predict(x))
+    predicted = pe.train(x, rows(task)[1], method=spec, **shared).predict(x)
+    if name == "null":
+        assert predicted.groupby(x["half"]).nunique().tolist() == [1, 1]
+    else:
+        assert_has_learned(name, task, predicted)

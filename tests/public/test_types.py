@@ -1,6 +1,8 @@
 """What a user's type checker sees."""
 
+import inspect
 import re
+import typing
 from pathlib import Path
 
 import pytest
@@ -66,7 +68,12 @@ def test_results_have_their_types(checked, code):
 def test_no_public_function_returns_any(checked):
     revealed = {line: said for line, said in checked.items() if line.startswith("reveal_type")}
     assert all("Revealed type" in said for said in revealed.values())
-    assert [line for line, said in revealed.items() if re.search(r'(is "|-> )Any\b', said)] == []
+    # A result ends the message, whereas a parameter may be a function that returns Any.
+    assert [line for line, said in revealed.items() if re.search(r'(is "|-> )Any\)?"', said)] == []
+    functions = [getattr(pe, name) for name in pe.__all__ if inspect.isfunction(getattr(pe, name))]
+    variants = [variant for function in functions for variant in typing.get_overloads(function)]
+    assert variants
+    assert [v for v in variants if v.__annotations__["return"] in (typing.Any, "Any")] == []
 
 
 def test_only_the_slips_are_errors(checked):
