@@ -56,6 +56,11 @@ _IDLE = {
     *("method", "verbose", "trace", "njobs", "progress", "cachedir", "rng", "list"),
 }
 _NEAR_TIES = 0.01
+_NETWORKS = (["nnet"], ["avNNet"], ["pcaNNet"])
+_DRIFT = (
+    "a network that stops unconverged magnifies the last-bit differences in the members' "
+    "predictions. Only candidates that were not chosen differ"
+)
 
 
 def prediction_contrast(call: Call, r_call: Call, what: str = "") -> Contrast:
@@ -96,8 +101,9 @@ class CallComparison:
         return any(not same_state(call.before, call.after) for call in sides)
 
     def findings(self) -> list[Finding]:
-        inputs, results = list(self._inputs()), list(self._results())
+        inputs = list(self._inputs())
         self._suspects += [*self._arguments(), *self._stream()]
+        results = list(self._results())
         first = next((found for found in results if found.check.failed), None)
         # Results that cannot be compared, for their draws, clear no suspect.
         is_open = any(one.check.status == "not compared" and one.check.gap > 0 for one in results)
@@ -174,6 +180,10 @@ class CallComparison:
         """What may explain results that differ though the call's inputs agree."""
         if departures := list(traps.departure_fixes(self._call)):
             return " ".join(departures)
+        unshared = self._unshared_arguments()
+        return unshared or traps.default_type_fix(self._call) or self._call.leeway.note
+
+    def _unshared_arguments(self) -> str:
         here, there = (
             {name_key(name): name for name in call.arguments if name_key(name) not in _IDLE}
             for call in (self._call, self._r_call)
@@ -183,7 +193,7 @@ class CallComparison:
             for side, names, others in (("R", there, here), ("Python", here, there))
             if names.keys() - others.keys()
         ]
-        return " ".join(hints) or traps.default_type_fix(self._call) or self._call.leeway.note
+        return " ".join(hints)
 
     def _paired_models(self) -> list[tuple[RecordedModel, RecordedModel]]:
         return list(zip(self._call.models, self._r_call.models, strict=False))
@@ -222,6 +232,9 @@ class CallComparison:
             stages = [stage for stage in r_model.stages if stage in model.stages]
             checks = {stage: self._stage(stage, name, model, r_model) for stage in stages}
             n_compared += len(checks)
+            if self._is_network_drift(checks, model, r_model):
+                scores = checks["resampled scores"]._replace(detail=f"the results of {name}")
+                checks["resampled scores"] = inherited(scores, _DRIFT)
             for stage, check in _with_near_ties(checks, model).items():
                 is_folds = stage == "folds" and check.failed
                 folds = model.stages[stage], r_model.stages[stage]
@@ -230,6 +243,32 @@ class CallComparison:
         if not n_compared:
             detail = f"the model that {self._r_call.function} fitted, except by its predictions"
             yield self._finding(Check("model", self._name, "not compared", detail=detail))
+
+    def _is_network_drift(
+        self, checks: dict[str, Check], model: RecordedModel, r_model: RecordedModel
+    ) -> bool:
+        """Whether a stack's network differs from R's only in the scores of losing candidates."""
+        is_network = self._call.kind == "stack" and model.settings.get("method") in _NETWORKS
+        others = {stage for stage, check in checks.items() if check.status != "match"}
+        if not is_network or others != {"resampled scores"} or "best tune" not in checks:
+            return False
+        if not checks["resampled scores"].failed or self._suspects or self._unshared_arguments():
+            return False
+        chosen = (_chosen_scores(side) for side in (model, r_model))
+        return contrast(next(chosen), next(chosen), "", EXACT).agrees and self._members_are_nudged()
+
+    def _members_are_nudged(self) -> bool:
+        """Whether the held-out predictions of an earlier model are R's but for their last bits."""
+        here, there = (
+            [
+                m.stages.get("Z")
+                for call in side.calls[: side.calls.index(last)]
+                for m in call.models
+            ]
+            for side, last in ((self._port, self._call), (self._original, self._r_call))
+        )
+        found = (_best_view(*pair, "", EXACT) for pair in zip(here, there, strict=False))
+        return any(one.agrees and one.gap > 0 for one in found)
 
     def _classes_cause(self, model: RecordedModel, r_model: RecordedModel) -> traps.Cause:
         here, there = (
@@ -271,6 +310,13 @@ def _by_candidate(table: Value, parameters: list[str]) -> Value:
     if not isinstance(table, pd.DataFrame):
         return table
     return in_grid_order(in_our_spelling(table, parameters), parameters).reset_index(drop=True)
+
+
+def _chosen_scores(model: RecordedModel) -> Value:
+    scores, best = model.stages["resampled scores"], model.stages["best tune"]
+    if not (isinstance(scores, pd.DataFrame) and isinstance(best, pd.DataFrame)):
+        return None
+    return scores.merge(best)
 
 
 def _with_near_ties(checks: dict[str, Check], model: RecordedModel) -> dict[str, Check]:

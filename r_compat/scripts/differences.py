@@ -109,6 +109,11 @@ def _lined_up(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, p
     """A single row is as good as a vector, and rows that have the same names pair by those."""
     if ours.shape != theirs.shape and ours.shape == theirs.shape[::-1] and 1 in ours.shape:
         ours, theirs = (side.T if len(side) == 1 else side for side in (ours, theirs))
+    if all("Resample" in side and side["Resample"].is_unique for side in (ours, theirs)):
+        # R lists a model's resamples in no particular order.
+        ours, theirs = (
+            side.iloc[np.argsort(_labels(side["Resample"]).astype(str))] for side in (ours, theirs)
+        )
     names = [list(map(str, side.index)) for side in (ours, theirs)]
     if len(ours) == len(theirs) and _are_words(names[1]):
         pairs = paired_names(names[1], names[0])
@@ -149,6 +154,8 @@ def _compare_tables(
     floor = float(np.clip(1e3 * _peak(theirs.select_dtypes("number").to_numpy()), 1e-5, 1))
     for i, j in pairs:
         column, r_column = ours.iloc[:, i], theirs.iloc[:, j]
+        if (here[i], there[j]) == ("row_index", "rowIndex") and kind_of_column(column) == "number":
+            column = column + 1  # A model's held-out rows count from 0 here.
         subject = what if len(there) == 1 or not there[j] else f"`{there[j]}` in {what}"
         texts = list(_label_differences(column, r_column, subject))
         if len(ours) == len(theirs):

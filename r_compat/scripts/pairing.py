@@ -48,7 +48,8 @@ def _aligned(
     r_numbers = [number(call, at, at) for at, call in enumerate(theirs)]
     for _, i, i_end, j, j_end in SequenceMatcher(None, numbers, r_numbers, False).get_opcodes():
         for call, r_call in _in_order(ours[i:i_end], theirs[j:j_end]):
-            # R may predict the same thing twice where the port keeps it in a variable.
-            if call is None and r_call is not None and r_call.kind == "predict":
-                call = next((one for one in ours if agree(one, r_call)), None)
+            # R may predict the same thing twice where the port keeps it in a variable, or for a
+            # whole list of models where the port has a call for each.
+            if r_call and r_call.kind == "predict" and not (call and agree(call, r_call)):
+                call = next((one for one in ours if agree(one, r_call)), call)
             yield call, r_call

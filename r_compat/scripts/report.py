@@ -1,5 +1,6 @@
 """What `check` returns."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -51,7 +52,7 @@ class ScriptCheck(StageReport):
     def verdict(self) -> str:
         """The outcome in words: the first difference, with its lines and any known fix."""
         if self.passed:
-            return f"PASSED. {self._agreement()}{self._omissions()}"
+            return f"PASSED. {self._agreement()}{self._explained()}{self._omissions()}"
         first = next((finding for finding in self.findings if finding.check.failed), None)
         if first is None:
             return (
@@ -83,6 +84,11 @@ class ScriptCheck(StageReport):
         ]
         names = self.python_recording.source.name, self.recording.source.name
         return "{} agrees with {} in {} and {}.".format(*names, *counts)
+
+    def _explained(self) -> str:
+        """The differences that pass for a reason, and not by a tolerance."""
+        noted = (c for c in self.checks if c.status == "inherited" and math.isnan(c.allowed))
+        return "".join(f"\nNoted, by {c.gap:.1g}: {c.detail}." for c in noted)
 
     def _omissions(self) -> str:
         details = dict.fromkeys(c.detail for c in self.checks if c.status == "not compared")

@@ -1,6 +1,6 @@
 """Translation from stored traces, without R.
 
-To trace the two scripts again after a change to them or to trace.R, run
+To trace the scripts again after a change to them or to trace.R, run
 `python -m tests.porting.traces`.
 """
 
@@ -13,7 +13,7 @@ import pytest
 
 import pyensemble as pe
 from r_compat.scripts.porting.layout import header, snapshot_folder, written
-from r_compat.scripts.porting.program import translate_script
+from r_compat.scripts.porting.program import FROZEN, translate_script
 from r_compat.scripts.porting.rehearsal import rehearse, same_data
 from tests.porting.traces import stored_trace
 
@@ -53,8 +53,28 @@ def test_everyday_r_gives_r_values_after_every_statement(tmp_path):
     assert same_data(variables["result"], trace.data(len(trace.statements))["result"])
     assert [block.reason for block in program.blocks if block.fate != "translated"] == [
         "a recycled logical subscript",
-        "within()",
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.identical
+@pytest.mark.filterwarnings("ignore")
+def test_everyday_modelling_gives_r_values_and_draws_after_every_statement(tmp_path):
+    trace = stored_trace("modelling", tmp_path)
+    program = translate_script(trace)
+    for block in program.blocks:
+        block.from_model = False  # So that what comes from models is compared too.
+    faults, _ = run(trace, program, tmp_path)
+    assert faults == {}
+    assert [block.reason for block in program.blocks if block.fate != "translated"] == 2 * [
+        "embed()"
+    ]
+
+
+def test_a_snapshot_of_random_rows_says_that_it_will_not_follow_the_seed(tmp_path):
+    program = translate_script(stored_trace("modelling", tmp_path))
+    assert f"# {FROZEN}" in block_of(program, "kept").lines
+    assert f"# {FROZEN}" not in block_of(program, "fixed").lines
 
 
 @pytest.mark.parametrize(

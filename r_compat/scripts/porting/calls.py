@@ -129,7 +129,7 @@ def match_arguments(call: Node, parameters: Sequence[str]) -> tuple[dict[str, No
                 others.append(node)
     dots = []
     for node in others:
-        if not node.label and (free := _free(leading, matched)):
+        if not node.label and not node.is_dots and (free := _free(leading, matched)):
             matched[free[0]] = node
         elif node.kind == "empty":
             continue

@@ -7,7 +7,7 @@ from pathlib import Path
 from pyensemble.core.errors import ArgumentError
 from r_compat.scripts.checking import check
 from r_compat.scripts.porting.layout import header, require_formatter, snapshot_folder, written
-from r_compat.scripts.porting.program import Block, Program, translate_script
+from r_compat.scripts.porting.program import FROZEN, Block, Program, translate_script
 from r_compat.scripts.porting.rehearsal import rehearse_apart
 from r_compat.scripts.porting.statements import NOT_PORTED
 from r_compat.scripts.porting.tracing import run_traced
@@ -141,6 +141,6 @@ def _summary(program: Program, source: Source, output: Path, report: ScriptCheck
 
 def _note(block: Block, source: Source) -> str:
     fate = "left, and NEEDED" if block.is_needed else block.fate
-    is_frozen = block.fate == "snapshotted" and block.statement.drew
-    frozen = " Its random result will not change with the seed." if is_frozen else ""
+    is_frozen = block.fate == "snapshotted" and block.from_draws
+    frozen = f" {FROZEN}" if is_frozen else ""
     return f"  {source.place(block.statement.lines[0])}: {fate}: {block.reason}.{frozen}"

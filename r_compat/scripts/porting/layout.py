@@ -16,7 +16,16 @@ _IMPORTS = (
     {
         **{
             name: f"import {name}"
-            for name in ("dataclasses", "math", "os", "re", "tempfile", "time")
+            for name in (
+                "dataclasses",
+                "functools",
+                "math",
+                "operator",
+                "os",
+                "re",
+                "tempfile",
+                "time",
+            )
         },
         "Path": "from pathlib import Path",
         "NormalDist": "from statistics import NormalDist",

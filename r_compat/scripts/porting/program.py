@@ -17,6 +17,7 @@ Fate = Literal["translated", "snapshotted", "left"]
 _BUNDLED = {"iris": ((150, 5), "load_iris"), "Sonar": ((208, 61), "load_sonar")}
 # A rule may meet a form of call that it did not foresee. That is no reason to stop.
 _NO_TRANSLATION = (Untranslatable, LookupError, ValueError, TypeError, StopIteration)
+FROZEN = "It depends on random draws, and will not follow a new seed."
 _CLUSTERS = ("makeCluster", "makePSOCKcluster", "detectCores")
 
 
@@ -35,6 +36,7 @@ class Block:
     reason: str = ""
     made: dict[str, Value] = field(default_factory=dict)
     from_model: bool = False
+    from_draws: bool = False
     is_needed: bool = False
     starts_paragraph: bool = False
 
@@ -67,6 +69,7 @@ class _Writer:
                 statement.lines[0] > end + 1 and end + 1 not in self.trace.comments
             )
             block.from_model = statement.number in self.provenance.from_models
+            block.from_draws = statement.number in self.provenance.from_draws
             self._write(block)
             blocks.append(block)
             end = statement.lines[1]
@@ -184,6 +187,7 @@ class _Writer:
             self.scope.packaged.discard(name)
         if statement.saved and not block.from_model and self._can_save(statement):
             block.lines = as_comments(f"SAVED FROM R: no translation for {block.reason}.")
+            block.lines += as_comments(FROZEN) if block.from_draws else []
             block.lines += as_comments(statement.source)
             for name, data in self.trace.data(statement.number).items():
                 block.lines += self._load(block, name, data)
@@ -201,7 +205,7 @@ class _Writer:
         return all(len(set(seen.names)) == len(seen.names) for seen in tables)
 
     def _predictions_shown(self, statement: Statement) -> list[str]:
-        """The predictions inside a plot or a printout that is left. They may draw, so they stay."""
+        """The predictions and lines fitted in a plot or a printout that is left, which stay."""
         if any(seen.is_data or is_model(seen) for seen in statement.made.values()):
             return []
         calls = [
@@ -209,7 +213,7 @@ class _Writer:
             for node in self.provenance.reached(statement.node)
             if self.provenance.is_modelling(node)
         ]
-        if not all(node.calls("predict") for node in calls):
+        if not all(node.calls("predict", "lm", "glm") for node in calls):
             return []
         try:
             return [tidy(self.scope.raw(node).code) for node in calls]

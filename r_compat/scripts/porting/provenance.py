@@ -1,4 +1,4 @@
-"""Which statements fit or predict, and which values come from a model."""
+"""Which statements fit or predict, and which values come from a model or from random draws."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,8 +18,8 @@ _PREPARING = (
 )
 # Functions without a translation whose results do not show that they are models.
 _OTHER_MODELS = (
-    *("knn", "knn1", "knn.cv", "knn.reg", "kknn", "svm", "tune", "tune.svm", "tuneRF", "rfcv"),
-    *("cv.glm", "xgboost", "xgb.train", "xgb.cv", "loess", "nls", "gam", "polr", "tree", "ctree"),
+    *("knn1", "knn.cv", "knn.reg", "kknn", "svm", "tune", "tune.svm", "tuneRF", "rfcv"),
+    *("cv.glm", "xgb.cv", "loess", "nls", "gam", "polr", "tree", "ctree"),
     *("cforest", "cubist", "lars", "enet", "mars", "fda", "mda", "rda", "neuralnet", "regsubsets"),
     *("extractPrediction", "extractProb", "lm.fit", "glm.fit", "lsfit", "gbm.fit"),
 )
@@ -37,6 +37,8 @@ class Provenance:
         self._preparers: set[str] = set()
         self.models: set[int] = set()
         self.from_models: set[int] = set()
+        self.from_draws: set[int] = set()
+        drawn: set[str] = set()
         derived: set[str] = set()
         for statement in statements:
             if function := defined_function(statement.node):
@@ -53,6 +55,11 @@ class Provenance:
                 derived |= set(statement.made)
             else:
                 derived -= set(statement.made)
+            if statement.drew or self.read(statement.node) & drawn:
+                self.from_draws.add(statement.number)
+                drawn |= set(statement.made)
+            else:
+                drawn -= set(statement.made)
             self._preparers |= {
                 name for name, seen in statement.made.items() if seen.is_a(*_PREPARING)
             }

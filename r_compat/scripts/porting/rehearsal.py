@@ -48,6 +48,7 @@ def rehearse(
                 as_stream().state[:] = statement.state_after
         elif (
             block.from_model
+            and block.fate == "translated"
             and was_in_step
             and statement.drew
             and not _is_at(statement.state_after)

@@ -17,11 +17,15 @@ _RESERVED = (
     *("pe", "pd", "np", "r_compat", "SNAPSHOTS", "Path", "NormalDist"),
     *("dataclasses", "math", "os", "re", "tempfile", "time"),
     *("bool", "dict", "enumerate", "float", "int", "len", "list", "max", "min", "object"),
-    *("iter", "next"),
+    *("iter", "next", "functools", "operator", "passed_on"),
     *("print", "range", "round", "str", "sum", "type", "zip"),
 )
 _CONSTANTS = {
     "T": literal(True),
+    **{
+        f"method.{name}": literal(f"method.{name}")
+        for name in ("NNLS", "NNLS2", "NNloglik", "CC_LS", "CC_nloglik", "AUC")
+    },
     "F": literal(False),
     "pi": Value("math.pi", "scalar"),
     "letters": Value("list('abcdefghijklmnopqrstuvwxyz')", "list"),

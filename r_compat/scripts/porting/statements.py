@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from r_compat.scripts.porting.calls import match_arguments
 from r_compat.scripts.porting.replacing import replace_part
 from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
+from r_compat.scripts.porting.tables.modelling import model_settings
 from r_compat.scripts.porting.tables.output import is_silent, shown
 from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, RType
 from r_compat.scripts.porting.values import (
@@ -46,7 +47,7 @@ def translate(scope: Scope, node: Node, visible: bool = False, ending: Ending = 
         _branch(scope, node, visible, ending)
     elif node.calls("tryCatch"):
         _attempt(scope, node, visible, ending)
-    elif node.calls("for", "while"):
+    elif node.calls("for", "while", "repeat"):
         _loop(scope, node)
     elif node.calls("break", "next"):
         scope.lines.append("break" if node.name == "break" else "continue")
@@ -127,7 +128,9 @@ def _attempt(scope: Scope, node: Node, visible: bool, ending: Ending) -> None:
 
 
 def _loop(scope: Scope, node: Node) -> None:
-    if node.name == "while":
+    if node.name == "repeat":
+        header = "while True:"
+    elif node.name == "while":
         header = f"while {tidy(scope.value(node.arguments[0]).code)}:"
     else:
         variable, values = node.arguments[0].name, scope.raw(node.arguments[1])
@@ -258,7 +261,9 @@ def define_wrapper(scope: Scope, name: str, node: Node) -> list[str]:
         _suite(scope, header, body, False, lambda value: _give_back(scope, value))
     scope.wrappers.add(name)
     renaming = [f"    {tidy(f'{names[key]} = {value}')}" for key, value in used.items()]
-    return [scope.lines[0], *renaming, *scope.lines[1:]]
+    ours = scope.python_name(name)
+    naming = [f"{ours}.__name__ = {name!r}"] if ours != name else []  # It labels the results.
+    return [scope.lines[0], *renaming, *scope.lines[1:], *naming]
 
 
 def _changes_part(node: Node) -> bool:
@@ -274,9 +279,7 @@ def _signature(scope: Scope, function: OwnFunction, given: Mapping[str, Value]) 
     written: list[str] = []
     for node in parameters:
         if node.label == "...":
-            if any(inner.name == "..." for inner in body.walk()):
-                raise Untranslatable("a function that passes on `...`")
-            written.append("**_")
+            written.append("**passed_on" if any(inner.is_dots for inner in body.walk()) else "**_")
             break
         name = scope.python_name(node.label)
         uses = [n.type for n in body.walk() if n.kind == "name" and n.name == node.label]
@@ -296,7 +299,7 @@ def _signature(scope: Scope, function: OwnFunction, given: Mapping[str, Value]) 
 
 def call_own(scope: Scope, function: OwnFunction, node: Node) -> Value:
     parameters = [parameter.label for parameter in function.node.arguments[:-1]]
-    nodes, _ = match_arguments(node, parameters)
+    nodes, dots = match_arguments(node, parameters)
     given = {name: scope.raw(nodes[name]) for name in parameters if name in nodes}
     define(scope, function, given)
     leading: list[Value] = []
@@ -307,6 +310,8 @@ def call_own(scope: Scope, function: OwnFunction, node: Node) -> Value:
             named[scope.python_name(name)] = value
         else:
             leading.append(value)
+    if any(inner.is_dots for inner in function.node.walk()):
+        named |= model_settings(scope, dots)
     assert function.returns is not None
     code = f"{function.name}({joined([*leading, *keywords(named)])})"
     return function.returns.having(code=code, rows=object(), span=None)

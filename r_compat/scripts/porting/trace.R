@@ -12,7 +12,8 @@ NAMING <- c("data.frame", "cbind", "rbind", "table", "tibble", "cbind.data.frame
 MAKING_COLUMNS <- c("mutate", "transmute", "summarise", "summarize")
 QUOTED_ARGUMENTS <- c("select", "strata", ".before", ".after", ".by")
 # Where a function is passed by name, R looks past any other variable of that name.
-FUNCTION_POSITIONS <- c(lapply = 3, sapply = 3, vapply = 3, apply = 4, tapply = 4, aggregate = 4, do.call = 2)
+FUNCTION_POSITIONS <- c(lapply = 3, sapply = 3, vapply = 3, apply = 4, tapply = 4, aggregate = 4, do.call = 2,
+                        Reduce = 2, Filter = 2)
 types <- new.env()
 own_functions <- character()
 last_id <- 0L
@@ -61,6 +62,7 @@ describe <- function(x, depth = 1) {
   }
   if (inherits(x, "grouped_df")) type$groups <- texts(setdiff(names(attr(x, "groups")), ".rows"))
   if (inherits(x, "ranger")) type$variant <- x$treetype
+  if (inherits(x, "varImp.train")) type$variant <- x$model
   if (inherits(x, "rpart")) type$variant <- x$method
   type
 }
@@ -149,7 +151,7 @@ walk <- function(e, wrap = TRUE) {
   made <- if (is.call(e)) walk_call(e, wrap) else list(node = leaf(e), code = e)
   made$node$id <- id
   made$node$text <- if (head_of(e) != "{") paste(trimws(deparse(e, 500L)), collapse = " ")
-  is_value <- !head_of(e) %in% c("{", "<-", "=", "<<-", "for", "while", "return", "break", "next", "~")
+  is_value <- !head_of(e) %in% c("{", "<-", "=", "<<-", "for", "while", "repeat", "return", "break", "next", "~")
   if (wrap && is_value && (is.call(e) || is.name(e)) && !identical(e, quote(...))) {
     made$code <- call(".port_note", id, made$code)
   }
@@ -213,7 +215,7 @@ evaluates <- function(name, i, label, argument) {
   if (name %in% MAKING_COLUMNS && i > 2 && label == "") return(FALSE)
   if (name %in% c("$", "@", known$first_only)) return(i == 2)
   if (name == "for") return(i > 2)
-  if (name %in% c("<-", "=", "<<-", "{", "while", "%>%", "return", "system.time", "capture.output", "tryCatch")) return(TRUE)
+  if (name %in% c("<-", "=", "<<-", "{", "while", "repeat", "%>%", "return", "system.time", "capture.output", "tryCatch")) return(TRUE)
   name %in% c(known$evaluating, own_functions) && !label %in% QUOTED_ARGUMENTS
 }
 

@@ -79,6 +79,10 @@ class Node:
     def calls(self, *names: str) -> bool:
         return self.kind == "call" and self.name in names
 
+    @property
+    def is_dots(self) -> bool:
+        return self.kind == "name" and self.name == "..."
+
     def walk(self) -> Iterator["Node"]:
         yield self
         for argument in self.arguments[:1] if self.calls("$", "@") else self.arguments:

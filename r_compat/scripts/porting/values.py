@@ -150,6 +150,10 @@ class Value:
         return self if is_safe else self.unlabelled
 
 
+# What a member of a list of resamples is.
+ROWS = Value("", "array", from_zero=True, whole=True)
+
+
 def kind_of(seen: RType) -> Kind:
     """The usual Python form of an R value."""
     if seen.is_a("data.frame") or (seen.is_atomic and len(seen.dim) == 2 and seen.dim[1] > 1):

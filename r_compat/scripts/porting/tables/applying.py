@@ -12,7 +12,8 @@ from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, RType
 from r_compat.scripts.porting.values import Kind, Untranslatable, Value, joined
 
 APPLYING = Topic("Applying a function")
-_NOT_EXPRESSIONS = ("{", "for", "while", "return", *ASSIGNMENTS)
+_OPERATORS = {"+": "add", "*": "mul", "&": "and_", "|": "or_"}
+_NOT_EXPRESSIONS = ("{", "for", "repeat", "while", "return", *ASSIGNMENTS)
 
 
 def applied(
@@ -206,3 +207,64 @@ def _do_call(call: Call) -> Value:
     return Value(
         f"pd.DataFrame({parts if parts.kind == 'dict' else f'dict(enumerate({parts}))'})", "frame"
     )
+
+
+@APPLYING.rule("Filter", "f x")
+def _filter_columns(call: Call) -> Value:
+    x, test = call["x"], TYPE_TESTS.get(call.nodes["f"].name)
+    if not test or x.kind != "frame":
+        raise call.refuse("this function")
+    return x.but(f"{x}.loc[:, [{test} for dtype in {x}.dtypes]]")
+
+
+@APPLYING.rule("Reduce", "f x")
+def _reduce(call: Call) -> Value:
+    parts, name = call["x"], call.nodes["f"].name
+    if name not in _OPERATORS or parts.kind not in ("list", "dict"):
+        raise call.refuse("this function")
+    code = f"functools.reduce(operator.{_OPERATORS[name]}, {parts.listed})"
+    return call.result(code, parts.element.numeric.kind if parts.element else None)
+
+
+@APPLYING.rule("foreach", "...")
+def _loop_header(call: Call) -> Value:
+    raise call.refuse("no %do%")
+
+
+@APPLYING.rule("%do%", "loop body")
+def _foreach(call: Call) -> Value:
+    """As lapply, whose results are then combined."""
+    loop = call.nodes["loop"]
+    options = {node.label: node for node in loop.arguments if node.label.startswith(".")}
+    variables = [node for node in loop.arguments if node.label not in options]
+    if (
+        not loop.calls("foreach")
+        or len(variables) != 1
+        or options.keys() - {".combine", ".packages"}
+    ):
+        raise call.refuse("this loop")
+    (variable,) = variables
+    name = call.scope.python_name(variable.label or ".each")
+    source, member = members(call.scope.raw(variable), name)
+    parameter = Node("empty", label=variable.label or ".each")
+    function = Node("call", "function", arguments=[parameter, call.nodes["body"]])
+    made = applied(call.scope, function, [member])
+    results = Value(f"[{made} for {name} in {source}]", "list", element=made)
+    combine = options[".combine"].name if ".combine" in options else None
+    if combine in ("rbind", "bind_rows"):
+        return stacked_list(call, results)
+    if combine == "c" and made.is_vector:
+        return Value(f"np.concatenate({results})", "array", from_zero=made.from_zero)
+    if combine not in (None, "c", "cbind") or (
+        combine and made.kind not in ("scalar", "array", "series")
+    ):
+        raise call.refuse("this `.combine`")
+    return _simplified(call, results, made)
+
+
+@APPLYING.rule("simplify2array", "x")
+def _as_array(call: Call) -> Value:
+    x = call["x"]
+    if call.type.length != x.type.length or x.kind not in ("list", "dict", "series"):
+        raise call.refuse("members of several values")
+    return Value(f"pd.Series({x})", "series")

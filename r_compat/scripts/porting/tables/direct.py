@@ -6,13 +6,28 @@ from dataclasses import dataclass, replace
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.members import forest_importance
 from r_compat.scripts.porting.tables.modelling import data_arguments, passed_on, renamed
+from r_compat.scripts.porting.tables.vectors import as_text, flattened
 from r_compat.scripts.porting.trace import Node
-from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, kind_of
+from r_compat.scripts.porting.values import (
+    Value,
+    argument_name,
+    dictionary,
+    joined,
+    keywords,
+    kind_of,
+)
 
 DIRECT = Topic("Direct fits and predictions")
 _FITTERS = (
     "lm rpart bagging randomForest ranger gbm glmnet ksvm earth C5.0 lda qda nnet avNNet multinom "
     "knn3 knnreg plsr pcr plsda naiveBayes naive_bayes NaiveBayes rlm bayesglm glmboost"
+)
+
+
+_OBJECTIVES = ("reg:squarederror", "binary:logistic", "multi:softprob")
+_XGBOOST_IDLE = (
+    *("objective", "booster", "num_class", "eval_metric", "evals", "watchlist"),
+    *("verbose", "verbosity", "print_every_n"),
 )
 
 
@@ -31,6 +46,8 @@ _PREDICTING = {
     "earth": Predicting("link"),
     "naiveBayes": Predicting(raw="prob"),
     "knn3": Predicting("prob"),
+    "xgboost": Predicting("response"),
+    "xgb.Booster": Predicting("response"),
     "multinom": Predicting(),
     "nnet": Predicting("raw", raw="prob"),
     "avNNet": Predicting("raw", raw="prob"),
@@ -96,6 +113,98 @@ def _update(call: Call) -> Value:
     return _fitted(first, first.name)
 
 
+@DIRECT.rule("knn", "train test cl k prob", models=True)
+def _neighbours(call: Call) -> Value:
+    """class::knn votes and draws as knn3 does, until a vote is tied."""
+    x, new = call["train"], call["test"]
+    y = flattened(call["cl"])
+    y = y if y.type.mode == "factor" else y.but(f"pe.factor({as_text(y)})", "series")
+    fit = f"pe.fit({x}, {y.beside(x)}, method='knn3', k={call['k'].single if 'k' in call else 1})"
+    call.scope.lines.append("# A tied vote may be settled otherwise than by R's knn.")
+    return Value(f"{fit}.predict({new})", "series", rows=new.rows)
+
+
+@DIRECT.rule("xgb.DMatrix", "data label nthread")
+def _labelled_rows(call: Call) -> Value:
+    parts = {name: call[name] for name in ("data", "label") if name in call}
+    return Value(dictionary(parts), "dict", parts=parts)
+
+
+def _part(whole: Value, name: str) -> Value:
+    part = whole.parts[name]
+    return part if whole.code.startswith("{") else part.having(code=f"{whole}[{name!r}]")
+
+
+@DIRECT.rule("xgb.train", "params data nrounds ...", models=True)
+@DIRECT.rule("xgboost", "x y ... data label params", models=True)
+def _boost(call: Call) -> Value:
+    x = call["x" if "x" in call else "data"]
+    if x.kind == "dict":
+        x, y = _part(x, "data"), _part(x, "label")
+    else:
+        y = call["y" if "y" in call else "label"]
+    given = call.get("params")
+    if given and not given.parts:
+        raise call.refuse("computed `params`")
+    known = given.parts if given else {}
+    settings = {name: _part(given, name) for name in known}
+    settings |= {node.label: call.scope.value(node) for node in call.dots}
+    settings |= {"nrounds": call["nrounds"]} if "nrounds" in call else {}
+    written = {name: value.constant for name, value in {**settings, **known}.items()}
+    objective = written.get("objective", _OBJECTIVES[0])
+    if objective not in _OBJECTIVES or written.get("booster", "gbtree") != "gbtree":
+        raise call.refuse("this objective or booster")
+    if written.keys() & {"early_stopping_rounds", "weights"}:
+        raise call.refuse("early stopping or weights")
+    if objective != _OBJECTIVES[0] and y.type.mode != "factor":
+        y = y.but(f"pe.factor({y})", "series")
+    kept = {argument_name(k): value for k, value in settings.items() if k not in _XGBOOST_IDLE}
+    arguments = [x, y.beside(x), f"method={call.name!r}", *keywords(kept)]
+    return Value(f"pe.fit({joined(arguments)})", "object")
+
+
+@DIRECT.rule("prcomp", "x retx center scale.")
+def _principal_components(call: Call) -> Value:
+    """The signs are LAPACK's, as in R."""
+    scope = call.scope
+    if call["x"].kind != "frame" or scope.depth or not call.option("center", True):
+        raise call.refuse()
+    x, is_scaled = scope.stored(call["x"], "unrotated"), call.option("scale.", False)
+    centred, singular, axes, rotation = map(
+        scope.new_name, ("centred", "singular", "axes", "rotation")
+    )
+    scope.emit(f"{centred} = ({x} - {x}.mean()){f' / {x}.std()' if is_scaled else ''}")
+    scope.emit(f"{singular}, {axes} = np.linalg.svd({centred}, full_matrices=False)[1:]")
+    numbers = f"range(1, len({axes}) + 1)"
+    scope.emit(f"{rotation} = pd.DataFrame({axes}.T, {x}.columns, {numbers}).add_prefix('PC')")
+    parts = {
+        "sdev": Value(f"{singular} / np.sqrt(len({x}) - 1)", "array"),
+        "rotation": Value(rotation, "frame"),
+        "center": Value(f"{x}.mean()", "series"),
+        "scale": Value(f"{x}.std()", "series") if is_scaled else Value("1", "scalar"),
+        "x": Value(f"{centred} @ {rotation}", "frame", rows=x.rows),
+    }
+    return Value(dictionary(parts), "dict", parts=parts)
+
+
+def _components(pca: Value, new: Value | None) -> Value:
+    if new is None:
+        return _part(pca, "x")
+    centre, spread, rotation = (_part(pca, name) for name in ("center", "scale", "rotation"))
+    return new.but(f"(({new}[{rotation}.index] - {centre}) / {spread}) @ {rotation}")
+
+
+def _of_each_model(call: Call, models: Value, new: Value | None) -> Value:
+    model, name = call.scope.spare_name("model"), call.scope.spare_name("name")
+    arguments = [*([new] if new else []), *passed_on(call, [], ["object", "newdata"])]
+    each = Value(f"{model}.predict({joined(arguments)})", kind_of(call.type.member or call.type))
+    if models.kind == "list":
+        return Value(f"[{each} for {model} in {models}]", "list", element=each)
+    return Value(
+        f"{{{name}: {each} for {name}, {model} in {models}.items()}}", "dict", element=each
+    )
+
+
 renamed(DIRECT, "cv.glmnet", "x y ...", 2, kind="object", models=True)
 
 
@@ -140,6 +249,9 @@ def _importance(call: Call) -> Value:
 
 @DIRECT.rule("residuals resid", "object")
 def _residuals(call: Call) -> Value:
+    if call.seen("object").is_a("train") and call.type.mode == "double":
+        model = call["object"]
+        return Value(f"np.asarray({model}.dataset.observed()) - {model}.predict()", "series")
     if list(call.seen("object").classes) != ["lm"]:
         raise call.refuse("this model")
     return Value(f"pd.Series({call['object']}.as_statsmodels().resid)", "series")
@@ -154,6 +266,7 @@ def _predict(call: Call) -> Value:
     model = call["object"]
     name = next((name for name in ("newdata", "newx", "data") if name in call), None)
     new = call[name] if name else None
+    new = _part(new, "data") if new and new.type.is_a("xgb.DMatrix") else new
     if (
         "type" not in call
         and call.dots
@@ -161,9 +274,14 @@ def _predict(call: Call) -> Value:
         and not call.dots[0].label
     ):
         call.nodes["type"] = call.dots.pop(0)
+    if model.type.is_a("prcomp") and "rotation" in model.parts:
+        return _components(model, new)
+    if model.type.member and model.type.member.is_a("train") and model.kind in ("list", "dict"):
+        return _of_each_model(call, model, new)
     if model.kind in ("list", "dict") or not model.type.classes:
         raise call.refuse("this object")
-    options = passed_on(call, [], ["object", "type", "na.action", "onlySL", name or ""])
+    # R's SuperLearner is given its training rows again, for the learners that do not keep them.
+    options = passed_on(call, [], ["object", "type", "na.action", "onlySL", "X", "Y", name or ""])
 
     def predicted(kind: str | None, seen: Node = call.node) -> Value:
         typed = keywords({"type": repr(kind)} if kind else {})

@@ -1,11 +1,13 @@
 """Base R's data frames, matrices and tables, and the files that they come from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.operators import condition
 from r_compat.scripts.porting.tables.selecting import selected, with_columns
 from r_compat.scripts.porting.tables.vectors import flattened
+from r_compat.scripts.porting.trace import ASSIGNMENTS, Node
 from r_compat.scripts.porting.values import (
     Value,
     argument_name,
@@ -13,6 +15,7 @@ from r_compat.scripts.porting.values import (
     joined,
     keywords,
     literal,
+    parameter_name,
 )
 
 FRAMES = Topic("Data frames, matrices and tables")
@@ -33,8 +36,14 @@ def _extent(call: Call) -> Value:
 
 
 FRAMES.template("dim", "x", "{x}.shape", "list", whole=True)
-FRAMES.template("t", "x", "{x.series}.T")
+
 FRAMES.template("diag", "x", "np.diag({x})", "array")
+
+
+@FRAMES.rule("t", "x")
+def _transposed(call: Call) -> Value:
+    x = call["x"].series
+    return Value(f"{x}.T" if x.kind == "frame" else f"{x}.to_frame(0).T", "frame")
 
 
 @FRAMES.rule("names colnames", "x")
@@ -199,7 +208,12 @@ def _as_table(call: Call, x: Value) -> Value:
     names = list(call.type.names)
     if x.type.is_a("table") and len(names) in (2, 3):
         counts = f"{x}.unstack().swaplevel()" if x.kind == "frame" else f"{x}"
-        return Value(f"{counts}.rename_axis({names[:-1]!r}).reset_index(name='Freq')", "frame")
+        long = f"{counts}.rename_axis({names[:-1]!r}).reset_index(name='Freq')"
+        factors = {
+            name: f"lambda d: pe.factor(d[{name!r}], list(d[{name!r}].unique()))"
+            for name in names[:-1]
+        }
+        return Value(f"{long}.assign({joined(keywords(factors))})", "frame")
     if x.kind == "object" or call.option("stringsAsFactors"):
         raise call.refuse("this object")
     if x.kind == "dict":
@@ -339,12 +353,77 @@ def _aggregate(call: Call) -> Value:
     return Value(f"{each}.reset_index()[{list(call.type.names)!r}]", "frame")
 
 
-@FRAMES.rule("left_join inner_join", "x y by")
+@FRAMES.rule("merge", "x y by by.x by.y all all.x all.y")
 def _merge(call: Call) -> Value:
-    if "by" not in call or call.seen("by").named:
-        raise call.refuse("no `by`, or one with names")
-    how = call.name.removesuffix("_join")
-    return Value(f"{call['x']}.merge({call['y']}, on={call['by']}, how={how!r})", "frame")
+    """R sorts by the key. Its order among rows with one key may be another."""
+    left, right = (_keys(call, name if name in call else "by") for name in ("by.x", "by.y"))
+    keeps = [call.option(name, call.option("all", False)) for name in ("all.x", "all.y")]
+    how = ("outer" if keeps[1] else "left") if keeps[0] else ("right" if keeps[1] else "inner")
+    return _joined_tables(call, left, right, how, is_sorted=True)
+
+
+def _keys(call: Call, parameter: str) -> list[str]:
+    if parameter not in call:
+        return [name for name in call.seen("x").names if name in call.seen("y").names]
+    keys = call[parameter].listed.constant or list(call.seen(parameter).texts)
+    if not keys or not all(isinstance(key, str) and key != "row.names" for key in keys):
+        raise call.refuse("keys that are not columns' names")
+    return list(keys)
+
+
+@FRAMES.rule("left_join inner_join", "x y by")
+def _join(call: Call) -> Value:
+    by = call.nodes.get("by", Node("null"))
+    if by.calls("c", "join_by") and not any(
+        node.kind == "name" and by.name == "c" for node in by.arguments
+    ):
+        left, right = map(list, zip(*(_key_pair(call, node) for node in by.arguments), strict=True))
+    else:
+        left = right = _keys(call, "by")
+    return _joined_tables(call, left, right, call.name.removesuffix("_join"), is_sorted=False)
+
+
+def _key_pair(call: Call, node: Node) -> tuple[str, str]:
+    if node.calls("=="):
+        return node.arguments[0].name, node.arguments[1].name
+    if node.kind == "call":
+        raise call.refuse("this condition")
+    return node.label or node.name, node.name
+
+
+def _joined_tables(
+    call: Call, left: list[str], right: list[str], how: str, is_sorted: bool
+) -> Value:
+    x, y, names = call["x"], call["y"], list(call.type.names)
+    if not left:
+        raise call.refuse("no key")
+    if x.respelled:
+        left, right, names = ([*map(parameter_name, part)] for part in (left, right, names))
+    other = f"pd.DataFrame([{y}])" if y.kind == "dict" else f"{y}"
+    if left != right:
+        other += f".rename(columns={dict(zip(right, left, strict=True))!r})"
+    suffixes = ", suffixes=('.x', '.y')" if any(name.endswith(".x") for name in names) else ""
+    code = f"{x}.merge({other}, on={left!r}, how={how!r}{suffixes})"
+    if is_sorted:
+        code += f".sort_values({left!r}, key=pe.factor, kind='stable', ignore_index=True)"
+        if list(call.type.names[: len(left)]) != list(x.type.names[: len(left)]):
+            code += f".set_index({left!r}).reset_index()"
+    return Value(code, "frame", respelled=x.respelled)
+
+
+@FRAMES.rule("within", "data expr")
+def _within(call: Call) -> Value:
+    x, body = call["data"], call.nodes["expr"]
+    steps = body.arguments if body.calls("{") else [body]
+    if not all(step.calls(*ASSIGNMENTS) and step.arguments[0].kind == "name" for step in steps):
+        raise call.refuse("more than assignments of whole columns")
+    columns = [replace(step.arguments[1], label=step.arguments[0].name) for step in steps]
+    made = call.scope.raw(
+        Node("call", "mutate", arguments=[replace(call.nodes["data"], label=""), *columns])
+    )
+    # R adds new columns in reverse order.
+    added = [name for name in call.type.names if name not in x.type.names]
+    return made.but(f"{made}[{list(call.type.names)!r}]") if added[1:] else made
 
 
 @FILES.rule(

@@ -1,6 +1,7 @@
 """R's `[`, `[[` and `$`: positions from 1, negative positions, masks and names."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from r_compat.scripts.porting.calls import Call, Topic
@@ -54,15 +55,30 @@ def subscript(scope: Scope, node: Node, of: Value, drops_missing: bool = False) 
         return Index("mask", f"{mask}", mask)
     value = scope.raw(node)
     if node.type.mode == "character" or isinstance(value.constant, str):
+        if (
+            node.calls("rownames", "row.names")
+            and _are_numbers(node.type.texts)
+            and not of.type.row_labels
+        ):
+            # R's rows are named by their numbers, and ours from 0.
+            numbers = f"int({value})" if value.kind == "scalar" else f"{value}.astype(int)"
+            return Index("name", f"{numbers} - 1", value)
         value = _respelled(value) if of.respelled else value
         return Index("name", f"{value}", value)
     if node.type.mode == "factor":
-        raise Untranslatable("a factor as a subscript")
+        codes = value.but(f"{value.series}.cat.codes.to_numpy()", "array", from_zero=True)
+        if node.type.has_na:
+            raise Untranslatable("a subscript with missing values")
+        return _positions("position", codes.having(type=replace(node.type, repeats=True)))
     if node.type.negative:
         negated = [-number for number in value.constant] if value.constant else None
         code = repr(negated) if negated else f"-{value.numeric}"
         return _positions("exclusion", value.but(code, whole=value.whole))
     return _positions("position", value)
+
+
+def _are_numbers(texts: Sequence[str]) -> bool:
+    return bool(texts) and all(text.isdigit() for text in texts)
 
 
 def _respelled(names: Value) -> Value:

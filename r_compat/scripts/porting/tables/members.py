@@ -1,7 +1,7 @@
 """What `$` takes from a fitted model or a result, by R's class of it."""
 
 from r_compat.scripts.porting.calls import Call
-from r_compat.scripts.porting.values import Kind, Untranslatable, Value
+from r_compat.scripts.porting.values import ROWS, Kind, Untranslatable, Value
 
 _LINEAR = {
     "coefficients": "{}.coef()",
@@ -41,7 +41,6 @@ MEMBERS: dict[str, dict[str, str]] = {
     },
     "resamples": {"values": "values", "models": "models", "metrics": "metrics"},
     "summary.resamples": {"statistics": "statistics"},
-    "varImp.train": {"importance": "pd.DataFrame({})"},
     "preProcess": {"mean": "mean", "std": "std", "rotation": "rotation", "numComp": "num_comp"},
     "rfe": {
         "optVariables": "opt_variables",
@@ -74,7 +73,6 @@ MEMBERS: dict[str, dict[str, str]] = {
         "library.predict": "library_predict",
         "whichDiscreteSL": "which_discrete_sl",
         "libraryNames": "library_names",
-        "AllSL": "all_sl",
         "Y": "y",
     },
     "summary.CV.SuperLearner": {"Table": "table"},
@@ -83,10 +81,17 @@ MEMBERS: dict[str, dict[str, str]] = {
     "lm": _LINEAR,
     "summary.lm": _SUMMARY,
     "summary.glm": _SUMMARY,
+    "summary.caretStack": {"imp": "importance", "results": "results"},
+    "greedyMSE": {"model_weights": "final_model.weights_"},
+    "glmnet": {"lambdaOpt": "best_tune['lambda_']"},
     "rpart": {"cptable": "cp_table", "variable.importance": "{}.summary().variable_importance"},
     "randomForest": {
-        "confusion": "confusion",
+        "confusion": "final_model.confusion",
         "predicted": "{}.predict()",
+        "mtry": "final_model.mtry_",
+        "ntree": "final_model.ntree_",
+        "mse": "final_model.error_curve()['mse']",
+        "err.rate": "final_model.error_curve()",
     },
     "ranger": {
         "predictions": "{}.predict()",
@@ -105,12 +110,21 @@ MEMBERS: dict[str, dict[str, str]] = {
         "remove": "remove",
     },
 }
+
+# R names the members of these lists by their numbers.
+_BY_FOLD = {
+    "AllSL": ("all_sl", None),
+    "folds": ("folds", ROWS),
+    "validRows": ("valid_rows", ROWS),
+}
+_FILTERS = ("ROC curve", "loess r-squared")
 _IMPURITIES = ("MeanDecreaseGini", "IncNodePurity")
 _KINDS: dict[str, Kind] = {
     "best_tune": "dict",
     "results": "frame",
     "statistics": "dict",
     "coef": "series",
+    "final_model.weights_": "array",
     **dict.fromkeys(("names", "library_names", "opt_variables", "levels", "metrics"), "list"),
     **dict.fromkeys(
         ("thresholds", "sensitivities", "specificities", "remove", "cvm", "cvsd", "lambda_"),
@@ -124,6 +138,14 @@ def member(call: Call, x: Value, name: str) -> Value:
         return Value(f"{x}[{name!r}]", "object")
     if x.type.is_a("randomForest") and name == "importance":
         return forest_importance(call, x)
+    if x.type.is_a("varImp.train") and name == "importance":
+        return in_r_order(x, x.parts.get("model"), x.type.variant)
+    if x.type.is_a("glm") and name == "fitted.values":
+        return call.result(f"{x}.as_statsmodels().fittedvalues", "series")
+    if x.type.is_a("SuperLearner", "CV.SuperLearner") and name in _BY_FOLD:
+        attribute, element = _BY_FOLD[name]
+        code = f"{{str(n): each for n, each in enumerate({x}.{attribute}, 1)}}"
+        return Value(code, "dict", element=element)
     for r_class in x.type.classes:
         if ours := MEMBERS.get(r_class, {}).get(name):
             break
@@ -142,6 +164,22 @@ def member(call: Call, x: Value, name: str) -> Value:
     return made.having(respelled=is_tuning, from_zero=name == "remove", whole=name == "remove")
 
 
+def in_r_order(importance: Value, model: Value | None, measure: str) -> Value:
+    """Ours has the most important first. R's is in an order that depends on the measure."""
+    table = f"pd.DataFrame({importance})"
+    if model is None or measure in ("earth", "C5.0"):
+        return Value(table, "frame")
+    if measure == "treebag":
+        return Value(f"{table}.sort_index(key=pe.factor)", "frame")
+    columns = "schema.columns" if measure in _FILTERS else "columns"
+    names = f"pd.Index(column.name for column in {model}.features.{columns})"
+    table += f".sort_index(key={names}.get_indexer)"
+    if measure.startswith("rpart"):  # Those that were used, by name, and then the others.
+        used = "d[d['Overall'] > 0].sort_index(key=pe.factor)"
+        table += f".pipe(lambda d: pd.concat([{used}, d[d['Overall'] == 0]]))"
+    return Value(table, "frame")
+
+
 def forest_importance(call: Call, forest: Value) -> Value:
     """importance() divides the permutation importances by their errors; `$importance` does not."""
     names, model = list(call.type.names), f"{forest}.final_model"
@@ -154,5 +192,5 @@ def forest_importance(call: Call, forest: Value) -> Value:
         columns.append(losses if len(names) > 1 else f"{losses}[:, -1]")
     if names[-1] in _IMPURITIES:
         columns.append(f"{model}.impurity_importance_")
-    rows = f"pe.var_imp({forest}).index"
+    rows = f"[column.name for column in {forest}.features.columns]"
     return Value(f"pd.DataFrame(np.c_[{', '.join(columns)}], {rows}, {names!r})", "frame")

@@ -6,11 +6,13 @@ from typing import Any
 import pyensemble as pe
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import Scope
+from r_compat.scripts.porting.tables.members import in_r_order
 from r_compat.scripts.porting.tables.operators import as_column
 from r_compat.scripts.porting.tables.selecting import with_columns
 from r_compat.scripts.porting.tables.vectors import flattened
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
+    ROWS,
     Kind,
     Untranslatable,
     Value,
@@ -41,8 +43,14 @@ _ONLY_FOR_SHOW = (
     "trim",
     "col",
     "transpose",
+    "dnn",
+    "keep.forest",
+    "saveAll",
 )
-_ROC_PLOT = ("data", "auc", "ci", "legacy.axes", "main", "lwd")
+_ROC_PLOT = (
+    *("data", "auc", "ci", "legacy.axes", "main", "lwd", "lty", "add", "xlab", "ylab", "grid"),
+    *("print.thres", "print.auc.y", "auc.polygon"),
+)
 _POSITIONS = ("index", "indexOut")
 _TRAIN = (
     "x y method preProcess ... form data weights metric maximize trControl tuneGrid tuneLength "
@@ -72,6 +80,11 @@ def argument(call: Call, name: str, node: Node) -> Value:
             return folds
         return Value(f"[np.asarray(rows) - 1 for rows in {folds.listed}]", "list")
     value = scope.value(node)
+    if name == "seeds" and value.type.mode == "list":
+        # Numbers that were sampled from 1:n are kept as positions.
+        is_shifted = value.element and value.element.from_zero
+        each = scope.spare_name("drawn")
+        return value.but(f"[{each} + 1 for {each} in {value.listed}]") if is_shifted else value
     if name not in ("x", "y", "newdata", "pred", "obs", "SL.library", "methodList", "sizes"):
         value = value.single
     if name == "method" and call.name in ("train", "caretStack", "caretModelSpec"):
@@ -101,7 +114,7 @@ def _method(call: Call, method: Value) -> Value:
 
 def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -> list[str]:
     """Those of `leading` go by position for as long as they are given, and others by name."""
-    nodes = {**call.nodes, **{node.label: node for node in call.dots}}
+    nodes = {**call.nodes, **{node.label: node for node in call.dots if not node.is_dots}}
     if "" in nodes:
         raise call.refuse("an unnamed argument for the method")
     order = {id(node): position for position, node in enumerate(call.node.arguments)}
@@ -109,6 +122,7 @@ def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -
         name: argument(call, name, node)
         for name, node in sorted(nodes.items(), key=lambda item: order.get(id(item[1]), 0))
         if (name in leading or name not in (*_ONLY_FOR_SHOW, *without))
+        and (name, node.name) != ("parallel", "seq")
         and node.kind not in ("null", "empty")
     }
     first: list[Value] = []
@@ -122,7 +136,20 @@ def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -
     return [
         *map(format, first),
         *keywords({argument_name(name): value for name, value in given.items()}),
+        *("**passed_on" for node in call.dots if node.is_dots),
     ]
+
+
+def model_settings(scope: Scope, dots: Sequence[Node]) -> dict[str, Value]:
+    """What a function of the script is given for its `...`, to pass on to a model."""
+    if not all(node.label for node in dots):
+        raise Untranslatable("an unnamed argument for `...`")
+    call = Call(scope, Node("call", "train"), scope.table["train"])
+    return {
+        argument_name(node.label): argument(call, node.label, node)
+        for node in dots
+        if node.label not in _ONLY_FOR_SHOW
+    }
 
 
 def renamed(
@@ -198,22 +225,39 @@ def data_arguments(call: Call, without: Iterable[str] = ()) -> list[str]:
 
 
 def _formula_of_variables(call: Call, formula: Node) -> list[str]:
-    if any(node.calls("$", "[") for node in formula.walk()):
+    """The variables become a table, in which `d$x` is called d_x."""
+    if any(node.calls("[", "[[") or node.name == "." for node in formula.walk()):
         raise call.refuse("a formula without `data`")
-    columns = {
-        node.name: call.scope.value(node).unlabelled
-        for node in formula.walk()
-        if node.kind == "name"
-    }
-    return [repr(formula.text), f"data=pd.DataFrame({dictionary(columns)})"]
+    text, columns = formula.text, {}
+    for node in _variables(formula):
+        name = node.text.replace("$", "_")
+        text, columns[name] = text.replace(node.text, name), call.scope.value(node).unlabelled
+    return [repr(text), f"data=pd.DataFrame({dictionary(columns)})"]
+
+
+def _variables(term: Node) -> list[Node]:
+    if term.kind == "name" or term.calls("$"):
+        return [term]
+    return [found for inner in term.arguments for found in _variables(inner)]
 
 
 @CARET.rule("train", _TRAIN, models=True)
 def _train(call: Call) -> Value:
     if call.seen("trControl").drew and not call.scope.depth:
-        # R makes such folds only after train has drawn twice.
-        call.scope.emit("pe.runif(2)")
+        _make_control_late(call)
     return Value(f"pe.train({joined(data_arguments(call))})", "object")
+
+
+def _make_control_late(call: Call) -> None:
+    """R makes the folds after train's first draw, which has no use once there are folds."""
+    scope, node = call.scope, call.nodes["trControl"]
+    count = 1 if scope.sample_kind and scope.sample_kind.constant == "Rounding" else 2
+    scope.lines.append(f"pe.runif({count})  # R's train draws before it makes these folds.")
+    control, name = scope.value(node), scope.new_name("late_control")
+    scope.emit(f"{name} = {control}")
+    scope.lines.append(f"pe.rng.as_stream().state[0] -= {count}  # Step back, as ours draws after.")
+    scope.variables[f" {name}"] = control.having(code=name)
+    call.nodes["trControl"] = Node("name", f" {name}", node.label)
 
 
 @CARET.rule("caretList", "x y ... form data trControl methodList tuneList metric", models=True)
@@ -235,9 +279,6 @@ def _grid(call: Call) -> Value:
     return Value(f"pe.expand_grid({joined(keywords(columns))})", "frame", respelled=True)
 
 
-_ROWS = Value("", "array", from_zero=True, whole=True)
-
-
 @CARET.rule("createDataPartition", "y times p list groups")
 @CARET.rule("createFolds", "y k list returnTrain")
 @CARET.rule("createMultiFolds", "y k times")
@@ -247,10 +288,10 @@ def _partition(call: Call) -> Value:
     name = {"groupKFold": "group_k_fold"}.get(call.name, argument_name(call.name))
     code = f"pe.{name}({joined(passed_on(call, ['y']))})"
     if call.type.mode == "list":
-        return Value(code, "list", element=_ROWS)
+        return Value(code, "list", element=ROWS)
     if list(call.type.dim[1:]) not in ([], [1]):
         return Value(f"pd.DataFrame({code})", "frame", from_zero=True, whole=True)
-    return _ROWS.having(code=code)
+    return ROWS.having(code=code)
 
 
 @CARET.rule("nearZeroVar nzv", "x freqCut uniqueCut saveMetrics names")
@@ -260,7 +301,7 @@ def _useless_columns(call: Call) -> Value:
     code = f"pe.{name}({joined(passed_on(call, ['x']))})"
     if call.type.is_a("data.frame"):
         return Value(code, "frame", respelled=True)
-    return Value(f"list({code})", "list") if call.option("names") else _ROWS.having(code=code)
+    return Value(f"list({code})", "list") if call.option("names") else ROWS.having(code=code)
 
 
 @CARET.rule("predictors", "x")
@@ -275,9 +316,13 @@ def _importance(call: Call) -> Value:
     arguments = passed_on(call, ["object"])
     if call.seen("object").is_a("train", "caretStack", "rfe"):
         kind: Kind | None = "object" if call.type.is_a("varImp.train") else None
-        return call.result(f"pe.var_imp({joined(arguments)})", kind)
+        is_kept = call.nodes["object"].kind == "name" or call.nodes["object"].calls("$", "[[")
+        parts = {"model": call["object"]} if kind and is_kept else {}
+        return call.result(f"pe.var_imp({joined(arguments)})", kind, parts=parts)
     # Only train's are scaled to 100.
-    return Value(f"pd.DataFrame(pe.var_imp({call['object']}, scale=False))", "frame")
+    model = call["object"]
+    unscaled = Value(f"pe.var_imp({model}, scale=False)", "object")
+    return in_r_order(unscaled, model, model.type.classes[0])
 
 
 @CARET.rule("lift calibration", "x data class cuts labels")
@@ -310,11 +355,13 @@ renamed(
     "createTimeSlices",
     "y initialWindow horizon fixedWindow skip",
     kind="dict",
-    element=Value("", "list", element=_ROWS),
+    element=Value("", "list", element=ROWS),
 )
 renamed(CARET, "sample.split", "Y SplitRatio", kind="array")
 
-renamed(SCORES, "confusionMatrix", "data reference positive prevalence mode norm", 2, kind="object")
+renamed(
+    SCORES, "confusionMatrix", "data reference positive prevalence mode norm dnn", 2, kind="object"
+)
 renamed(SCORES, "postResample", "pred obs", 2, kind="series")
 renamed(SCORES, "RMSE MAE R2", "pred obs na.rm", 2, kind="scalar")
 renamed(SCORES, "sensitivity posPredValue", "data reference positive", 2, kind="scalar")
@@ -326,7 +373,25 @@ renamed(
     "data lev model",
     kind="series",
 )
-renamed(SCORES, "colAUC", "X y plotROC", 2, "col_auc")
+
+
+@SCORES.rule("colAUC", "X y plotROC")
+def _column_areas(call: Call) -> Value:
+    """Two classes have a Series here, and a matrix of one row in R."""
+    code = f"pe.col_auc({joined(passed_on(call, ['X', 'y']))})"
+    is_row = list(call.type.dim[:1]) == [1] and call.type.length > 1
+    return call.result(f"{code}.to_frame().T" if is_row else code)
+
+
+@SCORES.rule("ci.auc ci", "roc")
+def _area_interval(call: Call) -> Value:
+    if not call.seen("roc").is_a("roc"):
+        raise call.refuse("anything but a curve")
+    curve = call.scope.stored(call["roc"], "curve")
+    scores = f"np.r_[{curve}.controls, {curve}.cases] * (1 if {curve}.direction == '<' else -1)"
+    labels = f"np.repeat([0, 1], [len({curve}.controls), len({curve}.cases)])"
+    return Value(f"pe.auc_ci({scores}, {labels}, 1)[['lwr', 'auc', 'upr']].to_numpy()[0]", "array")
+
 
 renamed(SCORES, "auc", "response predictor levels direction quiet", 2, kind="scalar")
 renamed(SCORES, "coords", "roc x input ret best.method best.weights transpose", 2, kind="frame")
@@ -334,7 +399,7 @@ renamed(SCORES, "coords", "roc x input ret best.method best.weights transpose", 
 
 @SCORES.rule(
     "roc",
-    "response predictor levels direction quiet plot print.auc col data auc ci legacy.axes main lwd",
+    f"response predictor levels direction quiet plot print.auc col {' '.join(_ROC_PLOT)}",
 )
 def _roc(call: Call) -> Value:
     formula = call.nodes["response"]
@@ -380,13 +445,13 @@ def _rocr_prediction(call: Call) -> Value:
 @SCORES.rule("performance", "prediction.obj measure x.measure")
 def _rocr_performance(call: Call) -> Value:
     measures = call.option("measure"), call.option("x.measure")
-    if measures not in (("auc", None), ("tpr", "fpr")):
+    if measures not in (("auc", None), ("auc", "cutoff"), ("tpr", "fpr")):
         raise call.refuse("these measures")
     curve = call["prediction.obj"]
     return Value(f"{curve}.auc", "scalar") if measures[0] == "auc" else curve
 
 
-@SCORES.rule("@", "object name")
+@SCORES.rule("@ slot", "object name")
 def _slot(call: Call) -> Value:
     x = call["object"]
     if x.kind != "scalar" or call.nodes["name"].name != "y.values":
@@ -399,7 +464,8 @@ renamed(SUPER_LEARNER, "SuperLearner", _SL, 2, "sl.super_learner", "object", mod
 renamed(
     SUPER_LEARNER,
     "CV.SuperLearner",
-    "Y X V family SL.library method id verbose control cvControl innerCvControl obsWeights",
+    "Y X V family SL.library method id verbose control cvControl innerCvControl obsWeights "
+    "saveAll parallel",
     2,
     "sl.cv_super_learner",
     "object",
@@ -495,3 +561,8 @@ def _bake(call: Call) -> Value:
 
 renamed(RECIPES, "initial_split", "data prop strata breaks pool", kind="object")
 renamed(RECIPES, "training testing", "x", kind="frame")
+
+
+SUPER_LEARNER.rule("method.NNLS method.NNLS2 method.NNloglik method.CC_LS method.AUC", "")(
+    lambda call: literal(call.name)
+)

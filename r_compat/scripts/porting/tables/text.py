@@ -65,8 +65,13 @@ def _paste(call: Call) -> Value:
 @TEXT.rule("sprintf", "fmt ...")
 def _sprintf(call: Call) -> Value:
     parts = [part.single for part in call.rest()]
-    if any(part.kind != "scalar" for part in parts):
-        raise call.refuse("vectors")
+    vectors = [part for part in parts if part.kind != "scalar"]
+    if len(vectors) == 1 and vectors[0].is_vector:
+        name = call.scope.spare_name("each")
+        items = joined(name if part is vectors[0] else part for part in parts)
+        return Value(f"[{call['fmt']} % ({items},) for {name} in {vectors[0]}]", "list")
+    if vectors:
+        raise call.refuse("several vectors")
     return Value(f"{call['fmt']} % ({joined(parts)},)" if parts else f"{call['fmt']}", "scalar")
 
 

@@ -9,6 +9,7 @@ from r_compat.scripts.porting.tables.applying import applied
 from r_compat.scripts.porting.tables.indexing import subscript, take_rows
 from r_compat.scripts.porting.tables.operators import condition
 from r_compat.scripts.porting.tables.selecting import chosen_columns, selected, with_columns
+from r_compat.scripts.porting.tables.vectors import as_text
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
     Value,
@@ -25,7 +26,8 @@ TIDY = Topic("dplyr and tidyr")
 @contextmanager
 def _inside(call: Call, table: Value, extra: Sequence[str] = ()) -> Iterator[Value]:
     """Within `lambda d:`, where the columns are variables."""
-    d = table.but(call.scope.spare_name("d" if call.scope.mask is None else "inner"))
+    name = call.scope.spare_name("d" if call.scope.mask is None else "inner")
+    d = table.but(name, respelled=table.respelled)
     with call.scope.inner(with_columns(d, extra), d):
         yield d
 
@@ -63,7 +65,7 @@ def _pull(call: Call) -> Value:
         if "var" in call
         else x.type.names[-1]
     )
-    return x.but(f"{x}[{name!r}]", "series")
+    return x.but(f"{x}[{parameter_name(name) if x.respelled else name!r}]", "series")
 
 
 @TIDY.rule("filter", ".data ...")
@@ -119,7 +121,7 @@ def _mutate(call: Call) -> Value:
         elif node.kind != "name":
             raise call.refuse("an unnamed column")
     kept = f"[{list(call.type.names)!r}]" if call.name == "transmute" else ""
-    return x.but(_assigned(code, made) + kept)
+    return x.but(_assigned(code, made) + kept, respelled=x.respelled)
 
 
 def _assigned(table: str, columns: dict[str, str]) -> str:
@@ -208,18 +210,26 @@ def _slice_extreme(call: Call) -> Value:
 @TIDY.rule("sample_n sample_frac", ".data size replace")
 @TIDY.rule("slice_sample", ".data n prop replace")
 def _sample_rows(call: Call) -> Value:
-    x = call.scope.stored(_ungrouped(call), "table")
+    x = call[".data"]
+    if not x.type.groups:
+        return Value(_sampled(call, call.scope.stored(x, "table")), "frame")
+    part = Value(call.scope.spare_name("part"), "frame")
+    groups = f"{x}.groupby({list(x.type.groups)!r}, dropna=False)"
+    renumbered = ", ignore_index=True" if call.option("replace") else ""
+    each = f"[{_sampled(call, part)} for _, {part.code} in {groups}]"
+    return Value(f"pd.concat({each}{renumbered})", "frame")
+
+
+def _sampled(call: Call, x: Value) -> str:
     if call.name == "sample_frac":
         size = f"round(len({x}) * {call.get('size', 1)})"
+    elif "prop" in call:
+        size = f"int(len({x}) * {call['prop']})"
     else:
-        size = (
-            f"int(len({x}) * {call['prop']})"
-            if "prop" in call
-            else f"{call['n' if 'n' in call else 'size'].integer}"
-        )
+        size = f"{call['n' if 'n' in call else 'size'].integer}"
     if call.option("replace"):
-        return Value(f"pe.sample({x}, {size}, replace=True).reset_index(drop=True)", "frame")
-    return Value(f"pe.sample({x}, {size})", "frame")
+        return f"pe.sample({x}, {size}, replace=True).reset_index(drop=True)"
+    return f"pe.sample({x}, {size})"
 
 
 @TIDY.rule("anti_join semi_join", "x y by")
@@ -295,6 +305,17 @@ def _coalesce(call: Call) -> Value:
     return x.but(f"{x.widened(call['y'])}.fillna({call['y']})")
 
 
+@TIDY.rule("ntile", "x n")
+def _ntile(call: Call) -> Value:
+    """The first groups are the larger ones, as they are in array_split."""
+    x, count = call["x"].series, call["n"].integer
+    if x.type.has_na or x.type.is_text:
+        raise call.refuse("missing values or text")
+    sizes = f"[len(part) for part in np.array_split(range(len({x})), {count})]"
+    ranks = f"{x}.rank(method='first').astype(int) - 1"
+    return Value(f"np.repeat(np.arange({count}) + 1, {sizes})[{ranks}]", "array", whole=True)
+
+
 @TIDY.rule("case_when", "... .default")
 def _case_when(call: Call) -> Value:
     tests, values = [], []
@@ -324,6 +345,26 @@ def _recode(call: Call) -> Value:
         if call.type.mode == "character"
         else f"{x}.map({pairs}).astype(float)"
     )
+
+
+@TIDY.rule("fct_recode", "x ...")
+@TIDY.rule("revalue", "x replace")
+@TIDY.rule("mapvalues", "x from to")
+def _relabel(call: Call) -> Value:
+    """Levels that get one label become one level."""
+    x = call["x"].series
+    if call.name == "fct_recode":
+        pairs = dictionary({node.name: repr(node.label) for node in call.dots})
+    elif call.name == "revalue":
+        pairs = f"dict({call['replace']})"
+    else:
+        pairs = f"dict(zip({as_text(call['from']).listed}, {as_text(call['to']).listed}))"
+    if x.type.mode == call.type.mode == "character":
+        return x.but(f"{x}.replace({pairs})")
+    if x.type.mode != "factor" or any(node.kind != "character" for node in call.dots):
+        raise call.refuse()
+    labels = f"[{pairs}.get(level, level) for level in {x}.cat.categories]"
+    return x.but(f"pe.factor({x}, {x}.cat.categories, {labels})")
 
 
 @TIDY.rule("rownames_to_column", ".data var")

@@ -1,7 +1,11 @@
 """Base R's vectors: making them, their statistics, factors, sorting and sampling."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.operators import as_column, condition
+from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, literal, span, tidy
 
 VECTORS = Topic("Vectors")
@@ -48,6 +52,8 @@ def _as_caret_list(part: Value, label: str) -> str:
     if part.type.is_a("caretList"):
         return f"{part}"
     models = f"[{part}]" if part.kind == "object" else f"{part}"
+    if label and part.kind == "object":  # R adds the method to the name.
+        return f"pe.as_caret_list({{{label + '.'!r} + {part}.method: {part}}})"
     return f"pe.as_caret_list({dictionary({label: part}) if label else models})"
 
 
@@ -264,9 +270,11 @@ def _ifelse(call: Call) -> Value:
     if test.kind == "scalar":
         return yes.but(f"{yes} if {test} else {no}")
     if test.kind == "frame":
-        raise call.refuse("a matrix")
-    if call.name == "ifelse" and "factor" in (yes.type.mode, no.type.mode):
-        raise call.refuse("a factor, of which R takes the codes")
+        if test.type.has_na or {yes.kind, no.kind} != {"scalar"}:
+            raise call.refuse("a matrix")
+        return test.but(f"{test}.map(lambda holds: {yes} if holds else {no})")
+    if call.name == "ifelse":
+        yes, no = (_codes(call, v) if v.type.mode == "factor" else v for v in (yes, no))
     if call.type.mode == "character":
         yes, no = (v if v.code == "np.nan" else as_text(v) for v in (yes, no))
     if no.kind == "series" and tidy(test.code) == tidy(f"{no}.isna()"):
@@ -293,6 +301,12 @@ def _ifelse(call: Call) -> Value:
     if test.type.has_na:
         return test.but(f"pd.Series({chosen}, {test}.index).mask({test}.isna())")
     return chosen
+
+
+def _codes(call: Call, x: Value) -> Value:
+    if x.type.has_na or x.kind != "series":
+        raise call.refuse("a factor, of which R takes the codes")
+    return x.but(f"{x}.cat.codes.astype(int) + 1", type=replace(x.type, mode="integer"))
 
 
 @VECTORS.rule("is.na is.nan", "x")
@@ -650,13 +664,27 @@ def _drop_levels(call: Call) -> Value:
 def _cut(call: Call) -> Value:
     x = call["x"].numeric.series
     if "labels" not in call:
-        raise call.refuse("labels that R makes up")
+        call.nodes["labels"] = _interval_labels(call)
     options = {
         n.replace(".", "_"): call[n] for n in ("labels", "include.lowest", "right") if n in call
     }
     if call["labels"].constant is False:
         return x.but(f"pd.cut({x}, {call['breaks']}, {joined(keywords(options))}) + 1")
     return x.but(f"pd.cut({x}, {call['breaks']}, {joined(keywords(options))}, ordered=False)")
+
+
+def _interval_labels(call: Call) -> Node:
+    """R's labels, where the breaks are written out and need no more than its three digits."""
+    try:
+        breaks = [float(node.text) for node in call.nodes["breaks"].arguments]
+    except ValueError:
+        breaks = []
+    ends = [f"{end:.3g}".replace("inf", "Inf") for end in breaks]
+    is_plain = call.nodes["breaks"].calls("c") and call.nodes.keys() == {"x", "breaks"}
+    if not (is_plain and ends) or list(map(float, ends)) != breaks:
+        raise call.refuse("labels that R makes up")
+    ends[-1] = ends[-1].replace("Inf", " Inf")
+    return Node("call", "c", arguments=[Node("character", f"({a},{b}]") for a, b in pairwise(ends)])
 
 
 @FACTORS.rule("levels", "x")
