@@ -2,6 +2,8 @@
 arguments <- commandArgs(trailingOnly = TRUE)
 frame <- read.csv(arguments[1], stringsAsFactors = TRUE)
 suppressMessages(library(caret))
+# pda finds its contrasts only in an attached mda.
+if ("pda" %in% arguments) suppressMessages(library(mda))
 
 fit <- function(method, control) {
   if (method == "xgbTree") source(arguments[2], local = TRUE)
