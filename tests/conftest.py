@@ -1,5 +1,6 @@
 import functools
 import platform
+import signal
 
 import pytest
 
@@ -17,6 +18,12 @@ def pytest_addoption(parser):
         action="store_true",
         help="compute R's values afresh through rpy2, and run tests/against_r; fails without R",
     )
+
+
+def pytest_configure():
+    # A shell's background jobs inherit an ignored SIGINT, which the tests of Ctrl-C need.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -10,7 +10,10 @@ from sklearn.model_selection import GroupKFold, ShuffleSplit
 import pyensemble as pe
 from tests.awkward import kit
 
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning"),
+]
 seeds = st.integers(0, 2**31 - 1)
 
 

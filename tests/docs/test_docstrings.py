@@ -9,6 +9,8 @@ import pytest
 
 import pyensemble as pe
 
+pytestmark = pytest.mark.slow
+
 
 def examples():
     finder, scope = doctest.DocTestFinder(), {"pe": pe, "np": np, "pd": pd}

@@ -26,7 +26,9 @@ def pytest_generate_tests(metafunc):
             "import r_compat" in code or "from r_compat" in code for code, _ in snippets(page)
         )
         if not needs_r or metafunc.config.getoption("--live-r"):
-            pages.append(pytest.param(page, id=page.name, marks=[pytest.mark.r] * needs_r))
+            marks = [pytest.mark.r] if needs_r else []
+            marks += [] if page.name == "README.md" else [pytest.mark.slow]
+            pages.append(pytest.param(page, id=page.name, marks=marks))
     metafunc.parametrize("runnable", pages)
 
 

@@ -19,6 +19,8 @@ from sklearn.utils import Bunch
 import pyensemble as pe
 from tests.support.regions import NUMBERS, regions
 
+pytestmark = pytest.mark.slow
+
 X, Y = regions(60)
 WEIGHTS = np.where(X["region"] == "south", 9.0, 1.0)
 ONCE = pe.train_control("none")

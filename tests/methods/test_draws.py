@@ -6,7 +6,10 @@ import pyensemble as pe
 from pyensemble.methods.registry import BUILT_IN, get_method
 from tests.support.r_values import case_split, load_case, predictors
 
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning"),
+]
 
 RUNS = [(data, method) for data, methods in load_case("gbm_after").items() for method in methods]
 GRID = {"n_trees": 10, "interaction_depth": 2, "shrinkage": 0.1, "n_minobsinnode": 3}

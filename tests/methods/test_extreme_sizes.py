@@ -9,7 +9,10 @@ import pyensemble as pe
 from pyensemble.learners import KnnRegressor, PLSRegressor
 from pyensemble.methods.registry import BUILT_IN, get_method
 
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning"),
+]
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.normal(size=(60, 2)), columns=["signal", "noise"])

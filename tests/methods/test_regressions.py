@@ -11,7 +11,10 @@ from tests.support.brief_runs import (
 )
 from tests.support.r_values import case_data
 
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning"),
+]
 
 
 @pytest.mark.parametrize("name", brief_run_names("regression_trains"))

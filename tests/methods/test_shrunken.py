@@ -12,7 +12,10 @@ from tests.support.brief_runs import (
 )
 from tests.support.r_values import case_data, predictors
 
-pytestmark = pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::pyensemble.core.errors.PyensembleWarning"),
+]
 
 
 @pytest.mark.parametrize("name", brief_run_names("shrunken_trains"))

@@ -12,6 +12,8 @@ from sklearn.linear_model import LogisticRegression
 import pyensemble as pe
 from tests.support.figures import bar_lengths, legend_names, marked_lines, row_names
 
+pytestmark = pytest.mark.slow
+
 COLUMNS = ["V11", "V36", "V45"]
 MEMBERS = ["lda", "rpart"]
 # The models that each kind shows when it is compared.

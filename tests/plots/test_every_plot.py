@@ -14,6 +14,8 @@ from sklearn.naive_bayes import GaussianNB
 import pyensemble as pe
 from pyensemble.plots.canvas import short_names
 
+pytestmark = pytest.mark.slow
+
 # Typesetting this raises, so a figure that can be drawn has left it alone.
 MATHS = r"$\no^$"
 NAMES = [MATHS, "_first", "long " * 9 + "one" + " long" * 9, "long " * 9 + "two" + " long" * 9]

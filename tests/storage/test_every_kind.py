@@ -34,7 +34,8 @@ SAVED = [
 ]
 NEEDS_MIGRATION = "Files that users have saved no longer fit. See pyensemble/storage/migrations.py."
 USES_OTHERS_CODE = re.compile(
-    "foreign|own-control|super-learner|sl-(binomial|gaussian)|mapped-(function|regressor|classifier)"
+    "foreign|transformer|own-control|super-learner|sl-(binomial|gaussian)"
+    "|mapped-(function|regressor|classifier)"
 )
 
 
@@ -64,6 +65,7 @@ def printed(model):
     return re.sub("0x[0-9a-fA-F]+", "", repr(model))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_model_is_the_same_after_saving_and_after_pickling(name, reloaded):
     model = specimen(name)
@@ -109,6 +111,7 @@ def test_no_class_has_changed_its_fields_within_a_format():
     assert source_fields() == read_entries(CURRENT / "fields.json"), NEEDS_MIGRATION
 
 
+@pytest.mark.slow
 def test_new_models_hold_what_the_saved_ones_hold():
     current = [fixture_model(CURRENT, name) for name in RECIPES]
     saved = set().union(*(fitted_fields(flatten(model)[0]) for model in current))
@@ -116,6 +119,7 @@ def test_new_models_hold_what_the_saved_ones_hold():
     assert new == saved, NEEDS_MIGRATION
 
 
+@pytest.mark.slow
 def test_the_specimens_use_every_listed_type():
     nodes = [node for name in RECIPES for node in nodes_of(name)]
     used = {parts[0] if tag == "own" else tag for tag, parts in nodes}
@@ -123,6 +127,7 @@ def test_the_specimens_use_every_listed_type():
     assert {f"method.{factory}" for factory in catalogue.FACTORIES} <= used
 
 
+@pytest.mark.slow
 def test_our_own_methods_depend_on_no_other_librarys_classes():
     for name in RECIPES:
         if not USES_OTHERS_CODE.match(name):

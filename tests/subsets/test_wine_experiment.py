@@ -3,6 +3,8 @@ import pytest
 
 import pyensemble as pe
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.slow
 def test_the_mapping_helps_svr_knn_and_the_baseline_but_not_a_tree():

@@ -38,6 +38,11 @@ def _(prepared: pe.PreparedRecipe):
 RECIPES = {
     "recipe": _written,
     "recipe-prepared": lambda: _written().prep(rng=1),
+    "recipe-filtered": lambda: (
+        pe.recipe("Sepal.Width ~ .", training_rows())
+        .step_corr(pe.all_numeric_predictors(), rng=1)
+        .prep(rng=1)
+    ),
     "recipe-trained": lambda: _trained(_written()),
     "transformer-trained": lambda: _trained(
         "Sepal.Width ~ .", pre_process=["center", VarianceThreshold(0.2), PCA(2)]
