@@ -173,6 +173,7 @@ METHODS: list[Method] = [
         grid=_grid,
         random_grid=_random_grid,
         fit_groups=_at_most_trials,
+        sorts_text=True,
         simplest_first=_simplicity,
         arguments=frozenset({"control"}),
         direct=DirectCall(

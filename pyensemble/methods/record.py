@@ -217,6 +217,7 @@ class Method:
         so needs every class's column of Z, member by member.
     keeps_columns : `keeps_columns(user_grid)` names raw columns of the data that it needs. They
         arrive last in the design, marked `carried`, untouched by formula and preprocessing.
+    sorts_text : whether caret, once it has submodels, lists the grid's text alphabetically.
     made_from : for a method built at run time, its factory's name and arguments, for saved files.
     direct : R's own function, which `fit` follows; or several, where packages share a method.
     out_of_bag : `out_of_bag(model, design, context)` returns the scores that "oob" tunes by.
@@ -257,6 +258,8 @@ class Method:
         """R's function of this name; by the method's own name, the one that caret wraps."""
         calls = self.direct_calls
         return next((call for call in calls if function in call.names), calls[0])
+
+    sorts_text: bool = False
 
     def __repr__(self) -> str:
         return f"<Method {self.name!r}: {self.label}>"

@@ -82,7 +82,7 @@ def make_plan(job: Job, stream: RandomStream, folds: Folds | None) -> Plan:
     if "tune_grid" in job.options or not job.procedure.method.parameters:
         _skip_first_preparation(job, stream)
     groups = job.procedure.method.fit_groups(grid)
-    if _is_drawn(job) or len(groups) < len(grid):
+    if _is_drawn(job) or (job.procedure.method.sorts_text and len(groups) < len(grid)):
         grid, groups = _with_text_sorted(job, grid, groups)
     if folds is None:
         # The resamples have a stream to themselves, so they can wait until the grid is counted.
@@ -137,7 +137,7 @@ def _skip_first_preparation(job: Job, stream: RandomStream) -> None:
 def _with_text_sorted(
     job: Job, grid: list[Candidate], groups: list[FitGroup]
 ) -> tuple[list[Candidate], list[FitGroup]]:
-    """caret lists the text of a random grid, or of one with submodels, alphabetically.
+    """caret lists the text of a random grid, and for some methods of any, alphabetically.
 
     That settles ties, but leaves the order of the fits. Our tables list text as it appears.
     """
