@@ -133,8 +133,8 @@ def test_a_model_survives_pickling_and_the_cache(tmp_path):
 def test_mistakes_are_named():
     with pytest.raises(pe.ArgumentError, match="Did you mean 'earth'"):
         r_method("eart")
-    with pytest.raises(pe.MissingDependencyError, match=r'install.packages\(c\("Cubist"'):
-        r_method("cubist")
+    with pytest.raises(pe.MissingDependencyError, match=r'install.packages\(c\("bst"'):
+        r_method("bstTree")
     with pytest.raises(pe.UnknownArgumentError, match="Did you mean 'pmethod'"):
         pe.train("Sepal.Length ~ .", data=IRIS, method=r_method("earth"), pmetod="none")
     with pytest.raises(pe.FitError, match="pmethod"):

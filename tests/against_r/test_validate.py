@@ -153,10 +153,12 @@ def test_time_slices_pass_with_incomplete_rows():
 def test_a_statistical_method_is_held_to_rs_own_spread():
     grid = {"mtry": 2, "splitrule": "variance", "min_node_size": 5}
     settings = {**REGRESSION, "tr_control": pe.train_control("cv", 2)}
-    report = run(**settings, tune_list=[spec("ranger", tune_grid=grid, num_trees=100)])
+    loose = pe.Parity("statistical")
+    other_trees = replace(perturbed("ranger", num_trees=99), parity=loose)
+    report = run(**settings, tune_list=[spec(other_trees, tune_grid=grid, num_trees=100)])
     assert_passed(report)
     assert {"Z", "predictions"} <= set(rows(report, "within spread")["stage"])
-    stumps = perturbed("ranger", num_trees=100, max_depth=1)
+    stumps = replace(perturbed("ranger", num_trees=100, max_depth=1), parity=loose)
     report = run(**settings, tune_list=[spec(stumps, tune_grid=grid, num_trees=100)], stack=None)
     assert report.first_divergence == "resampled scores"
 

@@ -44,7 +44,17 @@ package_versions <- function() {
   c(list(R = as.character(getRversion())), versions)
 }
 
+# Attached packages hide functions (recipes has a `step`) and change what caret does (gam, in sbf).
+detach_extras <- function() {
+  kept <- c("base", getOption("defaultPackages"), "caret", "caretEnsemble", "ggplot2", "lattice")
+  for (package in setdiff(.packages(), kept)) {
+    suppressWarnings(detach(paste0("package:", package), character.only = TRUE, force = TRUE))
+  }
+}
+
 run_case <- function(folder, name) {
+  detach_extras()
+  on.exit(detach_extras())
   RNGkind("Mersenne-Twister", "Inversion", "Rejection")
   scope <- new.env(parent = globalenv())
   scope$case_folder <- folder

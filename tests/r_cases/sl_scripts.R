@@ -6,5 +6,4 @@ run <- function(name, fit) {
   list(result = scope$result, next_draw = runif(1), coef = as.list(fit$coef), risk = unname(fit$cvRisk))
 }
 s02 <- run("s02", "fit")
-detach("package:dplyr") # It hides functions that other cases call.
 list(s02 = s02, s04 = run("s04", "fitY"), doubly_robust = run("doubly_robust", "outcome"))

@@ -24,6 +24,11 @@ def run_case(name: str) -> str:
         return str(call(sourced(CASES / "_encode.R")["run_case"], str(CASES), name)[0])
 
 
+def detach_extras() -> None:
+    """Undo the `library` calls of earlier tests."""
+    call(sourced(CASES / "_encode.R")["detach_extras"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Rewrite the tests' reference values with R.")
     parser.add_argument("folder", type=Path)
