@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from pyensemble.core.arrays import FloatArray
-from pyensemble.learners.c50.information import bits, clear, information, single, total_of
+from pyensemble.learners.c50.information import LN_2, bits, clear, information, single, total_of
 from pyensemble.learners.c50.structures import NONE, Known, Rows, Search, Sorter
 from pyensemble.learners.in_place import in_place_step
 from pyensemble.learners.quicksort import quicksort
@@ -13,6 +13,8 @@ _MOST_NEEDED = 25.0
 _SHORTFALL = 1e-5
 _SORTING_COST = 24
 _MIXED = -2
+# Far more than single precision can move a node's information, as a share of its weight.
+_ROUNDING = 1e-5
 
 
 @in_place_step
@@ -59,7 +61,7 @@ def try_numeric(rows: Rows, search: Search, node: Any, column: int, min_cases: f
     n_cuts, final = _admissible(rows, sorter, size, known.total, needed)
     if n_cuts == 0:
         return
-    best, remaining, lower = _best_cut(rows, search, size, needed, final)
+    best, remaining, lower = _best_cut(rows, search, known, size, needed, final)
     low, high = sorter.values[best], sorter.values[best + 1]
     steps = single(single(sorter.values[size - 1] - sorter.values[0]) / single(high - low))
     test.gain = single(gain_of(known, remaining) - bits(min(n_cuts, steps)) / node.weight)
@@ -107,7 +109,7 @@ def _admissible(
 
 @in_place_step
 def _best_cut(
-    rows: Rows, search: Search, size: int, needed: float, final: int
+    rows: Rows, search: Search, known: Known, size: int, needed: float, final: int
 ) -> tuple[int, float, float]:
     """The position that the best cut follows, the information left, and the lower side's weight.
 
@@ -129,7 +131,31 @@ def _best_cut(
         is_boundary = after < size and values[after] == values[at + 1]
         before = NONE
         if lower >= needed - _SHORTFALL and (is_boundary or best == NONE or at == final):
+            to_beat = known.information - least - _ROUNDING * known.total
+            if _most_saved(search.below, search.above, lower / known.total) < to_beat:
+                continue
             remaining = information(search.below) + information(search.above)
             if remaining < least:
                 best, least, best_lower = at, remaining, lower
     return best, least, best_lower
+
+
+@in_place_step
+def _most_saved(below: FloatArray, above: FloatArray, lower_share: float) -> float:
+    """A close upper bound on the information that a cut saves, which spares most logarithms.
+
+    The saving is the sum of O log(O / E) over the observed and expected class totals of both sides,
+    and log r is at most (r - 1)(r + 5) / (4r + 2).
+    """
+    if lower_share > 1 - _ROUNDING:
+        return math.inf
+    nats = 0.0
+    for k in range(below.size):
+        low, high = below[k], above[k]
+        if low + high > 0:
+            even_low, even_high = (low + high) * lower_share, (low + high) * (1 - lower_share)
+            nats += (low - even_low) * (
+                low * (low + 5 * even_low) / (even_low * (4 * low + 2 * even_low))
+                - high * (high + 5 * even_high) / (even_high * (4 * high + 2 * even_high))
+            )
+    return nats * (1 / LN_2)
