@@ -6,16 +6,26 @@ the stopping tests decide the numbers; the order of the sums within a visit does
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.core.arrays import FloatArray
+from pyensemble.learners.elastic_net.passes import admit, descend, measure_gradients, total_of
+from pyensemble.learners.elastic_net.structures import (
+    ACTIVE,
+    BINOMIAL,
+    EXHAUSTED,
+    FINISHED,
+    GAUSSIAN,
+    MULTINOMIAL,
+    PASSES,
+    POISSON,
+    SOLVED,
+    Problem,
+    Solutions,
+    Work,
+)
 from pyensemble.learners.in_place import in_place_kernel, in_place_step
-
-GAUSSIAN, BINOMIAL, MULTINOMIAL, POISSON = range(4)
-# Places in `Work.counts`.
-ACTIVE, PASSES, SOLVED, FINISHED, EXHAUSTED = range(5)
 
 _LEAST_PROBABILITY = 1e-9
 _LEAST_ODDS = _LEAST_PROBABILITY / (1 - _LEAST_PROBABILITY)
@@ -30,54 +40,6 @@ _FEWEST_POINTS = 5
 _MOST_EXPLAINED = 0.999
 
 
-class Problem(NamedTuple):
-    """Standardised data. `x` has a row per predictor, and `y` a row per score that is modelled."""
-
-    x: FloatArray
-    y: FloatArray
-    weights: FloatArray
-    factors: FloatArray
-    lower: FloatArray
-    upper: FloatArray
-    family: int
-    alpha: float
-    intercept: bool
-    screened: bool
-    threshold: float
-    most_passes: int
-    stops_early: bool
-    least_gain: float
-    null_loss: float
-
-
-class Work(NamedTuple):
-    """The solver's state, carried from one penalty to the next as its warm start."""
-
-    slopes: FloatArray  # (scores, predictors)
-    intercepts: FloatArray
-    means: FloatArray  # (scores, rows): fitted probabilities, or counts
-    odds: FloatArray  # (scores, rows): exp of the multinomial scores
-    residuals: FloatArray  # weighted, for the score in hand
-    curvatures: FloatArray  # the rows' weights in the quadratic approximation
-    spreads: FloatArray  # each column's sum of squares under those weights
-    gradients: FloatArray  # absolute; kept up to date outside the strong set
-    strong: BoolArray  # the columns that full passes visit
-    entered: BoolArray
-    active: IntArray  # the columns that have ever been non-zero, in order of entry
-    counts: IntArray
-    scratch: FloatArray  # as long as the longer of rows and scores
-    before: FloatArray  # one score's slopes at the start of a Newton step
-
-
-class Solutions(NamedTuple):
-    """One entry per penalty. Unless the user chose them, the first is solved as if infinite."""
-
-    lambdas: FloatArray
-    slopes: FloatArray
-    intercepts: FloatArray
-    explained: FloatArray
-
-
 @in_place_kernel
 def follow_path(problem: Problem, work: Work, out: Solutions, start: int, stop: int) -> None:
     """Solve for penalties `start` to `stop`, until the fit stalls or runs out of passes."""
@@ -85,8 +47,8 @@ def follow_path(problem: Problem, work: Work, out: Solutions, start: int, stop: 
         penalty = out.lambdas[m]
         bar = problem.alpha * (2 * penalty - (out.lambdas[m - 1] if m else 0.0))
         if m == 0:
-            _measure_gradients(problem, work)
-        _admit(problem, work, bar if problem.screened else -1.0)
+            measure_gradients(problem, work)
+        admit(problem, work, bar if problem.screened else -1.0)
         curved = _solve(problem, work, penalty)
         if work.counts[EXHAUSTED]:
             work.counts[FINISHED] = 1
@@ -116,7 +78,7 @@ def _solve(problem: Problem, work: Work, penalty: float) -> bool:
     lasso, ridge = penalty * problem.alpha, penalty * (1 - problem.alpha)
     if problem.family == GAUSSIAN:
         # A literal 0 would make numba compile the descent a second time.
-        _descend(problem, work, len(problem.y) - 1, lasso, ridge, 0.0)
+        descend(problem, work, len(problem.y) - 1, lasso, ridge, 0.0)
         return True
     while not work.counts[EXHAUSTED]:
         moved, curved = False, False
@@ -131,91 +93,10 @@ def _solve(problem: Problem, work: Work, penalty: float) -> bool:
             _recentre(problem, work)
             work.counts[EXHAUSTED] = work.counts[PASSES] > problem.most_passes
         if not moved:
-            _measure_gradients(problem, work)
-            if not _admit(problem, work, lasso):
+            measure_gradients(problem, work)
+            if not admit(problem, work, lasso):
                 break
     return True
-
-
-@in_place_step
-def _descend(
-    problem: Problem, work: Work, k: int, lasso: float, ridge: float, curvature: float
-) -> None:
-    """Minimise the penalised quadratic: full passes, with passes over the active set between."""
-    gaussian = problem.family == GAUSSIAN
-    # Least squares settles the previous penalty's active set before it looks at other columns.
-    full = not gaussian or work.counts[ACTIVE] == 0
-    while not work.counts[EXHAUSTED]:
-        work.counts[PASSES] += 1
-        settled = _sweep(problem, work, k, lasso, ridge, curvature, full) < problem.threshold
-        if full and settled:
-            if not gaussian:
-                return
-            _measure_gradients(problem, work)
-            if not _admit(problem, work, lasso):
-                return
-        work.counts[EXHAUSTED] = not settled and work.counts[PASSES] > problem.most_passes
-        full = settled
-
-
-@in_place_step
-def _sweep(
-    problem: Problem, work: Work, k: int, lasso: float, ridge: float, curvature: float, full: bool
-) -> float:
-    """Update each column once, then the intercept. Returns the largest weighted squared change."""
-    x, slopes, residuals, curvatures = problem.x, work.slopes[k], work.residuals, work.curvatures
-    largest = 0.0
-    for place in range(len(x) if full else work.counts[ACTIVE]):
-        j = place if full else work.active[place]
-        if not work.strong[j]:
-            continue
-        pull = np.dot(x[j], residuals) + work.spreads[j] * slopes[j]
-        excess, slope = abs(pull) - problem.factors[j] * lasso, 0.0
-        if excess > 0:
-            slope = math.copysign(excess, pull) / (work.spreads[j] + problem.factors[j] * ridge)
-            slope = max(problem.lower[j], min(problem.upper[j], slope))
-        change = slope - slopes[j]
-        if change == 0:
-            continue
-        slopes[j] = slope
-        largest = max(largest, work.spreads[j] * change * change)
-        for i in range(len(residuals)):
-            residuals[i] -= change * curvatures[i] * x[j, i]
-        if not work.entered[j]:
-            work.entered[j] = True
-            work.active[work.counts[ACTIVE]] = j
-            work.counts[ACTIVE] += 1
-    if problem.intercept:
-        change = _total(residuals) / curvature
-        work.intercepts[k] += change
-        largest = max(largest, curvature * change * change)
-        for i in range(len(residuals)):
-            residuals[i] -= change * curvatures[i]
-    return largest
-
-
-@in_place_step
-def _admit(problem: Problem, work: Work, bar: float) -> bool:
-    """Add the columns whose gradients pass the bar to the strong set. True if there were any."""
-    grown = False
-    for j in range(len(problem.x)):
-        if not work.strong[j] and (bar < 0 or work.gradients[j] > bar * problem.factors[j]):
-            work.strong[j] = grown = True
-    return grown
-
-
-@in_place_step
-def _measure_gradients(problem: Problem, work: Work) -> None:
-    """For each column outside the strong set, the steepest gradient of any score."""
-    residuals = work.residuals
-    for k in range(len(problem.y)):
-        if problem.family != GAUSSIAN:
-            for i in range(len(residuals)):
-                residuals[i] = problem.weights[i] * (problem.y[k, i] - work.means[k, i])
-        for j in range(len(problem.x)):
-            if not work.strong[j]:
-                size = abs(np.dot(problem.x[j], residuals))
-                work.gradients[j] = max(size, work.gradients[j]) if k else size
 
 
 @in_place_step
@@ -229,7 +110,7 @@ def _approximate(problem: Problem, work: Work, k: int) -> float:
         if problem.family != POISSON:
             work.curvatures[i] *= 1 - mean
         work.residuals[i] = problem.weights[i] * (problem.y[k, i] - mean)
-    return _total(work.curvatures)
+    return total_of(work.curvatures)
 
 
 @in_place_step
@@ -245,7 +126,7 @@ def _newton_step(
             for i in range(len(squares)):
                 squares[i] = x[j, i] * x[j, i]
             work.spreads[j] = np.dot(squares, curvatures)
-    _descend(problem, work, k, lasso, ridge, curvature)
+    descend(problem, work, k, lasso, ridge, curvature)
     _update_means(problem, work, k)
     change = work.intercepts[k] - intercept
     largest = curvature * change * change
@@ -290,7 +171,7 @@ def _update_means(problem: Problem, work: Work, k: int) -> None:
 def _recentre(problem: Problem, work: Work) -> None:
     """Shift each column's class slopes together: the probabilities stay, and the penalty falls."""
     slopes, n_classes = work.slopes, len(work.slopes)
-    shift = _total(work.intercepts) / n_classes
+    shift = total_of(work.intercepts) / n_classes
     for k in range(n_classes):
         work.intercepts[k] -= shift
     ordered, shifts = work.scratch[:n_classes], work.residuals
@@ -300,7 +181,7 @@ def _recentre(problem: Problem, work: Work) -> None:
         j = work.active[place]
         for k in range(n_classes):
             _insert(ordered, k, slopes[k, j])
-        shift = _total(ordered) / n_classes
+        shift = total_of(ordered) / n_classes
         if problem.factors[j] > 0:
             shift = _least_penalised_shift(ordered, shift, problem.alpha)
             shift = max(ordered[-1] - problem.upper[j], min(ordered[0] - problem.lower[j], shift))
@@ -366,11 +247,3 @@ def _loss(problem: Problem, work: Work) -> float:
             elif problem.y[k, i] and problem.weights[i]:
                 loss -= problem.weights[i] * math.log(mean)
     return loss
-
-
-@in_place_step
-def _total(values: FloatArray) -> float:
-    total = 0.0
-    for i in range(len(values)):
-        total += values[i]
-    return total

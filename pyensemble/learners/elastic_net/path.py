@@ -9,16 +9,28 @@ from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
 from pyensemble.core.compiled import time_slices
 from pyensemble.core.errors import FitError, warn
 from pyensemble.data.design import Design
-from pyensemble.learners.elastic_net import descent
-from pyensemble.learners.elastic_net.descent import Problem, Solutions, Work
+from pyensemble.learners.elastic_net.descent import follow_path
+from pyensemble.learners.elastic_net.passes import new_covariances
 from pyensemble.learners.elastic_net.scaling import MANY_COLUMNS, Scaled, scaled_data
 from pyensemble.learners.elastic_net.settings import Settings
+from pyensemble.learners.elastic_net.structures import (
+    BINOMIAL,
+    EXHAUSTED,
+    FINISHED,
+    GAUSSIAN,
+    MULTINOMIAL,
+    POISSON,
+    SOLVED,
+    Problem,
+    Solutions,
+    Work,
+)
 
 _FAMILY_CODES = {
-    "gaussian": descent.GAUSSIAN,
-    "binomial": descent.BINOMIAL,
-    "multinomial": descent.MULTINOMIAL,
-    "poisson": descent.POISSON,
+    "gaussian": GAUSSIAN,
+    "binomial": BINOMIAL,
+    "multinomial": MULTINOMIAL,
+    "poisson": POISSON,
 }
 _HUGE_PENALTY = 9.9e35
 _LEAST_ALPHA = 1e-3  # No finite ridge penalty zeroes the slopes, so its path starts as this one's.
@@ -84,16 +96,16 @@ def fit_path(design: Design, settings: Settings) -> Path:
     )
     if settings.lambdas is not None:
         out.lambdas[:] = settings.lambdas / data.y_scale
-    descent.follow_path(problem, work, out, 0, 1)
+    follow_path(problem, work, out, 0, 1)
     if settings.lambdas is None:
         largest = _largest_penalty(problem, work, np.isfinite(settings.factors)[data.varying])
         ratio = max(settings.lambda_min_ratio, _LEAST_RATIO)
         out.lambdas[:] = largest * ratio ** np.linspace(0, 1, size)
     for start, stop in time_slices(size - 1 if out.lambdas[0] else 0):
-        if not work.counts[descent.FINISHED]:
-            descent.follow_path(problem, work, out, start + 1, stop + 1)
+        if not work.counts[FINISHED]:
+            follow_path(problem, work, out, start + 1, stop + 1)
     _report_exhaustion(work, settings.maxit)
-    path = _in_original_units(out, int(work.counts[descent.SOLVED]), data)
+    path = _in_original_units(out, int(work.counts[SOLVED]), data)
     if settings.lambdas is None:
         return path
     # Scaling there and back would change the last bits of the user's penalties.
@@ -103,7 +115,7 @@ def fit_path(design: Design, settings: Settings) -> Path:
 def _prepared(data: Scaled, settings: Settings) -> tuple[Problem, Work]:
     """The problem, and the solver's state at the fit without predictors."""
     family = _FAMILY_CODES[settings.family]
-    gaussian = family == descent.GAUSSIAN
+    gaussian = family == GAUSSIAN
     work, null_loss = _null_fit(data, family, settings.intercept)
     # An infinite factor excludes its column, which then counts as 1 when factors are normalised.
     excluded = np.isinf(settings.factors)
@@ -140,14 +152,14 @@ def _null_fit(data: Scaled, family: int, intercept: bool) -> tuple[Work, float]:
     shares = (data.y @ data.weights).clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
     if not intercept:
         shares[:] = 1 / max(n_scores, 2)
-    if family == descent.GAUSSIAN:
+    if family == GAUSSIAN:
         intercepts, loss = np.zeros(1), 1.0
-    elif family == descent.POISSON:
+    elif family == POISSON:
         shares = data.y @ data.weights if intercept else np.ones(1)
         intercepts = np.log(shares)
         # Equal counts leave nothing to explain, but a threshold of zero could never be met.
         loss = special.kl_div(data.y[0], shares) @ data.weights or 1.0
-    elif family == descent.BINOMIAL:
+    elif family == BINOMIAL:
         intercepts, loss = special.logit(shares), special.entr([shares, 1 - shares]).sum()
     else:
         intercepts, loss = np.log(shares) - np.log(shares).mean(), special.entr(shares).sum()
@@ -163,9 +175,10 @@ def _null_fit(data: Scaled, family: int, intercept: bool) -> tuple[Work, float]:
         strong=np.zeros(n_columns, dtype=bool),
         entered=np.zeros(n_columns, dtype=bool),
         active=np.zeros(n_columns, dtype=np.int64),
-        counts=np.zeros(descent.EXHAUSTED + 1, dtype=np.int64),
+        counts=np.zeros(EXHAUSTED + 1, dtype=np.int64),
         scratch=np.zeros(max(n_rows, n_scores)),
         before=np.zeros(n_columns),
+        covariances=new_covariances(n_rows, n_columns),
     )
     return work, float(loss)
 
@@ -180,9 +193,9 @@ def _largest_penalty(problem: Problem, work: Work, included: BoolArray) -> float
 
 
 def _report_exhaustion(work: Work, maxit: int) -> None:
-    if not work.counts[descent.EXHAUSTED]:
+    if not work.counts[EXHAUSTED]:
         return
-    if work.counts[descent.SOLVED] < 2:
+    if work.counts[SOLVED] < 2:
         raise FitError(f"glmnet did not converge at any penalty in {maxit} passes. Raise maxit.")
     warn(
         f"glmnet used up its {maxit} passes before the end of the path, so smaller penalties get "
