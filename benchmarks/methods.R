@@ -2,8 +2,6 @@
 arguments <- commandArgs(trailingOnly = TRUE)
 frame <- read.csv(arguments[1], stringsAsFactors = TRUE)
 suppressMessages(library(caret))
-# pda finds its contrasts only in an attached mda.
-if ("pda" %in% arguments) suppressMessages(library(mda))
 
 fit <- function(method, control) {
   if (method == "xgbTree") source(arguments[2], local = TRUE)
@@ -17,9 +15,9 @@ fit <- function(method, control) {
 }
 
 for (method in arguments[-(1:2)]) {
-  # Loading a package is no part of fitting.
+  # Loading a package is no part of fitting. earth and mda find their contrasts only if attached.
   packages <- getModelInfo(method, regex = FALSE)[[1]]$library
-  for (package in packages) suppressMessages(loadNamespace(package))
+  for (package in packages) suppressMessages(library(package, character.only = TRUE))
   control <- trainControl("cv", 5, classProbs = is.factor(frame$y))
   capture.output(spent <- suppressMessages(suppressWarnings(system.time(fit(method, control)))))
   cat(spent[["user.self"]] + spent[["sys.self"]], "\n")
