@@ -3,65 +3,94 @@
     python -m benchmarks.many_workers sonar binary
 
 Each workflow runs on one worker. Every model's fits are then dealt out on paper as the pool deals
-them, and the rest stays serial. Workers never slow each other here, so real gains are smaller.
+them, and the rest stays serial. Each gain is given twice: if no final fit that idle workers begin
+is the winner's, and if every one is. Workers never slow each other here, so real gains are smaller.
 """
 
 import argparse
 import heapq
+import statistics
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 from benchmarks.workflows.cases import CASES, Case, write_case
 from benchmarks.workflows.contender import read_case
 from benchmarks.workflows.ours import workflow
-from pyensemble.tuning.workers.pool import Pool, balanced
+from pyensemble.tuning.final_fit import FinalFit
+from pyensemble.tuning.workers.pool import WORTH_A_THREAD_SECONDS, Pool, balanced
 
 WORKERS = (2, 4, 16, 64)
 Batches = list[list[float]]
 
 
-def record(case: Case) -> tuple[float, list[Batches]]:
-    """The CPU seconds of the whole run, and of each model's tasks in their batches."""
-    models: list[Batches] = []
-    results = Pool.results
+class Timings(NamedTuple):
+    """One model's CPU seconds: its tasks in their batches, and its final fit."""
 
-    def timed(pool: Pool, function: Any, batches: Any, **options: Any) -> Iterator[Any]:
+    batches: Batches
+    final: float
+
+
+def record(case: Case) -> tuple[float, list[Timings]]:
+    """The CPU seconds of the whole run, and of each model."""
+    tasks: list[Batches] = []
+    finals: list[float] = []
+    results, final_fit = Pool.results, FinalFit.of
+
+    def timed_tasks(pool: Pool, function: Any, batches: Any, **options: Any) -> Iterator[Any]:
         outputs = results(pool, function, batches, **options)
-        models.append([])
+        tasks.append([])
         for batch in batches:
-            models[-1].append([])
+            tasks[-1].append([])
             for _ in batch:
                 began = time.process_time()
                 output = next(outputs)
-                models[-1][-1].append(time.process_time() - began)
+                tasks[-1][-1].append(time.process_time() - began)
                 yield output
+
+    def timed_final(*arguments: Any) -> Any:
+        began = time.process_time()
+        fit = final_fit(*arguments)
+        finals.append(time.process_time() - began)
+        return fit
 
     with tempfile.TemporaryDirectory() as folder:
         write_case(case, Path(folder))
         train, test, settings = read_case(Path(folder))
     workflow(train, test, settings | {"index": settings["index"][:1], "tune_length": 1}, 1)
-    with mock.patch.object(Pool, "results", timed):
+    with (
+        mock.patch.object(Pool, "results", timed_tasks),
+        mock.patch.object(FinalFit, "of", timed_final),
+    ):
         began = time.process_time()
         workflow(train, test, settings, 1)
-        return time.process_time() - began, models
+        total = time.process_time() - began
+    return total, [Timings(*each) for each in zip(tasks, finals, strict=True)]
 
 
-def finishing_time(batches: Batches, workers: int) -> float:
+def finishing_time(model: Timings, workers: int, guessed: bool) -> float:
+    """If the winner is `guessed`, its final fit begins when the first worker runs out of tasks."""
     free_at = [0.0] * workers
-    for batch in balanced(batches, workers):
+    for batch in balanced(model.batches, workers):
         heapq.heapreplace(free_at, free_at[0] + sum(batch))
-    return max(free_at)
+    tasks = [seconds for batch in model.batches for seconds in batch]
+    is_early = guessed and statistics.mean(tasks) >= WORTH_A_THREAD_SECONDS
+    # Nothing is begun before the first result is in.
+    begins = max(free_at[0], min(tasks)) if is_early else max(free_at)
+    return max(*free_at, begins + model.final)
 
 
 def row(case: Case) -> str:
     total, models = record(case)
-    serial = total - sum(sum(batch) for batches in models for batch in batches)
-    times = (serial + sum(finishing_time(batches, n) for batches in models) for n in WORKERS)
-    gains = " | ".join(f"{total / seconds:.1f}×" for seconds in times)
+    serial = total - sum(finishing_time(model, 1, guessed=False) for model in models)
+
+    def gain(workers: int, guessed: bool) -> str:
+        return f"{total / (serial + sum(finishing_time(m, workers, guessed) for m in models)):.1f}"
+
+    gains = " | ".join(f"{gain(n, False)} to {gain(n, True)}×" for n in WORKERS)
     return f"| {case.label} | {serial / total:.0%} | {gains} |"
 
 

@@ -134,6 +134,10 @@ def score(summary_function: SummaryFunction, held_out: HeldOut, model_name: str)
     return _as_scores(_call(summary_function, summary_frame(held_out), lev, model_name))
 
 
+def is_built_in(summary_function: SummaryFunction) -> bool:
+    return _built_in(summary_function) is not None
+
+
 def metric_names(
     summary_function: SummaryFunction, task: Task, class_probs: bool
 ) -> tuple[str, ...] | None:

@@ -76,7 +76,7 @@ def _scores(
     job: Job, plan: Plan, rows: Sequence[IntArray], made: Made, metrics: tuple[str, ...] = ()
 ) -> Scores:
     scored = {
-        row: [_score(job, *pair) for pair in zip(rows, predictions, strict=True)]
+        row: [score_prediction(job, *pair) for pair in zip(rows, predictions, strict=True)]
         for row, predictions in made.items()
     }
     named = (name for each in scored.values() for scores in each for name in scores)
@@ -93,7 +93,8 @@ def _as_array(
     return values
 
 
-def _score(job: Job, rows: IntArray, prediction: Prediction) -> dict[str, float]:
+def score_prediction(job: Job, rows: IntArray, prediction: Prediction) -> dict[str, float]:
+    """One candidate's scores on these rows."""
     design, (values, probabilities) = job.design, prediction
     assert values is not None
     # A user's own summary may not cope with the resample of a fit that failed.

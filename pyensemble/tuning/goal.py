@@ -25,6 +25,10 @@ class Goal:
     summary: Callable[..., Any]
     extra: Callable[..., Any] | None = None
 
+    @property
+    def is_built_in(self) -> bool:
+        return summaries.is_built_in(self.summary)
+
     def scores(self, held_out: HeldOut, method_name: str) -> dict[str, float]:
         scores = summaries.score(self.summary, held_out, method_name)
         if self.extra:

@@ -1,6 +1,6 @@
 """What came of a plan's tasks: which candidates count, and what the user is told of the rest."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -16,7 +16,6 @@ from pyensemble.tuning.plan import Plan, Task
 from pyensemble.tuning.tasks import Result, run_tasks
 from pyensemble.tuning.workers.cache import Cache
 from pyensemble.tuning.workers.pool import Pool
-from pyensemble.tuning.workers.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,9 @@ class Outcomes:
                 yield row, i, self.results[number :: len(groups)]
 
 
-def resample(job: Job, plan: Plan, pool: Pool, cache: Cache, progress: Progress) -> Outcomes:
+def resample(
+    job: Job, plan: Plan, pool: Pool, cache: Cache, note: Callable[[Result], None]
+) -> Outcomes:
     """Run the tasks. A group is passed over if it fails once; under `as_r`, if it always does."""
     n_groups, as_r = len(plan.groups), job.procedure.as_r
     found: dict[int, Result] = {}
@@ -57,7 +58,7 @@ def resample(job: Job, plan: Plan, pool: Pool, cache: Cache, progress: Progress)
     with closing(run_tasks(job, plan, pool, cache)) as finished:
         for result in finished:
             found[result.number] = result
-            progress.advance()
+            note(result)
             if result.failure:
                 failed.add(result.number % n_groups)
             if len(failed) == n_groups and not as_r:

@@ -4,22 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyensemble.core.departures import pass_on, recorded
-from pyensemble.core.errors import FitError, collected_warnings, warn
-from pyensemble.methods.record import Candidate, Context, Method
+from pyensemble.core.errors import FitError, warn
+from pyensemble.methods.record import Method
 from pyensemble.metrics.selection import select_candidate
-from pyensemble.model.fit import Fit
 from pyensemble.model.held_out import HeldOutPredictions
 from pyensemble.model.results import Scores, results_table, sorted_by, table_order
 from pyensemble.model.train import Train
 from pyensemble.rng import RandomStream
-from pyensemble.tuning.as_r import shown_by, warn_or_depart
 from pyensemble.tuning.estimates import Made, out_of_bag_scores, score_candidates, with_apparent
-from pyensemble.tuning.fitting import fit_candidate
+from pyensemble.tuning.final_fit import FinalFit
 from pyensemble.tuning.goal import direction, substitute, unknown_metric
 from pyensemble.tuning.job import Job
-from pyensemble.tuning.outcomes import Outcomes, resample, with_settings
+from pyensemble.tuning.outcomes import Outcomes, resample
 from pyensemble.tuning.plan import Plan
+from pyensemble.tuning.tasks import Result
 from pyensemble.tuning.workers.cache import Cache
 from pyensemble.tuning.workers.pool import Pool
 from pyensemble.tuning.workers.progress import Progress
@@ -31,15 +29,19 @@ def tune(
     """The fitted model. `stream` ends where the final fit leaves it, as in R."""
     progress.expect(plan.seeds.size + 1)
     best, scores, kept = 0, Scores((), np.empty((1, 0, 0))), {}
-    if plan.folds.folds:
-        scores, made = _scored(job, plan, resample(job, plan, pool, cache, progress))
-        job = _with_scored_metric(job, scores)
-        best = best_candidate(job, plan, scores)
-        saved = [row for row in made if job.control.save_predictions == "all" or row == best]
-        kept = {row: HeldOutPredictions.gather(plan.folds, made[row]) for row in saved}
-    if plan.final_seed is not None:
-        stream.reseed(plan.final_seed)
-    fit = _cached_final_fit(job, plan.grid[best], stream, cache)
+
+    def note(result: Result) -> None:
+        progress.advance()
+        final.note(result)
+
+    with FinalFit(job, plan, pool, cache) as final:
+        if plan.folds.folds:
+            scores, made = _scored(job, plan, resample(job, plan, pool, cache, note))
+            job = _with_scored_metric(job, scores)
+            best = best_candidate(job, plan, scores)
+            saved = [row for row in made if job.control.save_predictions == "all" or row == best]
+            kept = {row: HeldOutPredictions.gather(plan.folds, made[row]) for row in saved}
+        fit = final.of(best, stream)
     progress.advance()
     return Train(
         model_info=job.procedure.method,
@@ -119,31 +121,3 @@ def _simplest_first(plan: Plan, method: Method) -> list[int]:
     if callable(rule):
         return sorted(order, key=lambda row: rule(grid[row]))
     return sorted_by(order, grid, rule)
-
-
-def _cached_final_fit(job: Job, candidate: Candidate, stream: RandomStream, cache: Cache) -> Fit:
-    key = ("final", candidate, stream.seed, stream.state.copy())
-    entry = cache.read(*key)
-    if entry is None:
-        with collected_warnings() as messages, recorded() as departed:
-            entry = (_final_fit(job, candidate, stream), stream.state.copy(), messages, departed)
-        cache.write(entry, *key)
-    fit: Fit = entry[0]
-    stream.state[:], messages, departed = entry[1:]
-    pass_on(departed)
-    for message in messages:
-        # Where R's final fit fails, it has no numbers to differ from.
-        row = shown_by(message, job.procedure.concerns)
-        warn_or_depart(message, () if row and row.r_fails else job.procedure.concerns)
-    return fit
-
-
-def _final_fit(job: Job, candidate: Candidate, stream: RandomStream) -> Fit:
-    context = Context(stream, job.procedure.arguments, job.goal.class_probs, final=True)
-    try:
-        return fit_candidate(job.procedure, replace(job.design), candidate, context)
-    except Exception as error:
-        raise FitError(
-            f"Model {job.name!r} failed in its final fit to all rows{with_settings(candidate)}: "
-            f"{type(error).__name__}: {error}"
-        ) from error

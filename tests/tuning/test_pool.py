@@ -18,7 +18,7 @@ from pyensemble.tuning.workers.pool import Pool, count_workers
 @pytest.fixture(autouse=True)
 def moving_at_once(monkeypatch):
     monkeypatch.setattr(pool, "_WORTH_STARTING_SECONDS", -float("inf"))
-    monkeypatch.setattr(pool, "_WORTH_A_THREAD_SECONDS", -1)
+    monkeypatch.setattr(pool, "WORTH_A_THREAD_SECONDS", -1)
 
 
 def mapped(function, tasks, **arguments):

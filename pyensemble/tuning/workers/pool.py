@@ -32,7 +32,7 @@ _WORTH_SENDING_SECONDS = 0.5
 # A first fit may spend this long importing its library.
 _WARM_UP_SECONDS = 2.0
 # A quicker fit spends its time in Python, where threads only queue for the interpreter.
-_WORTH_A_THREAD_SECONDS = 0.05
+WORTH_A_THREAD_SECONDS = 0.05
 # The same holds of a compiled learner's fit that is as quick as this.
 _TINY_SECONDS = 0.003
 _THREADS_START_SECONDS = 0.02
@@ -161,7 +161,7 @@ class Pool:
 
     def _is_worth_moving(self, clock: Sequence[float], left: int, in_threads: bool) -> bool:
         if in_threads:
-            return left > 1 and clock[-1] - clock[-2] > _WORTH_A_THREAD_SECONDS
+            return left > 1 and clock[-1] - clock[-2] > WORTH_A_THREAD_SECONDS
         worth = _WORTH_SENDING_SECONDS if self._has_processes else _WORTH_STARTING_SECONDS
         return left > 1 and _seconds_per_fit(clock) * (left - 1) > worth
 

@@ -28,13 +28,20 @@ def in_worker(
     *arguments: Any,
 ) -> list[Output]:
     """All that `function(*arguments)` yields, under the caller's settings."""
+    with as_worker(settings, stop):
+        return list(function(*arguments))
+
+
+@contextmanager
+def as_worker(settings: Settings, stop: threading.Event | None) -> Iterator[None]:
+    """Take on the caller's settings, and give up at a checkpoint once `stop` is set."""
     with (
         cancelled_by(stop),
         single_threaded(),
         config_context(**settings.ours),
         _configured(settings.sklearn),
     ):
-        return list(function(*arguments))
+        yield
 
 
 def current_settings() -> Settings:
