@@ -31,6 +31,9 @@ OBJECTIVES: dict[Task, str] = {
     "binary": "binary:logistic",
     "multiclass": "multi:softprob",
 }
+# Old releases added a regression's base score after the trees, which rounds otherwise. A booster
+# that was imported from one repeats the score in this attribute.
+LATE_START = "base_score_added_last"
 # The release that is compared with R.
 _TESTED_RELEASE = "3.2"
 _SHARES = ("subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode", "base_score")
@@ -211,7 +214,11 @@ class _XGBTree(Weighted):
         stops = [whole_number("nrounds", count, 1, self.nrounds_) for count in nrounds]
         _refuse_huge_values(x, self.columns_)
         predict = partial(self.get_booster().inplace_predict, x, validate_features=False)
-        return [predict(iteration_range=(0, stop)).astype(np.float64) for stop in stops]
+        staged = (predict(iteration_range=(0, stop)) for stop in stops)
+        if start := self.get_booster().attr(LATE_START):
+            from_zero = partial(predict, base_margin=np.zeros(len(x), np.float32))
+            staged = (from_zero(iteration_range=(0, stop)) + np.float32(start) for stop in stops)
+        return [outputs.astype(np.float64) for outputs in staged]
 
     def gain_shares(self) -> FloatArray:
         """Each predictor's share of the total gain, as R's `xgb.importance`."""

@@ -1,17 +1,35 @@
 """The wrappers of support vector machines and networks."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyensemble.core.arguments import choice, whole_number
+from pyensemble.core.arrays import FloatArray
 from pyensemble.learners.libsvm import fit_libsvm
 from pyensemble.learners.network import NNetRegressor
 from pyensemble.learners.svm import SVMClassifier, SVMRegressor
+from pyensemble.learners.svm.kernels import Kernel
 from pyensemble.sl.encodings import refuse_factors
 from pyensemble.sl.spellings import respelled
 from pyensemble.sl.wrapper_record import Case, Wrapper
+
+
+class SupportVectors(NamedTuple):
+    """A machine that R's e1071 fitted, answering as those of scikit-learn that we fit do."""
+
+    kernel: Kernel
+    vectors: FloatArray
+    weights: FloatArray
+    intercept: float
+
+    def decision_function(self, x: FloatArray) -> FloatArray:
+        sums = self.kernel.weighted_sums(x, self.vectors, self.weights[:, None])
+        return sums[:, 0] + self.intercept
+
+    def predict(self, x: FloatArray) -> FloatArray:
+        return self.decision_function(x)
 
 
 def _nnet(case: Case, *, size: int = 2) -> Any:

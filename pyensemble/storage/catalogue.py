@@ -187,6 +187,7 @@ CLASSES = {
     "sl.linear_probability": "sl.linear_wrappers:LinearProbability",
     "sl.chosen_penalty": "sl.linear_wrappers:ChosenPenalty",
     "sl.best_iteration": "sl.tree_wrappers:BestIteration",
+    "sl.support_vectors": "sl.kernel_wrappers:SupportVectors",
     "libsvm.regression": "learners.libsvm:LibsvmRegression",
     "libsvm.probability": "learners.libsvm:LibsvmProbability",
     "gam.regressor": "learners.additive.backfitting:GAMRegressor",

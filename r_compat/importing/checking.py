@@ -20,7 +20,8 @@ from pyensemble.model.new_rows import NewRows
 from pyensemble.model.train import Train
 from pyensemble.rng import as_stream
 from pyensemble.sl.single_fit import SuperLearnerFit
-from r_compat.importing.evidence import TOLERANCE, judged, not_compared
+from r_compat.frames import to_r
+from r_compat.importing.evidence import TOLERANCE, judged, loosened, not_compared
 from r_compat.importing.live_r import Original, r_polynomials
 from r_compat.importing.methods.record import Evidence
 from r_compat.importing.parts import outcome_numbers
@@ -33,7 +34,6 @@ Comparison = Callable[[pd.DataFrame], Iterator[Evidence]]
 _MOST_TRAINING_ROWS = 2000
 # R draws among classes whose probabilities are within 1e-5 of each other.
 _NEAR_TIE = 1e-4
-_SINGLE_PRECISION = 1e-6
 _ADVICE = (
     "The object was altered after fitting, or uses something that from_r does not know of. Train "
     "the model again with pyensemble."
@@ -91,7 +91,7 @@ class Checker:
             theirs, rows = original.predictions(table, "caret", {}), NewRows(table)
             if not theirs.inherits("factor"):
                 ours = model.predict_matrix(rows, as_stream(0))
-                yield _paired(ours, theirs.numbers(), table)._replace(size=_slack(model))
+                yield loosened(_paired(ours, theirs.numbers(), table), _methods(model))
             else:
                 yield _paired_labels(model, theirs, table)
 
@@ -102,10 +102,14 @@ class Checker:
         self, fit: SuperLearnerFit, original: Original, training: pd.DataFrame | None
     ) -> SuperLearnerFit:
         def compare(table: pd.DataFrame) -> Iterator[Evidence]:
-            theirs = original.predictions(table, "SuperLearner", {"onlySL": True})["pred"]
+            options: dict[str, Any] = {"onlySL": True}
+            if "SL.knn" in wrappers and training is not None:  # R needs its rows again.
+                options |= {"X": to_r(training), "Y": fit.y.tolist()}
+            theirs = original.predictions(table, "SuperLearner", options)["pred"]
             ours = fit.predict(table, only_sl=True, rng=0).pred.to_numpy()
-            yield _paired(ours[:, None], theirs.numbers(), table)
+            yield loosened(_paired(ours[:, None], theirs.numbers(), table), wrappers)
 
+        wrappers = {entry.learner.base for entry in fit.sl_library.entries}
         rows = training if self._newdata is None else self._newdata
         rows = _as_read(
             None if rows is None else thinned(rows.dropna(subset=fit.var_names)), [fit.schema]
@@ -121,8 +125,8 @@ class Checker:
         def compare(table: pd.DataFrame) -> Iterator[Evidence]:
             theirs = original.predictions(table, "caretEnsemble", {}).numbers()
             ours = stack.predict_matrix(NewRows(table), as_stream(0))
-            what, size = "the whole stack's predictions", _slack(*members, meta)
-            yield _paired(ours, theirs, table)._replace(what=what, size=size)
+            paired = _paired(ours, theirs, table)._replace(what="the whole stack's predictions")
+            yield loosened(paired, _methods(*members, meta))
 
         members, meta = list(stack.models.values()), stack.ens_model
         beside = [c for c in meta.features.schema.columns if c.name in stack.original_features]
@@ -213,14 +217,15 @@ def _train_evidence(model: Train, original: Original, table: pd.DataFrame) -> It
 
     rows, stream = NewRows(table), as_stream(0)  # Ties must not draw from the user's stream.
     if model.levels is None:
-        yield _paired(model.predict_matrix(rows, stream), in_r("raw").numbers(), table)
+        paired = _paired(model.predict_matrix(rows, stream), in_r("raw").numbers(), table)
+        yield loosened(paired, _methods(model))
         return
     by_label = _paired_labels(model, in_r("raw"), table)
     if getattr(model.final_model, "prob_model", True):
         shares = model.predict_matrix(rows, stream)
         if getattr(model.final_model, "probability", True):  # ranger's votes give R none.
             paired = _paired(shares, in_r("prob").numbers(), table)
-            yield paired._replace(what="probabilities", size=_slack(model))
+            yield loosened(paired._replace(what="probabilities"), _methods(model))
         by_label.theirs[_is_tied(shares / getattr(model.final_model, "cutoff_", 1))] = np.nan
     yield by_label
 
@@ -232,10 +237,9 @@ def _paired_labels(model: Train, in_r: RValue, table: pd.DataFrame) -> Evidence:
     return _paired(ours[:, None], theirs, table)._replace(what="labels")
 
 
-def _slack(*models: Train) -> float:
-    """R's C5.0 computes its probabilities in single precision. A selection may hold one too."""
-    methods = (str(getattr(model.final_model, "method", model.method)) for model in models)
-    return _SINGLE_PRECISION / TOLERANCE if any(m.startswith("C5.0") for m in methods) else 1.0
+def _methods(*models: Train) -> list[str]:
+    """A selection goes by the method that it holds."""
+    return [str(getattr(model.final_model, "method", model.method)) for model in models]
 
 
 def _is_tied(scores: FloatArray) -> BoolArray:

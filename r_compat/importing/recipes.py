@@ -24,38 +24,32 @@ from pyensemble.rng import RandomStream
 from r_compat.importing.formulas import Polynomials
 from r_compat.importing.inputs import Input, plain_frame
 from r_compat.importing.parts import dimnames, table_columns
+from r_compat.importing.recipe_steps import roles, step_name, steps_for_new_rows
 from r_compat.importing.refusals import refuse, require_sound
 from r_compat.rds.values import RValue
 
-_FORMER_NAMES = {f"{name}impute": f"impute_{name}" for name in ("mean", "median", "mode", "knn")}
 _USUAL_CONTRASTS = {"unordered": "contr.treatment", "ordered": "contr.poly"}
 
 
 def recipe_blockers(recipe: RValue) -> Iterator[str]:
-    names = [_name(step) for step in recipe["steps"]]
+    steps = steps_for_new_rows(recipe)
+    names = [step_name(step) for step in steps]
     if unknown := [f"step_{name}" for name in dict.fromkeys(names) if name not in _STEPS]:
         yield f"its recipe has {', '.join(unknown)}, which pyensemble lacks"
-    for name, step in zip(names, recipe["steps"], strict=True):
-        if name in _STEPS and step["skip"].scalar():
-            yield f"its recipe skips step_{name} for new rows"
-        if name in _STEPS and not step["trained"].scalar():
-            yield "its recipe is not prepared"
+    if not all(step["trained"].scalar() for step in recipe["steps"]):
+        yield "its recipe is not prepared"
 
 
 def recipe_step_names(recipe: RValue) -> tuple[str, ...]:
-    return tuple(map(_name, recipe["steps"]))
-
-
-def recipe_outcome(recipe: RValue) -> str | None:
-    return next((name for name, role in _roles(recipe) if role == "outcome"), None)
+    return tuple(map(step_name, recipe["steps"]))
 
 
 def import_recipe(recipe: RValue, polynomials: Polynomials) -> tuple[Features, FittedRecipe]:
     """The columns that the recipe reads, and the stage that turns them into the learner's."""
     columns, variables = _predictors(recipe)
     schema, steps = Schema(columns), []
-    for step in recipe["steps"]:
-        name = _name(step)
+    for step in steps_for_new_rows(recipe):
+        name = step_name(step)
         rows = Reaching(
             np.empty((0, len(columns))), columns, variables, np.empty(0, np.int64), RandomStream(0)
         )
@@ -78,20 +72,11 @@ def import_recipe(recipe: RValue, polynomials: Polynomials) -> tuple[Features, F
     return Features(schema, len(schema.columns)), stage
 
 
-def _name(step: RValue) -> str:
-    name = step.classes[0].removeprefix("step_")
-    return _FORMER_NAMES.get(name, name)
-
-
-def _roles(recipe: RValue) -> list[tuple[str, str]]:
-    table = recipe["var_info"]
-    return list(zip(table["variable"].texts(), table["role"].texts(), strict=True))
-
-
 def _predictors(recipe: RValue) -> tuple[tuple[Column, ...], tuple[Variable, ...]]:
-    removed = {n for s in recipe["steps"] if _name(s) == "rm" for n in s["removals"].texts()}
+    steps = steps_for_new_rows(recipe)
+    removed = {n for s in steps if step_name(s) == "rm" for n in s["removals"].texts()}
     columns, variables = [], []
-    for (name, role), types in zip(_roles(recipe), recipe["var_info"]["type"], strict=True):
+    for (name, role), types in zip(roles(recipe), recipe["var_info"]["type"], strict=True):
         found, kind = _input(types.texts(), recipe["orig_lvls"][name])
         # A date that the recipe only removes need not be read.
         if role == "predictor" and not (kind == "other" and name in removed):
@@ -253,7 +238,7 @@ def _other(step: RValue, rows: Reaching) -> Learned:
 
 def _add_level(step: RValue, rows: Reaching) -> Learned:
     _require_levels(rows, list(step["objects"]))
-    name = _name(step)
+    name = step_name(step)
     return RECIPE_STEPS[name].learn(rows, step["new_level"].scalar(), name == "unknown")
 
 

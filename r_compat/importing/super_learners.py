@@ -1,41 +1,33 @@
-"""A fit of R's `SuperLearner`.
+"""A fit of R's `SuperLearner`."""
 
-R predicts each member of the library by the class of its fit, whatever its wrapper was called. So
-the class decides here too, and wrappers that only change settings, as `create.Learner`'s do, work.
-"""
-
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pyensemble.core.arrays import BoolArray, FloatArray
 from pyensemble.core.errors import DataError
-from pyensemble.data.design import Column, Design
+from pyensemble.data.design import Design
 from pyensemble.data.schema import Schema
-from pyensemble.learners.elastic_net.validation import Curve
 from pyensemble.sl.cv_control import CVControl, FitControl
-from pyensemble.sl.encodings import Coding, Encoding, refuse_factors
 from pyensemble.sl.library import Algorithm, Entry, Library
-from pyensemble.sl.linear_wrappers import ChosenPenalty, LinearProbability, WeightedMean
 from pyensemble.sl.meta_methods import META_METHODS
 from pyensemble.sl.rounds import FittedLearner
 from pyensemble.sl.single_fit import SuperLearnerFit
-from r_compat.importing import formulas
 from r_compat.importing.checking import Checker
-from r_compat.importing.evidence import judged
+from r_compat.importing.evidence import judged, loosened
 from r_compat.importing.inputs import Input, plain_frame, table_inputs
 from r_compat.importing.live_r import Original
-from r_compat.importing.methods.record import Evidence, Setting
+from r_compat.importing.methods.record import Evidence
 from r_compat.importing.methods.table import importers
-from r_compat.importing.parts import dimnames, table_columns
+from r_compat.importing.parts import table_columns
 from r_compat.importing.refusals import Blockers, refuse, require_sound, require_within
+from r_compat.importing.super_learner_members import import_member, method_of_member
 from r_compat.rds.values import RValue
 
-_CLASSES = ("0", "1")
 # Where the call does not name the method, the package that it needs does.
 _METHODS_BY_PACKAGE = {
     "nnls": "method.NNLS",
@@ -46,25 +38,18 @@ _METHODS_BY_PACKAGE = {
 }
 
 
-class _Member(NamedTuple):
-    """How to read one class of fit, whose learner is that of `method`."""
-
-    method: str
-    coding: Coding
-    read: Callable[[RValue, str, tuple[Column, ...]], Any]
-
-
 def import_super_learner(value: RValue, original: Original, checker: Checker) -> SuperLearnerFit:
     blockers = Blockers()
     with blockers.gathering():
         if not len(value["fitLibrary"]) or not value["control"]["saveFitLibrary"].scalar(True):
             refuse("it was fitted with saveFitLibrary = FALSE")
         schema, members = _schema(value), []
+        rows = _training_rows(value, schema)
+        training = _training_design(value, schema, rows)
         for name, fit, passed in _working_members(value):
             with blockers.gathering(repr(name)):
-                members.append(_member(fit, schema, passed))
+                members.append(import_member(fit, training, passed))
         blockers.refuse_if_any()
-        rows = _training_rows(value, schema)
         model = _assembled(value, schema, members)
         stored = [judged(evidence) for evidence in _evidence(value, model, rows)]
         if stored[0][1] == "differs":
@@ -88,124 +73,25 @@ def _working_members(value: RValue) -> Iterator[tuple[str, RValue, BoolArray]]:
 def _tables(value: RValue) -> Iterator[dict[str, RValue]]:
     """R keeps no predictors, except where a member has its own copy of them."""
     for fit in value["fitLibrary"]:
-        for table in (fit["object"]["data"], fit["object"]["model"]):
+        for table in (fit["object"][name] for name in ("data", "model", "X")):
             if table.inherits("data.frame"):
                 yield table_columns(table)
 
 
 def _schema(value: RValue) -> Schema:
-    """A column that no member records as a factor is taken for numbers, and `_member` checks it."""
+    """A column that no member records as a factor is taken for numbers, which its members check."""
     records = [table_inputs(table, table) for table in _tables(value)]
     by_forest: list[dict[str, Input]] = []
     for fit in value["fitLibrary"]:
-        if (member := _MEMBERS.get(next(iter(fit.classes), ""))) and member.method != "null":
-            is_forest = member.method in ("rf", "ranger")  # These are vague about order.
-            (by_forest if is_forest else records).append(
-                importers()[member.method].inputs(fit["object"])
-            )
+        if method := method_of_member(fit):
+            is_forest = method in ("rf", "ranger")  # These are vague about order.
+            (by_forest if is_forest else records).append(importers()[method].inputs(fit["object"]))
     found: dict[str, Input] = {}
     for record in (*records, *by_forest):
         found = {name: one for name, one in record.items() if one != Input()} | found
     return Schema(
         tuple(found.get(name, Input()).column(name) for name in value["varNames"].texts())
     )
-
-
-def _member(fit: RValue, schema: Schema, passed: BoolArray) -> tuple[str, FittedLearner]:
-    """The name of our wrapper that predicts as this fit does, and the fit."""
-    kind = next(iter(fit.classes), fit.kind)
-    if kind not in _MEMBERS:
-        refuse(f"from_r does not cover fits of the class {kind}")
-    member, learner = _MEMBERS[kind], fit["object"]
-    has_products = kind == "SL.glm" and (learner["terms"].attr("order").numbers() > 1).any()
-    blank = Design(np.empty((0, len(schema.columns))), schema.columns, np.empty(0))
-    encoding = Encoding.learn(blank, passed, "products" if has_products else member.coding, False)
-    design = encoding.design(blank)
-    if member.coding == "numbers":
-        try:
-            refuse_factors(design)
-        except DataError:
-            refuse("it was given factors, which it reads as numbers")
-    if member.method != "null" and (
-        reasons := list(importers()[member.method].blockers(_path_or(learner)))
-    ):
-        refuse(*reasons)
-    return kind, FittedLearner(member.read(fit, member.method, design.columns), encoding)
-
-
-def _path_or(learner: RValue) -> RValue:
-    return learner["glmnet.fit"] or learner
-
-
-def _plain(fit: RValue, method: str, columns: tuple[Column, ...]) -> Any:
-    return importers()[method].learner(fit["object"], Setting(columns, None, {}))
-
-
-def _mean(fit: RValue, method: str, columns: tuple[Column, ...]) -> Any:
-    return WeightedMean(float(fit["object"].scalar()))
-
-
-def _linear(fit: RValue, method: str, columns: tuple[Column, ...]) -> Any:
-    names = [name for name in fit["object"]["coefficients"].names if name != "(Intercept)"]
-    formulas.require_same_names(columns, names, "its formula")
-    model = _plain(fit, method, columns)
-    is_clipped = method == "lm" and fit["family"]["family"].scalar() == "binomial"
-    return LinearProbability(model) if is_clipped else model
-
-
-def _earth(fit: RValue, method: str, columns: tuple[Column, ...]) -> Any:
-    formulas.require_same_names(columns, dimnames(fit["object"]["dirs"], 1), "its table")
-    return _plain(fit, method, columns)
-
-
-def _trees(fit: RValue, method: str, columns: tuple[Column, ...]) -> Any:
-    importer, learner = importers()[method], fit["object"]
-    assert importer.bare is not None
-    called = importer.bare.called(learner)
-    formulas.require_same_names(columns, called.names, "its table")
-    if called.classes not in (None, _CLASSES) or learner["treetype"].scalar() == "Classification":
-        refuse("it does not give the probability of the outcome 1")
-    return importer.learner(learner, Setting(columns, called.classes, called.tune))
-
-
-def _glmnet(fit: RValue, method: str, columns: tuple[Column, ...]) -> Any:
-    importer, chosen = importers()[method], fit["object"]
-    assert importer.bare is not None
-    called = importer.bare.called(chosen["glmnet.fit"])
-    formulas.require_same_names(columns, called.names, "its model matrix")
-    require_sound(called.classes in (None, _CLASSES), "classes")
-    model = importer.learner(chosen["glmnet.fit"], Setting(columns, called.classes, called.tune))
-    measure = next(iter(chosen["name"].names), "deviance")
-    curve = Curve(
-        model.path_, model.family, measure, chosen["cvm"].numbers(), chosen["cvsd"].numbers()
-    )
-    penalty = chosen["lambda.min" if fit["useMin"].scalar() else "lambda.1se"]
-    return ChosenPenalty(curve, float(penalty.scalar()))
-
-
-def _ksvm(fit: RValue, method: str, columns: tuple[Column, ...]) -> Any:
-    importer, machine = importers()[method], fit["object"]
-    formulas.require_same_names(columns, list(importer.inputs(machine)), "its model matrix")
-    is_binomial = fit["family"]["family"].scalar() == "binomial"
-    require_sound(not is_binomial or tuple(machine["lev"].texts()) == _CLASSES, "classes")
-    return importer.learner(machine, Setting(columns, _CLASSES if is_binomial else None, {}))
-
-
-_MEMBERS: Mapping[str, _Member] = {
-    "SL.mean": _Member("null", "whole", _mean),
-    "SL.glm": _Member("glm", "contrasts", _linear),
-    "SL.lm": _Member("lm", "contrasts", _linear),
-    "SL.bayesglm": _Member("bayesglm", "contrasts", _linear),
-    "SL.step": _Member("glmStepAIC", "whole", _plain),
-    "SL.stepAIC": _Member("glmStepAIC", "whole", _plain),
-    "SL.earth": _Member("earth", "contrasts", _earth),
-    "SL.glmnet": _Member("glmnet", "no intercept", _glmnet),
-    "SL.rpart": _Member("rpart", "whole", _trees),
-    "SL.randomForest": _Member("rf", "whole", _trees),
-    "SL.ranger": _Member("ranger", "whole", _trees),
-    "SL.nnet": _Member("nnet", "numbers", _plain),
-    "SL.ksvm": _Member("svmRadial", "contrasts", _ksvm),
-}
 
 
 def _assembled(
@@ -267,10 +153,11 @@ def _meta_method(value: RValue) -> str:
 def _outcome(value: RValue, n_rows: int) -> FloatArray:
     """Missing, unless a member kept it."""
     learners = [fit["object"] for fit in value["fitLibrary"]]
-    kept = [value["Y"], *(one["y"] for one in learners if one.inherits("glm", "earth"))]
+    kept = [value["Y"], *(one["y"] for one in learners if one.inherits("glm", "earth", "regbagg"))]
     kept += [one["model"][0] for one in learners if one.inherits("lm")]
     found = (y.numbers().ravel() for y in kept if y.kind == "double" and len(y) == n_rows)
-    return next(found, np.full(n_rows, np.nan))
+    bagged = (one["y"].numbers() - 1 for one in learners if one.inherits("classbagg"))
+    return next(found, next((y for y in bagged if len(y) == n_rows), np.full(n_rows, np.nan)))
 
 
 def _weights(value: RValue, n_rows: int) -> FloatArray | None:
@@ -288,6 +175,15 @@ def _training_rows(value: RValue, schema: Schema) -> pd.DataFrame | None:
     return frame if list(frame.columns) == schema.names else None
 
 
+def _training_design(value: RValue, schema: Schema, rows: pd.DataFrame | None) -> Design:
+    """Without rows, unless members have kept both the predictors and the outcome."""
+    y = _outcome(value, value["Z"].shape[0])
+    if rows is not None and not np.isnan(y).any():
+        with suppress(DataError):
+            return Design(schema.encode(rows), schema.columns, y)
+    return Design(np.empty((0, len(schema.columns))), schema.columns, np.empty(0))
+
+
 def _evidence(
     value: RValue, model: SuperLearnerFit, rows: pd.DataFrame | None
 ) -> Iterator[Evidence]:
@@ -300,4 +196,5 @@ def _evidence(
         ours = model.predict(rows, only_sl=bool(model.errors_in_library.any()), rng=0)
         for name in model.coef.index[(model.coef > 0) | (not model.errors_in_library.any())]:
             made = ours.library_predict[name].to_numpy(), model.library_predict[name].to_numpy()
-            yield Evidence(f"predictions of {name}", *made)
+            kinds = value["fitLibrary"][model.sl_library.names.index(name)].classes
+            yield loosened(Evidence(f"predictions of {name}", *made), kinds)

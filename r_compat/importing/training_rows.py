@@ -16,7 +16,7 @@ from r_compat.importing.inputs import plain_frame
 from r_compat.importing.language import code, leaves
 from r_compat.importing.methods.record import Kept
 from r_compat.importing.parts import class_positions, table_columns
-from r_compat.importing.recipes import recipe_outcome
+from r_compat.importing.recipe_steps import changes_outcome, changes_training_rows, recipe_outcome
 from r_compat.importing.refusals import require_within
 from r_compat.importing.score_tables import HeldOutTable
 from r_compat.rds.values import RValue, integers
@@ -35,20 +35,22 @@ def pieced_dataset(
     frame, control, terms = _kept_frame(model), model["control"], model["terms"]
     count = kept.n_rows or (None if kept.y is None else len(kept.y))
     # Under sampling, the learner saw other rows than the resamples count.
-    if control["sampling"] or count is None:
+    is_sampled = saw_other_rows(model)
+    if is_sampled or count is None:
         count = None if frame is None else len(frame)
     named = [rows.integers() for rows in (*control["index"], *control["indexOut"])]
     highest = [int(rows.max(initial=0)) for rows in (*named, *([held.rows + 1] if held else []))]
     n_rows = int(max([count or 0, *highest]))
     require_within(n_rows, MOST_ROWS, "number of rows")
     y, weights, x = np.full(n_rows, np.nan), None, None
-    if not control["sampling"] and kept.y is not None and len(kept.y) == n_rows:
+    if not is_sampled and kept.y is not None and len(kept.y) == n_rows:
         y[:] = kept.y
     name = outcome_name(terms) or recipe_outcome(model["recipe"])
     if frame is not None and len(frame) == n_rows:
         x = encoded(frame, features)
         frame = frame.rename(columns={name: ".outcome"}) if model["recipe"] else frame
-        if (outcome := _outcome(frame, terms, classes)) is not None:
+        outcome = _outcome(frame, terms, classes)
+        if outcome is not None and not changes_outcome(model["recipe"]):
             y[:] = outcome
     if held:
         y[held.rows] = held.observed
@@ -59,6 +61,11 @@ def pieced_dataset(
         pd.RangeIndex(n_rows), as_outcome(y, classes), features.schema, x, weights, None, name
     )
     return rows, count is not None
+
+
+def saw_other_rows(model: RValue) -> bool:
+    """Whether the learner was fitted to rows that new ones would not become, as under SMOTE."""
+    return bool(model["control"]["sampling"]) or changes_training_rows(model["recipe"])
 
 
 def as_outcome(y: FloatArray, classes: tuple[Hashable, ...] | None) -> Outcome:

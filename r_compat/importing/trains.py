@@ -21,9 +21,10 @@ from r_compat.importing.evidence import stored_checks
 from r_compat.importing.formulas import Polynomials
 from r_compat.importing.methods.record import Importer, Kept, Setting
 from r_compat.importing.methods.table import importers, reasons_not_imported
+from r_compat.importing.recipe_steps import changes_outcome
 from r_compat.importing.refusals import Blockers, refuse, require_sound
 from r_compat.importing.score_tables import read_tuning
-from r_compat.importing.training_rows import pieced_dataset
+from r_compat.importing.training_rows import pieced_dataset, saw_other_rows
 from r_compat.rds.values import RValue
 
 _RETRAIN = "Train it again with pyensemble, where r_compat.r_method() offers any of caret's methods"
@@ -79,7 +80,8 @@ def import_train(model: RValue, polynomials: Polynomials) -> Imported:
         bounds=None if classes else _bounds(model),
     )
     require_working(made, setting)
-    checks = stored_checks(made, fit, importer, kept)
+    has_y = not changes_outcome(model["recipe"])
+    checks = stored_checks(made, fit, importer, kept, saw_other_rows(model), has_y)
     return Imported(replace(made, import_checks=tuple(checks)), is_counted, kept)
 
 
@@ -94,6 +96,11 @@ def _importer(model: RValue, name: str, polynomials: Polynomials) -> Importer:
     else:
         with blockers.gathering():
             blockers.reasons += importer.blockers(model["finalModel"])
+    if importer and not importer.takes_sparse and model["ptype"].kind == "S4":
+        blockers.reasons.append(
+            "it was fitted to a sparse matrix, whose zeros it took for missing values. Fit it to "
+            "as.matrix(x)"
+        )
     with blockers.gathering():
         blockers.reasons += recipes.recipe_blockers(model["recipe"])
     if "offset" in (*model["dots"].names, *model["finalModel"]["param"].names):

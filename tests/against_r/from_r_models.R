@@ -1,7 +1,8 @@
 # Data and shorthands for the models that test_from_r*.py fit in R and then import.
 suppressMessages({
   library(caret)
-  library(caretEnsemble)
+  # The older releases of R that write some of the test files are without it.
+  if (requireNamespace("caretEnsemble", quietly = TRUE)) library(caretEnsemble)
 })
 
 make_rows <- function(n) {

@@ -119,3 +119,18 @@ def test_c50_on_rows_with_missing_values_is_held_to_single_precision():
     in_r('set.seed(1); gapped <- with_holes(make_rows(600)); levels(gapped$f)[4] <- "e"')
     fitted = fit_in_r('train(gapped[mixed], gapped$five, "C5.0Tree", trControl = once(d$five))')
     assert statuses(from_r(fitted), "R") == {"match"}
+
+
+def test_r_checks_a_super_learner_whose_knn_needs_the_rows_again():
+    fit = from_r(
+        fit_in_r("""local({
+            suppressMessages(library(SuperLearner))
+            boosted <- function(...) SL.xgboost(..., ntrees = 3)
+            SuperLearner(as.numeric(d$a * (d$b - 3) > 0), d[c("a", "b")], family = binomial(),
+                         SL.library = c("SL.knn", "boosted", "SL.gam"), cvControl = list(V = 2),
+                         method = "method.NNloglik")
+        })""")
+    )
+    report = fit.import_report
+    assert fit.coef["SL.knn_All"] > 0
+    assert set(report["status"][report["against"] == "R"]) == {"match"}

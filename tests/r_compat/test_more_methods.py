@@ -1,4 +1,4 @@
-"""ranger, earth, C5.0 and the relatives of lm, from files that R wrote."""
+"""ranger, earth, C5.0, kknn and the relatives of lm, from files that R wrote."""
 
 import numpy as np
 import pytest
@@ -6,10 +6,10 @@ import pytest
 import pyensemble as pe
 from pyensemble.core.errors import ArgumentError, PyensembleError
 from r_compat.rds.values import RValue
-from tests.r_compat.saved_models import expected, imported, new_rows, saved, workspace
+from tests.r_compat.saved_models import expected, imported, new_rows, saved, without, workspace
 from tests.support.r_models import predicted
 
-FILES = ("ranger", "earth", "small", "c50")
+FILES = ("ranger", "earth", "small", "c50", "kknn", "caret_2018")
 NOT_PREDICTED = ("expected", "new", "votes", "refused")
 MODELS = [
     (file, name)
@@ -18,7 +18,7 @@ MODELS = [
     if not name.startswith(NOT_PREDICTED)
 ]
 # These store nothing that the training rows could be compared with.
-UNCHECKED = ("holed",)
+UNCHECKED = (("c50", "holed"), ("caret_2018", "glmnet"), ("caret_2018", "ranger_three"))
 
 
 def assert_same(model, file, name):
@@ -30,7 +30,14 @@ def assert_same(model, file, name):
 
 @pytest.mark.parametrize(
     ("file", "name"),
-    [("ranger", "ordered"), ("earth", "earth_three"), ("small", "enet_y"), ("c50", "boosted")],
+    [
+        ("ranger", "ordered"),
+        ("earth", "earth_three"),
+        ("small", "enet_y"),
+        ("c50", "boosted"),
+        ("kknn", "two"),
+        ("caret_2018", "ranger_y"),
+    ],
 )
 def test_predicts_as_r(file, name):
     assert_same(imported(saved(file, name)), file, name)
@@ -39,7 +46,7 @@ def test_predicts_as_r(file, name):
 @pytest.mark.slow
 @pytest.mark.parametrize(("file", "name"), MODELS)
 def test_predicts_as_r_before_and_after_saving(file, name, tmp_path):
-    if name in UNCHECKED:
+    if (file, name) in UNCHECKED:
         with pytest.warns(pe.PyensembleWarning, match="Nothing could be compared"):
             model = imported(saved(file, name))
     else:
@@ -63,6 +70,13 @@ def test_ranger_without_caret(name):
     assert_same(model, "ranger_bare", name)
 
 
+def test_kknn_warns_of_ties_that_the_file_cannot_settle():
+    model = saved("kknn", "refused_ties")
+    without(model["finalModel"], "fitted.values")
+    with pytest.warns(pe.PyensembleWarning, match="equally far away"):
+        imported(model)
+
+
 def test_pda_does_not_print_the_class_means_that_r_did_not_keep():
     assert "Group means" not in str(imported(saved("small", "pda_three")).printout())
 
@@ -73,6 +87,9 @@ def test_pda_does_not_print_the_class_means_that_r_did_not_keep():
         ("earth", "refused_glm", "scale of the link"),
         ("small", "refused_family", "family Poisson"),
         ("c50", "refused_fuzzy", "fuzzyThreshold"),
+        ("kknn", "refused_kernel", "kernel rank"),
+        ("kknn", "refused_ordered", "ordered factor"),
+        ("kknn", "refused_ties", "equally far away"),
     ],
 )
 def test_options_that_are_refused(file, name, reason):
@@ -115,6 +132,7 @@ def test_a_position_out_of_range_is_refused(file, name, path, value):
         ("ranger", "partition", ("predictions",)),
         ("earth", "earth_two", ("glm.coefficients",)),
         ("small", "lasso_y", ("mu",)),
+        ("kknn", "y", ("data", "a")),
         ("small", "rlm_y", ("coefficients",)),
         ("small", "lmStepAIC_y", ("coefficients",)),
         ("small", "pda_two", ("fit", "coefficients")),

@@ -12,8 +12,10 @@ from tests.r_compat.saved_models import (
     imported,
     new_rows,
     saved,
+    without,
     workspace,
 )
+from tests.support.r_models import predicted
 
 
 def names_in(file):
@@ -92,9 +94,57 @@ def test_an_unknown_way_of_combining_is_refused():
         ("recipes", "refused_steps", "step_sqrt, step_poly"),
         ("selections", "refused_pred", "not caret's own"),
         ("selections", "refused_empty", "selected no predictor"),
-        ("super_learners", "refused_learners", r"(?s)SL\.loess.*SL\.gam"),
+        ("super_learners", "refused_learners", r"the class SL\.loess"),
     ],
 )
 def test_refusals_name_every_cause(file, name, reason):
     with pytest.raises(ArgumentError, match=reason):
         imported(saved(file, name))
+
+
+SUPER_LEARNERS = [
+    (file, name)
+    for file in ("super_learners_2.0.28", "super_learners_2.0.40")
+    for name in names_in(file)
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("file", "name"), SUPER_LEARNERS)
+def test_further_members_of_super_learners(file, name, tmp_path):
+    theirs = expected(file, name)
+    for fit in before_and_after_saving(file, name, tmp_path):
+        gaps = np.abs(np.column_stack(fit.predict(new_rows(file))) - theirs).max(axis=0)
+        inexact = [member.startswith(("extreme", "smooth")) for member in fit.coef.index]
+        assert (gaps <= np.where([any(inexact), *inexact], 1e-6, 1e-8)).all()
+        assert (fit.import_report["status"] == "match").sum() == len(fit.coef)
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "reason"),
+    [
+        ("super_learners_2.0.40", "refused_learners", "(?s)keeps no training rows.*kernel"),
+        ("super_learners_2.0.40", "refused_levels", "levels of its factor 'f'"),
+        ("super_learners_2.0.28", "refused_levels", "'fz'"),
+        ("training_steps", "refused_outcome", "step_pca uses 'y'"),
+        ("training_steps", "refused_columns", "'b', 'c' in R"),
+    ],
+)
+def test_what_cannot_be_told_is_refused(file, name, reason):
+    with pytest.raises(ArgumentError, match=reason):
+        imported(saved(file, name))
+
+
+@pytest.mark.parametrize("name", names_in("training_steps"))
+def test_steps_that_only_training_takes(name, tmp_path):
+    rows = new_rows("training_steps")[["a", "b", "c"]]
+    for model in before_and_after_saving("training_steps", name, tmp_path):
+        ours = predicted(model, rows)
+        np.testing.assert_allclose(ours, expected("training_steps", name), rtol=0, atol=1e-8)
+
+
+def test_an_outcome_that_the_recipe_changed_is_kept_on_the_scale_of_the_predictions():
+    in_r = saved("training_steps", "logged")
+    logged = np.log(in_r["trainingData"]["y"].numbers())
+    for model in (imported(in_r), imported(without(in_r, "pred"))):
+        np.testing.assert_allclose(model.dataset.outcome.values, logged)

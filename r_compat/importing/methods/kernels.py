@@ -30,7 +30,9 @@ def _svm(fit: RValue, setting: Setting) -> Any:
     coupling = {"prob_model": bool(sigmoids), "misorder_pairs": True} if n_classes else {}
     model = setting.learner(SVMRegressor, SVMClassifier, kernel=kernel.name, **coupling)
     model.kernel_, scaling = kernel, fit["scaling"]
-    model.x_scaling_ = _scaling(scaling["x.scale"], scaling["scaled"].numbers(), vectors.shape[1])
+    model.x_scaling_ = read_scaling(
+        scaling["x.scale"], scaling["scaled"].numbers(), vectors.shape[1]
+    )
     support, first = np.unique(np.concatenate(rows), return_index=True)
     model.support_vectors_, model.intercept_ = vectors[first], -fit["b"].numbers()
     model.dual_coef_ = np.zeros((len(support), len(rows)))
@@ -40,7 +42,7 @@ def _svm(fit: RValue, setting: Setting) -> Any:
         require_sound(len(sigmoids) in (0, len(rows)), "probability model")
         model.sigmoids_ = np.array(sigmoids, float) if sigmoids else None
     else:
-        model.y_scaling_ = _scaling(scaling["y.scale"], np.ones(1), 1)
+        model.y_scaling_ = read_scaling(scaling["y.scale"], np.ones(1), 1)
     return model
 
 
@@ -57,7 +59,7 @@ def _kernel(function: RValue) -> Kernel:
     return Kernel(name, float(given["sigma"].scalar(1.0)))
 
 
-def _scaling(recorded: RValue, chosen: FloatArray, width: int) -> Scaling:
+def read_scaling(recorded: RValue, chosen: FloatArray, width: int) -> Scaling:
     scaling = Scaling(np.zeros(width), np.ones(width))
     if recorded:
         scaling.centre[chosen == 1] = recorded[0].numbers()

@@ -78,6 +78,8 @@ def _trees(forest: RValue, setting: Setting) -> Trees:
 
 def _partitioned_levels(forest: RValue, columns: tuple[Column, ...]) -> IntArray:
     is_ordered = forest["is.ordered"].numbers() != 0
+    if (outcome := forest["dependent.varID"].scalar()) is not None:  # Before ranger 0.11.5.
+        is_ordered = np.delete(is_ordered, int(outcome))
     if is_ordered.all():
         return np.zeros(len(columns), np.int64)
     counts = np.array([len(column.levels or ()) for column in columns])
@@ -144,8 +146,6 @@ def _blockers(fit: RValue) -> Iterator[str]:
         yield "it was fitted with write.forest = FALSE"
     elif kind != "Regression" and not forest["levels"]:
         yield "its classes are not a factor"
-    if forest["dependent.varID"] and not forest["is.ordered"].numbers().all():
-        yield "it splits factors by subsets, in the layout of ranger before 0.11.5"
 
 
 def _evidence(fit: RValue, learner: Any, x: FloatArray, y: Any) -> Iterator[Evidence]:
@@ -202,6 +202,12 @@ def _called(fit: RValue) -> Called:
             f"its version of ranger did not record which of {listing(names)} are factors, or "
             "their levels"
         )
+    return settings_of(fit)
+
+
+def settings_of(fit: RValue) -> Called:
+    forest = fit["forest"]
+    names = forest["independent.variable.names"].texts()
     classes = tuple(forest["levels"].texts()) if forest["levels"] else None
     tune = {
         "mtry": int(fit["mtry"].scalar()),

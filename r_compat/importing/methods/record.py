@@ -111,6 +111,7 @@ class Importer:
     counts : the tuning parameters that are whole numbers.
     defaults : the values of those that old versions of caret did not have.
     needs_numbers : whether R turns a data frame into a matrix, which one factor makes text.
+    takes_sparse : whether R reads a sparse matrix as it does the same numbers written out.
     bare : how to read the learner outside `train`; it becomes the first of `methods`.
     """
 
@@ -125,4 +126,5 @@ class Importer:
     counts: tuple[str, ...] = ()
     defaults: Mapping[str, Any] = field(default_factory=dict)
     needs_numbers: bool = False
+    takes_sparse: bool = True
     bare: Bare | None = None

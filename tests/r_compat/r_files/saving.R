@@ -4,7 +4,8 @@ source("tests/against_r/from_r_models.R")
 # The object without any package's code. Functions keep only their arguments' names and their data.
 stripped <- function(x) {
   if (is.environment(x)) return(globalenv())
-  if (is.null(x) || is.symbol(x)) return(x)
+  # A copy of xgboost 3's booster would lose its trees, which are behind a pointer.
+  if (is.null(x) || is.symbol(x) || (inherits(x, "xgb.Booster") && identical(names(x), "ptr"))) return(x)
   kept <- attributes(x)
   is_s4 <- isS4(x)
   if (is.function(x)) {

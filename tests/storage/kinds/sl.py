@@ -3,6 +3,8 @@ from functools import partial
 from sklearn.linear_model import Ridge
 
 import pyensemble as pe
+from pyensemble.learners.svm.kernels import Kernel
+from pyensemble.sl.kernel_wrappers import SupportVectors
 from tests.storage import own_code
 from tests.storage.specimens import NUMBERS, SERIAL, new_rows, outputs, training_rows
 
@@ -22,6 +24,16 @@ def _fit(function, family, names, **options):
     library.append(["SL.glm", "screen.corRank"])
     options |= {"family": family, "sl_library": library, "cv_control": {"V": 2}}
     return function(y, rows[NUMBERS], **options, **SERIAL)
+
+
+def _with_support_vectors():
+    """As `from_r` holds an SL.svm, which has no scikit-learn machine."""
+    fit = _fit(pe.sl.super_learner, "gaussian", ["SL.svm"])
+    model = fit.fitted[0].model
+    own, kernel = model.machine, Kernel("rbfdot", model.machine.gamma)
+    machine = SupportVectors(kernel, own.support_vectors_, own.dual_coef_[0], own.intercept_.item())
+    fit.fitted[0] = fit.fitted[0]._replace(model=model._replace(machine=machine))
+    return fit
 
 
 @outputs.register
@@ -47,6 +59,7 @@ RECIPES = {
     "sl-gaussian": partial(
         _fit, pe.sl.super_learner, "gaussian", ["SL.svm", Ridge(), own_code.ridge_learner]
     ),
+    "sl-support-vectors": _with_support_vectors,
     "sl-nested": partial(
         _fit, pe.sl.cv_super_learner, "gaussian", ["SL.mean"], inner_cv_control={"V": 2}
     ),
