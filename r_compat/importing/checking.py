@@ -104,7 +104,7 @@ class Checker:
         def compare(table: pd.DataFrame) -> Iterator[Evidence]:
             options: dict[str, Any] = {"onlySL": True}
             if "SL.knn" in wrappers and training is not None:  # R needs its rows again.
-                options |= {"X": to_r(training), "Y": fit.y.tolist()}
+                options |= {"X": to_r(training), "Y": to_r(fit.y)}
             theirs = original.predictions(table, "SuperLearner", options)["pred"]
             ours = fit.predict(table, only_sl=True, rng=0).pred.to_numpy()
             yield loosened(_paired(ours[:, None], theirs.numbers(), table), wrappers)
