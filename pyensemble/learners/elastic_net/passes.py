@@ -1,6 +1,7 @@
 """Passes of coordinate descent over one score's penalised quadratic."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,8 @@ def descend(
     gaussian = problem.family == GAUSSIAN
     # Least squares settles the previous penalty's active set before it looks at other columns.
     full = not gaussian or work.counts[ACTIVE] == 0
-    began, n_covered = work.counts[PASSES], np.int64(0)
+    began = work.counts[PASSES]
+    n_covered: Any = np.int64(0)  # A literal would have numba compile the step twice.
     while not work.counts[EXHAUSTED]:
         if not (full or gaussian) and _covariances_pay(work, work.counts[PASSES] - began):
             n_covered = _cover(problem, work, n_covered, curvature)
