@@ -157,10 +157,9 @@ _c50_method = partial(
     parity=Parity(
         "numerical",
         1e-6,
-        note="Boosting can settle a rounding tie differently, in pruning or in grouping a factor's "
-        "levels, and a few differences with factors have no known cause. Later trials then differ, "
-        "and probabilities by up to 0.5. Of 216 fits with unordered factors 2 differed; it is "
-        "rarer without.",
+        note="With boosting, or weights and missing values, rounding can settle a tie between "
+        "equally good splits or prunings differently. Later trials then differ, and probabilities "
+        "by up to 0.5. Of 3,500 small fits of ten trials, most with factors, 2 differed.",
     ),
 )
 

@@ -57,6 +57,20 @@ def test_the_summary_shows_what_rs_does(r_case, name, pattern):
     assert f"Training errors: {n_wrong} of" in str(summary)
 
 
+@pytest.mark.identical
+def test_a_tie_between_a_number_and_a_factor_is_settled_as_in_r(r_case):
+    records, side = r_case("train_c50")["ties"], np.repeat([0, 1], [7, 9])
+    roots = []
+    for seed, record in enumerate(records, 1):
+        factor = pd.Categorical.from_codes(side, ["a", "b"], ordered=seed % 3 == 0)
+        x = pd.DataFrame({"number": side, "factor": factor})[list(record["columns"])]
+        model = C50Classifier(no_global_pruning=True, cf=0.9)
+        model.fit(x, record["y"], sample_weight=record["weights"])
+        roots.append(x.columns[model.members_[0].column[0]])
+    assert roots == [record["root"] for record in records]
+    assert any(record["root"] == record["columns"][1] for record in records)
+
+
 def test_a_tree_may_outgrow_its_first_allotment_of_nodes():
     y = np.arange(4800) // 8
     tree = C50Classifier().fit(y[:, None], y)

@@ -22,7 +22,21 @@ direct <- function(data, trials = 1, rules = FALSE, control = list(), weighted =
   )
 }
 
+# A number and a factor that part the rows alike, so that the last bits of their scores decide.
+tied <- function(seed) {
+  set.seed(seed)
+  side <- rep(0:1, c(7, 9))
+  x <- data.frame(number = side, factor = factor(c("a", "b")[side + 1], ordered = seed %% 3 == 0))
+  if (seed %% 2) x <- rev(x)
+  y <- factor(replace(side, sample(16, 2), 2))
+  weights <- round(runif(16, 0.5, 2), 4)
+  model <- C5.0(x, y, weights = weights, control = C5.0Control(noGlobalPruning = TRUE, CF = 0.9))
+  list(columns = names(x), y = as.character(y), weights = weights, root = root_of(model))
+}
+root_of <- function(model) sub('(?s).*?att="(\\w+)".*', "\\1", model$tree, perl = TRUE)
+
 list(
+  ties = lapply(1:60, tied),
   trains = list(
     sonar = train_run("sonar", "C5.0", tuneLength = 2),
     pima_random = train_run("pima", "C5.0", tuneLength = 3, control = random),

@@ -31,19 +31,18 @@ def known_part(rows: Rows, node: Any, column: int, totals: FloatArray, n_known: 
 
 @in_place_step
 def gain_of(known: Known, remaining: float) -> float:
-    """The gain of a test that leaves this much information in its branches."""
-    saved = known.information / known.weight - remaining / known.weight
-    return known.weight / known.node_weight * saved
+    """The gain of a test that leaves this much information in its branches, per unit of weight."""
+    return known.weight / known.node_weight * (known.information / known.weight - remaining)
 
 
 @in_place_step
-def two_way_information(known: Known, lower: float) -> float:
-    """The split information of two branches, with the missing rows as a third."""
+def two_way_information(lower: float, upper: float, missing: float) -> float:
+    """The entropy of two branches' weights and the missing rows', times their sum."""
     whole = parts = 0.0
-    for weight in (lower, known.total - lower, known.missing):
-        whole += single(weight)
-        parts += single(weight) * bits(single(weight))
-    return single((whole * bits(whole) - parts) / known.node_weight)
+    for weight in (lower, upper, missing):
+        whole += weight
+        parts += weight * bits(weight)
+    return whole * bits(whole) - parts
 
 
 @in_place_step
@@ -64,8 +63,12 @@ def try_numeric(rows: Rows, search: Search, node: Any, column: int, min_cases: f
     best, remaining, lower = _best_cut(rows, search, known, size, needed, final)
     low, high = sorter.values[best], sorter.values[best + 1]
     steps = single(single(sorter.values[size - 1] - sorter.values[0]) / single(high - low))
-    test.gain = single(gain_of(known, remaining) - bits(min(n_cuts, steps)) / node.weight)
-    test.split_information = two_way_information(known, lower)
+    # Unlike a factor's, these weights are not rounded. That decides between a number and a factor
+    # that part the rows alike.
+    gain = gain_of(known, remaining / known.total)
+    test.gain = single(gain - bits(min(n_cuts, steps)) / node.weight)
+    spread = two_way_information(lower, known.total - lower, known.missing)
+    test.split_information = single(spread / (known.total + known.missing))
     middle = single((low + high) / 2)
     test.cut = middle if middle < high else low
 

@@ -63,8 +63,11 @@ def _cut_levels(search: Search, column: int, known: Known, min_cases: float) -> 
             search.below[k] += groups.table[level, k]
             search.above[k] -= groups.table[level, k]
     if n_cuts:
-        test.gain = single(gain_of(known, least) - bits(float(n_cuts)) / known.node_weight)
-        test.split_information = two_way_information(known, best_lower)
+        gain = gain_of(known, least / known.weight)
+        test.gain = single(gain - bits(float(n_cuts)) / known.node_weight)
+        upper = single(known.total - best_lower)
+        spread = two_way_information(single(best_lower), upper, known.missing)
+        test.split_information = single(spread / known.node_weight)
         for level in range(test.n_levels):
             groups.branch[column, level] = level >= best
 
@@ -79,7 +82,7 @@ def _group_levels(
         groups.member[level] = level if is_present else NONE
         n_present += is_present
         remaining += information(groups.table[level])
-    gain, n_groups, best = gain_of(known, remaining), n_present, -math.inf
+    gain, n_groups, best = gain_of(known, remaining / known.weight), n_present, -math.inf
     counts = True
     while n_groups >= 2:
         if counts:
@@ -197,7 +200,7 @@ def _best_pair(
             if groups.member[other] != other or (spares_heavy and are_heavy):
                 continue
             added = paired[one, other] - paired[one, one] - paired[other, other]
-            gain = gain_of(known, remaining + added)
+            gain = gain_of(known, (remaining + added) / known.weight)
             if gain > to_beat:
                 best_one, best_other, best, to_beat = one, other, gain, gain + NEGLIGIBLE
     return best_one, best_other, best
