@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyensemble.core.arguments import flag
+from pyensemble.core.errors import warn
 from pyensemble.data.design import Design
 from pyensemble.learners.kknn import KERNELS, KknnClassifier, KknnRegressor
 from pyensemble.methods.grids import crossed, zipped
@@ -33,6 +34,11 @@ def _check(design: Design, arguments: Mapping[str, Any]) -> None:
 
 
 def _fit(design: Design, candidate: Candidate, context: Context) -> Any:
+    if context.final and "k" not in context.arguments and not context.arguments.get("scale", True):
+        warn(
+            "scale=False holds throughout, so the numbers differ from R's: having chosen k, "
+            "R scales the columns anyway to predict. Leave it out on both sides to agree."
+        )
     kind = KknnClassifier if design.classes else KknnRegressor
     return kind(**candidate, **context.arguments).fit_design(design, context.rng)
 
@@ -57,10 +63,10 @@ METHODS = [
         runs_in="threads",
         parity=Parity(
             "described",
-            note="kknn has no build for the R that the tests use. The grids are measured against "
-            "caret's, and the default kernel against one recorded fit. Equal distances may be "
-            "ordered otherwise, and kknn codes factors that do not come through a formula in its "
-            "own way.",
+            note="kknn has no build for the R that the tests use. Six whole runs without ties, "
+            "recorded under R 4.4, agree to 1e-12. Equal distances may be ordered otherwise, and "
+            "kknn codes factors that do not come through a formula in its own way. Under "
+            "`scale=False`, R still scales when it predicts.",
         ),
         direct=(
             DirectCall(("kknn",), _DEFAULTS, frozenset({"k"}), fit=_fit_fixed),

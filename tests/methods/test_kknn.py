@@ -1,4 +1,6 @@
-"""kknn has no build for the tests' R, so its fits are held to the published definition."""
+"""kknn has no build for the tests' R, so it is held to recorded runs and to its definition."""
+
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from pyensemble.data.design import Design
 from pyensemble.learners.kknn import KknnClassifier, KknnRegressor
 from pyensemble.methods.record import Context
 from pyensemble.methods.registry import get_method
+from r_compat import read_rds
 from tests.support.r_values import case_data, predictors
 
 RANDOM = np.random.default_rng(0)
@@ -30,6 +33,26 @@ KERNELS = {
     "inv": lambda d: 1 / d,
     "gaussian": lambda d: stats.norm.pdf(d * stats.norm.ppf(1 / 10)),
 }
+
+
+@pytest.mark.parametrize("search", ["grid", "random"])
+@pytest.mark.parametrize("task", ["regression", "binary", "multiclass"])
+def test_train_equals_the_runs_recorded_under_an_older_r(task, search):
+    recorded = read_rds(Path(__file__).with_name("kknn_runs.rds"))
+    x, y, theirs = recorded["x"], recorded[task]["y"], recorded[task][search]
+    pe.set_seed(3)
+    control = pe.train_control("cv", 3, search=search)
+    model = pe.train(x[:80], y.array[:80], method="kknn", tr_control=control)
+    predicted = model.predict(x[80:], type="raw" if task == "regression" else "prob")
+    assert_allclose(pd.DataFrame(predicted), theirs["predicted"], atol=1e-12)
+    tables = (table.sort_values("kmax") for table in (model.results, theirs["results"]))
+    assert_allclose(*(table.drop(columns="kernel") for table in tables), atol=1e-12)
+    assert pe.runif(1)[0] == theirs["next_draw"].item()
+
+
+def test_unscaled_columns_are_announced_where_r_would_scale_them():
+    with pytest.warns(pe.PyensembleWarning, match="R scales the columns anyway"):
+        pe.fit(X, Y, method="train.kknn", scale=False)
 
 
 def test_the_one_fit_recorded_from_kknn():
