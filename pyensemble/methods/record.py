@@ -70,8 +70,8 @@ class Parity:
     Attributes
     ----------
     grade : "identical" (within 1e-9), "numerical" (within `tolerance`), "statistical" (within R's
-        own spread between seeds), "described" (follows R's published description, but was not
-        measured against R), or "none" for a method that has no counterpart in R.
+        own spread between seeds), "described" (follows R's published description, but is not
+        tested against live R), or "none" for a method that has no counterpart in R.
     tolerance : the largest gap in a probability or prediction.
     same_draws : whether the random stream ends where R's does, so that later models match too.
     note : conditions and exceptions, in a sentence or two.

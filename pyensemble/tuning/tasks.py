@@ -105,6 +105,8 @@ def _fit_task(
 
     held_out, *others = predicted
     first = predict(held_out, True, procedure.class_probs)
+    if others and any(stage.draws for stage in procedure.stages):
+        fit.adapter.transform(held_out, context)  # R processes them once more, for nothing.
     # Of the other rows, R asks for all the labels before any probabilities, and both can draw.
     also = [predict(x, True, False) for x in others]
     for made, x in zip(also, others if procedure.class_probs else (), strict=False):

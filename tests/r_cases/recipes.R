@@ -69,6 +69,8 @@ trains <- alist(
   forest = train(filled(price ~ .) %>% step_dummy(job), old, method = "rf", ntree = 15, trControl = trainControl("cv", 3)),
   neighbours = train(base(status ~ home + age + debt + grade) %>% step_impute_knn(home, debt, neighbors = 4) %>% step_dummy(home, grade),
                      old, method = "knn", tuneGrid = data.frame(k = c(4, 6)), trControl = by_class),
+  optimism = train(base(price ~ home + age + grade) %>% step_impute_knn(home, neighbors = 2) %>% step_dummy(home, grade),
+                   old, method = "lm", trControl = trainControl("optimism_boot", 3)),
   logged = train(base(price ~ income + age + job) %>% step_log(price) %>% step_novel(job) %>% step_dummy(job) %>% step_zv(all_predictors()),
                  old, method = "lm", trControl = trainControl("boot", 6)),
   sampled = train(filled(status ~ .), old, method = "rpart", trControl = trainControl("cv", 3, sampling = "down")),

@@ -11,7 +11,7 @@ from pyensemble.learners.network.network import Network
 from pyensemble.learners.network.objective import ENTROPY, LINEAR, LOGISTIC, SOFTMAX, Architecture
 from r_compat.importing.methods.record import Evidence, Importer, Kept, Setting
 from r_compat.importing.parts import dimnames, squeezed_name
-from r_compat.importing.refusals import require_sound
+from r_compat.importing.refusals import refuse, require_sound
 from r_compat.rds.values import RValue
 
 
@@ -59,6 +59,8 @@ def _averaged(fit: RValue, setting: Setting) -> Any:
 
 def _on_components(fit: RValue, setting: Setting) -> Any:
     fitted, pca = _network(fit["model"]), fit["pc"]
+    if not fitted.shape.n_inputs:
+        refuse("its network has no inputs, as happens in R after pca; train it again without pca")
     kinds = network.PCANNetRegressor, network.PCANNetClassifier
     model = _learner(setting, kinds, fitted.shape, thresh=pca["thresh"].scalar())
     position = {squeezed_name(column.name): j for j, column in enumerate(setting.columns)}

@@ -135,6 +135,12 @@ TRAINS = {
         .step_dummy("home", "grade"),
         {"method": "knn", "tune_grid": {"k": [4, 6]}, "tr_control": cv(class_probs=True)},
     ),
+    "optimism": lambda old: (
+        pe.recipe("price ~ home + age + grade", old)
+        .step_impute_knn("home", neighbors=2)
+        .step_dummy("home", "grade"),
+        {"method": "lm", "tr_control": pe.train_control("optimism_boot", 3)},
+    ),
     "logged": lambda old: (
         pe.recipe("price ~ income + age + job", old)
         .step_log("price")
