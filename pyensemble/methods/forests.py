@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pyensemble.core.arguments import flag, whole_number
-from pyensemble.core.arrays import FloatArray
+from pyensemble.core.arrays import FloatArray, IntArray
 from pyensemble.core.errors import ArgumentError, listing, warn
 from pyensemble.data.design import Design
 from pyensemble.learners.forest import (
@@ -42,7 +42,9 @@ _PAR_RF_SEEDS = 10_000
 # These only decide what R's fitted object holds or prints; none changes a number.
 _IDLE_FLAGS = ("keep_inbag", "norm_votes", "proximity")
 _IDLE_IN_DIRECT_CALLS = ("do_trace", "keep_forest", "verbose", "write_forest")
-_NOT_PASSED_ON = (*_IDLE_FLAGS, *_IDLE_IN_DIRECT_CALLS, "num_threads", "strata")
+# In R, each prediction's draws for tied votes continue from those of the one before.
+_AS_R = "continue_ties"
+_NOT_PASSED_ON = (_AS_R, *_IDLE_FLAGS, *_IDLE_IN_DIRECT_CALLS, "num_threads", "strata")
 
 
 def _mtry_values(design: Design, length: int) -> list[int]:
@@ -82,7 +84,7 @@ def _random_forest(design: Design, arguments: Mapping[str, Any]) -> RandomForest
 
 
 def _check_forest(design: Design, arguments: Mapping[str, Any]) -> None:
-    for name in _IDLE_FLAGS:
+    for name in (_AS_R, *_IDLE_FLAGS):
         flag(name, arguments.get(name, False))
     _random_forest(design, arguments).check(design)
     if _is_stratified(arguments):
@@ -130,9 +132,17 @@ def _predict(
     if isinstance(model, RandomForestRegressor):
         return [Prediction(model.values(x))]
     votes = model.votes(x)
-    # R draws for ties but never stores the generator's new state.
-    labels = model.elect(votes, context.rng.copy()) if wanted.values else None
-    return [Prediction(labels, votes / model.ntree_)]
+    return [Prediction(_elected(model, votes, wanted, context), votes / model.ntree_)]
+
+
+def _elected(
+    model: RandomForestClassifier, votes: FloatArray, wanted: Wanted, context: Context
+) -> IntArray | None:
+    """R draws for ties without moving its stream, and for probabilities too, unseen."""
+    if context.final and not context.arguments.get(_AS_R):
+        return model.elect(votes, context.rng.copy()) if wanted.values else None
+    elections = [model.elect(votes, context.rng.unsaved()) for _ in range(sum(wanted))]
+    return elections[0] if wanted.values else None
 
 
 def _out_of_bag(model: RandomForest | Ranger, wanted: Wanted, context: Context) -> Prediction:
@@ -249,7 +259,7 @@ _forest_method = partial(
     simplest_first=("mtry",),
     arguments=frozenset(
         {"ntree", "nodesize", "maxnodes", "replace", "sampsize", "classwt", "cutoff"}
-        | {"importance", "n_perm", "strata", *_IDLE_FLAGS}
+        | {"importance", "n_perm", "strata", _AS_R, *_IDLE_FLAGS}
     ),
     check=_check_resampled,
     importance=_importance,

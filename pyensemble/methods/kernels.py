@@ -42,8 +42,8 @@ _PARITY = Parity(
     "identical",
     note="With four or more classes kernlab miscombines the pairs, so probabilities and the labels "
     "drawn from them differ unless misorder_pairs=True. With class_weights, kernlab inverts the "
-    "probabilities of two classes that are not in alphabetical order; we do not. A polynomial "
-    "kernel on large, unscaled columns loses digits.",
+    "probabilities of two classes that are not in alphabetical order; we do not. A linear or "
+    "polynomial kernel on large, unscaled columns loses digits.",
 )
 
 

@@ -265,7 +265,7 @@ METHODS = [
             1e-8,
             note="Case weights are refused; R applies them to only a part of the fit. Without a "
             "penalty, constant or collinear columns can leave R with no probabilities; here they "
-            "do no harm.",
+            "do no harm. Columns whose sizes differ by millions cost digits.",
         ),
         direct=DirectCall(defaults={"lambda_": 1.0}, types={"class": "raw", "posterior": "prob"}),
     ),

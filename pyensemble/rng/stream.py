@@ -3,6 +3,7 @@
 import secrets
 from statistics import NormalDist
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,6 +17,12 @@ LARGEST_INTEGER = 2**31 - 1
 # Above this population R draws with replacement and discards repeats.
 _LARGEST_POOL = 10_000_000
 _NORMAL_RESOLUTION = 2**27
+
+# By stream: its state when the unsaved draws began, and where they have got to. Held here, since
+# it is no part of a stream that is saved or copied.
+_unsaved: "WeakKeyDictionary[RandomStream, tuple[twister.State, RandomStream]]" = (
+    WeakKeyDictionary()
+)
 
 
 class RandomStream:
@@ -49,6 +56,7 @@ class RandomStream:
         """Restart in place, keeping the sample kind."""
         self.seed = whole_number("seed", seed, -LARGEST_INTEGER, LARGEST_INTEGER)
         twister.fill_from_seed(self.state, self.seed)
+        _unsaved.pop(self, None)
 
     def spawn(self, seed: int) -> Self:
         """A separate stream of the same sample kind."""
@@ -58,6 +66,16 @@ class RandomStream:
         """A separate stream that will draw what this one would."""
         twin = self.spawn(self.seed)
         twin.state[:] = self.state
+        return twin
+
+    def unsaved(self) -> "RandomStream":
+        """The stream of R code that draws, but never saves the generator's new state.
+
+        Such draws continue from one another, until this stream is next moved or seeded.
+        """
+        start, twin = _unsaved.get(self, (None, self))
+        if start is None or not np.array_equal(start, self.state):
+            start, twin = _unsaved[self] = self.state.copy(), self.copy()
         return twin
 
     def runif(self, n: int, min: float = 0.0, max: float = 1.0) -> FloatArray:

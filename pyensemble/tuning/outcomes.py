@@ -68,11 +68,11 @@ def resample(
     partly = failed & {result.number % n_groups for result in results if not result.failure}
     if failed:
         _report_failures(job, plan, results, failed, partly)
-    if not (as_r and partly):
+    if not (as_r and failed) or job.procedure.out_of_bag:
         return Outcomes(plan, results, failed)
     tasks = [task for batch in plan.tasks() for task in batch]
     results = [_unpredicted(job, tasks[one.number]) if one.failure else one for one in results]
-    return Outcomes(plan, results, failed - partly)
+    return Outcomes(plan, results, set())
 
 
 def with_settings(candidate: Candidate) -> str:

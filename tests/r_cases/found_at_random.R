@@ -22,7 +22,33 @@ sampled <- function(models) {
     control = list(method = "cv", number = 2, sampling = "down")
   )
 }
+
+# Two trees tie on many rows. The draws for them continue until something else draws or seeds.
+one_after_another <- function(fit) {
+  parts <- case_split("pima")
+  set.seed(1)
+  model <- fit(parts$train)
+  labels <- function() as.character(predict(model, parts$test))
+  list(
+    first = labels(), second = labels(),
+    after_probabilities = { predict(model, parts$test, type = "prob"); labels() },
+    after_scores = { caret::confusionMatrix(predict(model, parts$test), parts$test$y); labels() },
+    after_a_draw = { runif(1); labels() },
+    after_a_seed = { set.seed(2); labels() }, after_it_again = { set.seed(2); labels() }
+  )
+}
+
 list(
+  tied_votes = list(
+    fit = one_after_another(function(rows) randomForest::randomForest(y ~ ., rows, ntree = 2)),
+    train = one_after_another(function(rows) {
+      caret::train(y ~ ., rows, method = "rf", ntree = 2, trControl = caret::trainControl("cv", 2))
+    })
+  ),
+  tied_optimism = train_run(
+    "pima", "rf",
+    ntree = 2, tuneLength = 2, control = list(method = "optimism_boot", number = 2)
+  ),
   spatial_sign = list(x = as.data.frame(x), hex = sprintf("%a", signs)),
   stepwise = stepwise,
   corrected_rlm = train_run(

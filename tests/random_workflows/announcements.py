@@ -261,6 +261,14 @@ ANNOUNCEMENTS = (
         methods=("pls", "pcr"),
     ),
     Announcement(
+        "a random search of pcr takes a single predictor",
+        _R_REFUSES,
+        departure="pls_one_column",
+        r_says="Invalid number of components",
+        methods=("pls", "pcr"),
+        when=lambda w: w.rows.shape[1] - (w.formula or "").count(" - ") == 2,
+    ),
+    Announcement(
         "pls classifies with factors in x",
         _R_REFUSES,
         departure="pls_factors",
@@ -278,7 +286,8 @@ ANNOUNCEMENTS = (
         "a list with nb predicts rows that have factors",
         _R_REFUSES,
         departure="nb_factors",
-        r_says="(specified with different|fitted with) type|newdata should be a numeric vector",
+        r_says="(specified with different|fitted with) type|newdata should be a numeric vector"
+        "|non-numeric argument to binary operator",
         methods=("nb",),
         when=lambda w: w.is_list and _has_factors(w),
     ),
@@ -429,12 +438,12 @@ ANNOUNCEMENTS = (
         ),
     ),
     Announcement(
-        "svmPoly loses digits on large, unscaled columns",
+        "svmLinear and svmPoly lose digits on large, unscaled columns",
         _NUMBERS,
-        listed="A polynomial kernel on large, unscaled columns loses digits",
+        listed="A linear or polynomial kernel on large, unscaled columns loses digits",
         we_say="from scaling any column",
         largest_gap=1e-6,
-        methods=("svmPoly",),
+        methods=("svmLinear", "svmPoly"),
         when=lambda w: _has("large", w),
     ),
     Announcement(
@@ -482,6 +491,14 @@ ANNOUNCEMENTS = (
         listed="constant or collinear columns can leave R with no probabilities",
         r_says=r"lambda=0(\.0*)?(e\+00)? Error in mindist|model. Error in mindist",
         methods=("pda",),
+    ),
+    Announcement(
+        "pda loses digits on the squares of large columns",
+        _NUMBERS,
+        listed="Columns whose sizes differ by millions cost digits",
+        largest_gap=1e-7,
+        methods=("pda",),
+        when=lambda w: "I(large" in (w.formula or ""),
     ),
     Announcement(
         "rlm takes any term of a formula",

@@ -136,7 +136,7 @@ class _Comparison:
         ours, theirs, last = self.ours, self.theirs, len(self.methods) - 1
         for position in range(last + 1):
             yield from self._of_model(position)
-        if _unlike(ours.models[-1].best_tune, theirs.models[-1].best_tune):
+        if self._unlike(last, ours.models[-1].best_tune, theirs.models[-1].best_tune):
             return  # Its grade allowed another choice, so the final models are not comparable.
         which = None if last else 0
         same_draws = all(method.parity.same_draws for method in self.methods)
@@ -155,11 +155,11 @@ class _Comparison:
             if self.workflow.control["method"] != "oob":
                 yield self._close(stage, position, lambda run: run.models[position].folds, 0)
             grids = (_sorted(side.results, parameters)[parameters] for side in (ours, theirs))
-            if detail := _unlike(*grids):
+            if detail := self._unlike(position, *grids):
                 yield Difference("grid", position, detail)
             yield self._close("seeds", position, lambda run: run.models[position].seeds, 0)
             yield from self._of_resampling(position, ours, theirs)
-        elif detail := _unlike(ours.best_tune, theirs.best_tune):
+        elif detail := self._unlike(position, ours.best_tune, theirs.best_tune):
             yield Difference("grid", position, detail)
 
     def _of_resampling(self, position, ours, theirs):
@@ -182,7 +182,7 @@ class _Comparison:
         def scores(run):
             return _numbers(_sorted(run.models[position].results, parameters), metrics)
 
-        choice = _unlike(ours.best_tune, theirs.best_tune)
+        choice = self._unlike(position, ours.best_tune, theirs.best_tune)
         if self.workflow.is_list and choice:  # Only the best candidate's predictions were kept.
             yield self._close("scores", position, scores, self._tolerance(position))
             yield self._other_choice(position, choice)
@@ -208,12 +208,18 @@ class _Comparison:
 
         def score(side, chosen):
             rows = (side.results.iloc[[k]] for k in range(len(side.results)))
-            return next(r for r in rows if not _unlike(chosen[parameters], r))[metric].item()
+            alike = (r for r in rows if not self._unlike(position, chosen[parameters], r))
+            return next(alike)[metric].item()
 
         pairs = [[score(side, other.best_tune) for other in sides] for side in sides]
         by_rounding = 0 < max(abs(one - other) for one, other in pairs) < _LAST_BITS
         stage = "best tune, by rounding" if by_rounding else "best tune"
         return Difference(stage, position, detail)
+
+    def _unlike(self, position, ours, theirs):
+        """A stack's grid can be computed from its members' predictions, and is as close as they."""
+        is_stack = position == len(self.workflow.models)
+        return _unlike(ours, theirs, max(self._tolerance(position), EXACT) if is_stack else EXACT)
 
     def _tolerance(self, position):
         """A stack, and the predictions of a whole list, inherit the members' tolerance."""
@@ -275,14 +281,14 @@ def _numbers(table, names):
     return table.reindex(columns=names).to_numpy(float, na_value=np.nan)
 
 
-def _unlike(ours, theirs):
+def _unlike(ours, theirs, allowed):
     """How two tables of tuning parameters differ, if they do."""
     for name in ours:
         here, in_r = ours[name].to_numpy(), theirs[name].to_numpy()
         if len(here) != len(in_r):
             same = False
         elif here.dtype.kind in "fiub" and in_r.dtype.kind in "fiub":
-            same = np.allclose(here.astype(float), in_r.astype(float), EXACT, 1e-14, equal_nan=True)
+            same = np.allclose(here.astype(float), in_r.astype(float), allowed, 1e-14, True)
         else:
             same = [str(value).lower() for value in here] == [str(value).lower() for value in in_r]
         if not same:

@@ -5,6 +5,7 @@ import pytest
 
 import pyensemble as pe
 from pyensemble.learners.stepwise import StepGLMClassifier
+from tests.support.r_values import case_split
 from tests.support.train_runs import assert_train_matches_r
 
 
@@ -32,6 +33,41 @@ def test_corrected_scores_rank_text_alphabetically(case):
 
 def test_a_random_search_of_the_usual_grid_keeps_its_order(case):
     assert_train_matches_r(case["undrawn_rlm"])
+
+
+def test_a_forests_draws_for_ties_continue_through_a_resamples_predictions(case):
+    assert_train_matches_r(case["tied_optimism"])
+
+
+@pytest.mark.parametrize("call", ["fit", "train"])
+def test_under_the_switch_they_continue_through_a_scripts_predictions(case, call):
+    (rows, test), theirs = case_split("pima"), case["tied_votes"][call]
+    resampling = {"tr_control": pe.train_control("cv", 2)} if call == "train" else {}
+    pe.set_seed(1)
+    with pe.config_context(as_r=True):
+        model = getattr(pe, call)(
+            "y ~ .", data=rows, method="rf", ntree=2, continue_ties=True, **resampling
+        )
+    steps = {
+        "first": lambda: None,
+        "second": lambda: None,
+        "after_probabilities": lambda: model.predict(test, type="prob"),
+        "after_scores": lambda: pe.confusion_matrix(model.predict(test), test["y"]),
+        "after_a_draw": lambda: pe.runif(1),
+        "after_a_seed": lambda: pe.set_seed(2),
+        "after_it_again": lambda: pe.set_seed(2),
+    }
+    for name, step in steps.items():
+        step()
+        assert model.predict(test).tolist() == list(theirs[name]), name
+    assert list(theirs["first"]) != list(theirs["second"])
+
+
+def test_by_default_a_forest_settles_its_ties_alike_each_time(case):
+    (rows, test), theirs = case_split("pima"), case["tied_votes"]["fit"]
+    pe.set_seed(1)
+    model = pe.fit("y ~ .", data=rows, method="rf", ntree=2)
+    assert model.predict(test).tolist() == model.predict(test).tolist() == list(theirs["first"])
 
 
 def test_rose_tells_that_it_keeps_the_terms_that_r_drops():
