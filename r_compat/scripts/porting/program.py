@@ -8,7 +8,7 @@ from r_compat.scripts.porting.provenance import Provenance, defined_function, is
 from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
 from r_compat.scripts.porting.snapshots import Snapshots
 from r_compat.scripts.porting.statements import NOT_PORTED, define, define_wrapper, translate
-from r_compat.scripts.porting.tables.modelling import own_wrapper
+from r_compat.scripts.porting.tables.super_learner import own_wrapper
 from r_compat.scripts.porting.trace import Data, Node, Statement, Trace
 from r_compat.scripts.porting.values import Untranslatable, Value, tidy
 from r_compat.scripts.porting.vocabulary import FUNCTIONS

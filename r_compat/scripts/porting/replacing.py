@@ -1,8 +1,8 @@
 """Assignments to a part of a variable: `x$a <- `, `x[i, j] <- `, `names(x) <- `."""
 
 from r_compat.scripts.porting.scope import Scope
+from r_compat.scripts.porting.tables.conversions import as_text
 from r_compat.scripts.porting.tables.indexing import Index, column_labels, subscript
-from r_compat.scripts.porting.tables.vectors import as_text
 from r_compat.scripts.porting.trace import Node, RType
 from r_compat.scripts.porting.values import (
     Untranslatable,

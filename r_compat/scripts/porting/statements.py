@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from r_compat.scripts.porting.calls import match_arguments
 from r_compat.scripts.porting.replacing import replace_part
 from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
-from r_compat.scripts.porting.tables.modelling import model_settings
+from r_compat.scripts.porting.tables.arguments import model_settings
 from r_compat.scripts.porting.tables.output import is_silent, shown
 from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, RType
 from r_compat.scripts.porting.values import (

@@ -178,6 +178,11 @@ def _range(first: Value, last: Value) -> str:
     return f"{first}, {last} + 1"
 
 
+def part_of(whole: Value, name: str) -> Value:
+    part = whole.parts[name]
+    return part if whole.code.startswith("{") else part.having(code=f"{whole}[{name!r}]")
+
+
 def joined(values: Iterable[object]) -> str:
     return ", ".join(f"{value}" for value in values)
 

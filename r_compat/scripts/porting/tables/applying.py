@@ -6,8 +6,8 @@ from dataclasses import replace
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import OwnFunction, Scope
 from r_compat.scripts.porting.statements import call_own, define, members
-from r_compat.scripts.porting.tables.frames import stacked_list
-from r_compat.scripts.porting.tables.vectors import TYPE_TESTS
+from r_compat.scripts.porting.tables.binding import stacked_list
+from r_compat.scripts.porting.tables.conversions import TYPE_TESTS
 from r_compat.scripts.porting.trace import ASSIGNMENTS, Node, RType
 from r_compat.scripts.porting.values import Kind, Untranslatable, Value, joined
 

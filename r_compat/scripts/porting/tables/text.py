@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from r_compat.scripts.porting.calls import Call, Topic
-from r_compat.scripts.porting.tables.vectors import as_text
+from r_compat.scripts.porting.tables.conversions import as_text
 from r_compat.scripts.porting.values import Value, joined, literal, tidy
 
 TEXT = Topic("Text")

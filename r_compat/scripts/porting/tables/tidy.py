@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.applying import applied
+from r_compat.scripts.porting.tables.conversions import as_text
 from r_compat.scripts.porting.tables.indexing import subscript, take_rows
 from r_compat.scripts.porting.tables.operators import condition
 from r_compat.scripts.porting.tables.selecting import chosen_columns, selected, with_columns
-from r_compat.scripts.porting.tables.vectors import as_text
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
     Value,

@@ -1,0 +1,188 @@
+"""A modelling function's arguments, as pyensemble takes them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyensemble as pe
+from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.scope import Scope
+from r_compat.scripts.porting.tables.operators import as_column
+from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.values import (
+    Kind,
+    Untranslatable,
+    Value,
+    argument_name,
+    dictionary,
+    joined,
+    keywords,
+    literal,
+)
+
+_ONLY_FOR_SHOW = (
+    "verbose",
+    "verboseIter",
+    "trace",
+    "quiet",
+    "print.auc",
+    "plot",
+    "plotROC",
+    "do.trace",
+    "trim",
+    "col",
+    "transpose",
+    "dnn",
+    "keep.forest",
+    "saveAll",
+)
+_SCORED = ("pred", "obs", "reference", "response", "predictor")
+_POSITIONS = ("index", "indexOut")
+
+
+def argument(call: Call, name: str, node: Node) -> Value:
+    """An argument as pyensemble takes it."""
+    scope = call.scope
+    if name == "family" and node.name == "family" and scope.variables["family"].kind == "dict":
+        return Value("family['family']", "scalar")
+    if name == "family" and not (node.kind == "name" and node.name in scope.variables):
+        return literal(node.text if node.arguments else node.name)
+    if name == "na.action":
+        return literal(node.name.removeprefix("na."))
+    if name in ("strata", "functions") and node.kind == "name" and node.name not in scope.variables:
+        return literal(node.name)
+    if name in _POSITIONS:
+        folds = scope.raw(node)
+        if folds.element and folds.element.from_zero:
+            return folds
+        return Value(f"[np.asarray(rows) - 1 for rows in {folds.listed}]", "list")
+    value = scope.value(node)
+    if name == "seeds" and value.type.mode == "list":
+        # Numbers that were sampled from 1:n are kept as positions.
+        is_shifted = value.element and value.element.from_zero
+        each = scope.spare_name("drawn")
+        return value.but(f"[{each} + 1 for {each} in {value.listed}]") if is_shifted else value
+    if name not in ("x", "y", "newdata", "pred", "obs", "SL.library", "methodList", "sizes"):
+        value = value.single
+    if name == "method" and call.name in ("train", "caretStack", "caretModelSpec"):
+        return _method(call, value)
+    if name == "methodList" and _only_in_r(value):
+        names = value.type.texts or [value.constant]
+        return value.but(f"[{joined(_method(call, literal(each)) for each in names)}]")
+    if name in ("methodList", "SL.library", "sizes"):
+        return value.listed
+    if name == "tuneGrid" and value.kind == "dict":
+        return value.but(f"pd.DataFrame([{value}])") if value.respelled else value
+    return value
+
+
+def _only_in_r(methods: Value) -> list[str]:
+    names = [methods.constant] if isinstance(methods.constant, str) else methods.type.texts
+    return [name for name in names if name not in pe.available_methods().index]
+
+
+def _method(call: Call, method: Value) -> Value:
+    if not (names := _only_in_r(method)):
+        return method
+    call.scope.r_methods.update(names)
+    otherwise = "" if method.constant else f" if {method} in {names!r} else {method}"
+    return method.but(f"r_compat.r_method({method}){otherwise}")
+
+
+def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -> list[str]:
+    """Those of `leading` go by position for as long as they are given, and others by name."""
+    nodes = {**call.nodes, **{node.label: node for node in call.dots if not node.is_dots}}
+    if "" in nodes:
+        raise call.refuse("an unnamed argument for the method")
+    order = {id(node): position for position, node in enumerate(call.node.arguments)}
+    given = {
+        name: argument(call, name, node)
+        for name, node in sorted(nodes.items(), key=lambda item: order.get(id(item[1]), 0))
+        if (name in leading or name not in (*_ONLY_FOR_SHOW, *without))
+        and (name, node.name) != ("parallel", "seq")
+        and node.kind not in ("null", "empty")
+    }
+    first: list[Value] = []
+    for name in leading:
+        if name not in given:
+            break
+        value = given.pop(name)
+        if name in _SCORED or (name == "data" and "reference" in leading):
+            value = as_column(value)
+        first.append(value.beside(first[0]) if first and value.kind == "series" else value)
+    return [
+        *map(format, first),
+        *keywords({argument_name(name): value for name, value in given.items()}),
+        *("**passed_on" for node in call.dots if node.is_dots),
+    ]
+
+
+def model_settings(scope: Scope, dots: Sequence[Node]) -> dict[str, Value]:
+    """What a function of the script is given for its `...`, to pass on to a model."""
+    if not all(node.label for node in dots):
+        raise Untranslatable("an unnamed argument for `...`")
+    call = Call(scope, Node("call", "train"), scope.table["train"])
+    return {
+        argument_name(node.label): argument(call, node.label, node)
+        for node in dots
+        if node.label not in _ONLY_FOR_SHOW
+    }
+
+
+def renamed(
+    topic: Topic,
+    names: str,
+    parameters: str,
+    leading: int = 1,
+    ours: str = "",
+    kind: Kind | None = None,
+    models: bool = False,
+    **flags: Any,
+) -> None:
+    """A function that differs from R's only in the spelling of its name and arguments."""
+
+    def rule(call: Call) -> Value:
+        arguments = passed_on(call, parameters.split()[:leading])
+        return call.result(
+            f"pe.{ours or argument_name(call.name)}({joined(arguments)})", kind, **flags
+        )
+
+    topic.rule(names, parameters, models=models)(rule)
+
+
+def data_arguments(call: Call, without: Iterable[str] = ()) -> list[str]:
+    """For a function that takes a formula and data, or x and y."""
+    nodes = call.nodes
+    for name in ("form", "formula"):
+        if name in nodes:
+            if "x" in nodes:
+                nodes["data"] = nodes.pop("x")
+            nodes["x"] = nodes.pop(name)
+    first = nodes.get("x", Node("null"))
+    if not (first.calls("~") or first.type.is_a("formula", "recipe")):
+        return passed_on(call, ["x", "y"], without)
+    if "y" in nodes and "data" not in nodes:
+        nodes["data"] = nodes.pop("y")
+    elif "y" in nodes:
+        nodes["family" if call.name == "glm" else "method"] = nodes.pop("y")
+    if first.calls("~") and "data" not in nodes:
+        return [*_formula_of_variables(call, first), *passed_on(call, [], ["x", *without])]
+    if first.calls("~") and nodes["data"].kind == "name":
+        nodes["x"] = Node("character", first.text.replace(f"{nodes['data'].name}$", ""))
+    return passed_on(call, ["x"], without)
+
+
+def _formula_of_variables(call: Call, formula: Node) -> list[str]:
+    """The variables become a table, in which `d$x` is called d_x."""
+    if any(node.calls("[", "[[") or node.name == "." for node in formula.walk()):
+        raise call.refuse("a formula without `data`")
+    text, columns = formula.text, {}
+    for node in _variables(formula):
+        name = node.text.replace("$", "_")
+        text, columns[name] = text.replace(node.text, name), call.scope.value(node).unlabelled
+    return [repr(text), f"data=pd.DataFrame({dictionary(columns)})"]
+
+
+def _variables(term: Node) -> list[Node]:
+    if term.kind == "name" or term.calls("$"):
+        return [term]
+    return [found for inner in term.arguments for found in _variables(inner)]
