@@ -54,6 +54,7 @@ from .methods.record import Method, Parity, Prediction
 from .methods.registry import available_methods, register_method
 from .methods.spec import ModelSpec, caret_model_spec, tune_check
 from .metrics.confusion import ConfusionMatrix
+from .metrics.cv_auc import CVAuc, cv_auc
 from .metrics.delong import DeLongTest, auc_ci, delong_test
 from .metrics.measures import (
     f_meas,
@@ -130,6 +131,7 @@ __version__: str
 
 __all__ = [
     "ArgumentError",
+    "CVAuc",
     "CVGlmnet",
     "CalibratedModel",
     "Calibration",
@@ -213,6 +215,7 @@ __all__ = [
     "create_multi_folds",
     "create_resample",
     "create_time_slices",
+    "cv_auc",
     "cv_glmnet",
     "cv_super_learner",
     "datasets",
