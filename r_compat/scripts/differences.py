@@ -114,12 +114,26 @@ def _lined_up(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, p
         ours, theirs = (
             side.iloc[np.argsort(_labels(side["Resample"]).astype(str))] for side in (ours, theirs)
         )
+    elif {"row_index", "Resample"} <= set(ours) and {"rowIndex", "Resample"} <= set(theirs):
+        ours, theirs = _by_held_out_row(ours, theirs)
     names = [list(map(str, side.index)) for side in (ours, theirs)]
     if len(ours) == len(theirs) and _are_words(names[1]):
         pairs = paired_names(names[1], names[0])
         if len(pairs) == len(ours):
             ours = ours.iloc[[at for _, at in pairs]]
     return ours, theirs
+
+
+def _by_held_out_row(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """R lists held-out predictions in no particular order either. Ours end with the parameters."""
+    here, there = list(map(str, ours.columns)), list(map(str, theirs.columns))
+    keys = [(i, j) for i, j in paired_names(here, there) if i >= here.index("row_index")]
+
+    def ordered(table: pd.DataFrame, side: int) -> pd.DataFrame:
+        columns = [_labels(table.iloc[:, key[side]]).astype(str) for key in keys[1:]]
+        return table.iloc[np.lexsort([table.iloc[:, keys[0][side]].to_numpy(), *columns])]
+
+    return ordered(ours, 0), ordered(theirs, 1)
 
 
 def _are_words(names: Sequence[str]) -> bool:

@@ -89,7 +89,8 @@ class Variable:
     """A top-level variable's last value, which it got on `line`, after `step` calls.
 
     `typed` has the line on which each column got its type and levels. A `volatile` value
-    may come from the clock or a temporary path.
+    may come from the clock or a temporary path. An `unordered` one comes from a model's rows for
+    each resample, which R lists in no particular order.
     """
 
     value: Value
@@ -98,6 +99,7 @@ class Variable:
     typed: dict[str, int]
     step: int
     volatile: bool = False
+    unordered: bool = False
 
 
 class Draw(NamedTuple):

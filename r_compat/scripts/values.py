@@ -13,6 +13,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
+from pyensemble.sl.library import Algorithm
+
 Value: TypeAlias = "pd.DataFrame | dict[str, Value] | None"
 
 _MOST_PARTS = 200
@@ -42,6 +44,8 @@ def as_value(thing: Any, depth: int = 0) -> Value:
         return _table([("", pd.Series([thing]))])
     if isinstance(thing, np.ndarray | pd.Index | pd.Categorical | range):
         return _table([("", pd.Series(thing))]) if np.ndim(thing) == 1 else None
+    if isinstance(thing, list | tuple) and any(isinstance(part, str) for part in thing):
+        thing = [_learners_name(part) for part in thing]
     if isinstance(thing, list | tuple) and all(map(_is_scalar, thing)):
         return _table([("", pd.Series(list(thing)))])
     if isinstance(thing, list | tuple | dict) and depth < 2 and len(thing) <= _MOST_PARTS:
@@ -55,6 +59,13 @@ def as_parts(things: Any, depth: int = 1) -> Value:
     named = things.items() if hasattr(things, "items") else enumerate(things, 1)
     parts = {str(name): as_value(part, depth) for name, part in named}
     return {name: part for name, part in parts.items() if part is not None} or None
+
+
+def _learners_name(thing: Any) -> Any:
+    """R's library names the script's own learners, and ours holds them."""
+    if isinstance(thing, Algorithm):
+        return thing.name
+    return getattr(thing, "__name__", thing) if callable(thing) else thing
 
 
 def _is_scalar(thing: object) -> bool:

@@ -42,6 +42,11 @@ def _compared(name: str, ours: Variable, theirs: Variable, port: Recording) -> I
     if check.failed and theirs.volatile:
         detail = f"`{name}`, which differs, but may come from the clock or a temporary path"
         check = Check("variable", name, "not compared", detail=detail)
+    if check.failed and theirs.unordered:
+        sides = (_sorted(side.value) for side in (ours, theirs))
+        if contrast(next(sides), next(sides), what, leeway.tolerance).agrees:
+            detail = f"the order of `{name}`, whose values are R's: R lists resamples in its own"
+            check = Check("variable", name, "not compared", detail=detail)
     line, r_line, step, fix = ours.line, theirs.line, ours.step, ""
     if check.failed and (difference := found.of_substance):
         fix = traps.explain(difference, port, line).fix
@@ -69,3 +74,9 @@ def _from_zero(value: Value) -> Value:
         return None
     are_positions = ((value >= 1) & (value % 1 == 0)).all(axis=None)
     return pd.DataFrame(value - 1) if are_positions else None
+
+
+def _sorted(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {name: _sorted(part) for name, part in value.items()}
+    return value if value is None else value.apply(lambda column: column.sort_values().array)

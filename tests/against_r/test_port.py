@@ -73,6 +73,18 @@ def test_markdown_becomes_a_notebook_that_is_repaired_and_agrees(tmp_path):
     assert "cars.Rmd:13: left" in str(made)
 
 
+def test_an_offset_goes_to_statsmodels_and_is_checked_by_its_results(tmp_path):
+    script = tmp_path / "offset.R"
+    script.write_text(
+        "fit <- glm(dist ~ 1, poisson, cars, offset = log(speed))\n"
+        "result <- predict(fit, cars[1:5, ], type = 'response')\n"
+    )
+    made = port(script)
+    assert (made.exit_code, made.left) == (0, 0), made
+    assert "sm.GLM(" in made.output.read_text()
+    assert any(one.check.model == "result" and not one.check.failed for one in made.check.findings)
+
+
 def test_a_model_that_is_left_gives_exit_code_1(tmp_path, capsys):
     script = tmp_path / "smooth.R"
     script.write_text("fit <- loess(dist ~ speed, cars)\nresult <- predict(fit)\n")

@@ -12,10 +12,11 @@ import pandas as pd
 import pytest
 
 import pyensemble as pe
+from r_compat.scripts.porting import rehearsal
 from r_compat.scripts.porting.layout import header, snapshot_folder, written
 from r_compat.scripts.porting.program import FROZEN, translate_script
 from r_compat.scripts.porting.rehearsal import rehearse, same_data
-from tests.porting.traces import stored_trace
+from tests.porting.traces import HERE, stored_trace
 
 
 @pytest.fixture(autouse=True)
@@ -51,9 +52,7 @@ def test_everyday_r_gives_r_values_after_every_statement(tmp_path):
     faults, variables = run(trace, program, tmp_path)
     assert faults == {}
     assert same_data(variables["result"], trace.data(len(trace.statements))["result"])
-    assert [block.reason for block in program.blocks if block.fate != "translated"] == [
-        "a recycled logical subscript",
-    ]
+    assert [block.reason for block in program.blocks if block.fate != "translated"] == []
 
 
 @pytest.mark.slow
@@ -69,6 +68,25 @@ def test_everyday_modelling_gives_r_values_and_draws_after_every_statement(tmp_p
     assert [block.reason for block in program.blocks if block.fate != "translated"] == 2 * [
         "embed()"
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.identical
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["wrangling", "workflows", "comparisons"])
+def test_idioms_of_public_scripts_give_r_values_and_draws(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(HERE)
+    monkeypatch.setattr(rehearsal, "_TOLERANCE", 1e-6)  # The parity of glm.
+    trace = stored_trace(name, tmp_path)
+    program = translate_script(trace)
+    left = [block.statement.source for block in program.blocks if block.fate != "translated"]
+    assert left == []
+    for block in program.blocks:
+        block.from_model = False
+    faults, variables = run(trace, program, tmp_path)
+    assert faults == {}
+    last = len(trace.statements)
+    assert same_data(variables["a"], trace.data(last)["a"])
 
 
 def test_a_snapshot_of_random_rows_says_that_it_will_not_follow_the_seed(tmp_path):

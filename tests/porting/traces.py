@@ -11,7 +11,7 @@ from r_compat.scripts.porting.trace import read_trace
 from r_compat.scripts.porting.vocabulary import watched_functions
 
 HERE = Path(__file__).parent
-STORED = ("idioms", "leftovers", "modelling")
+STORED = ("idioms", "leftovers", "modelling", "wrangling", "workflows", "comparisons")
 
 
 def trace_many(scripts, folder):

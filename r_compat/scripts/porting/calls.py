@@ -73,6 +73,7 @@ class Call:
         self.name, self.type = node.name, node.type
         self.nodes, self.dots = match_arguments(node, function.parameters)
         self._values: dict[str, Value] = {}
+        self._positions = {id(given): at for at, given in enumerate(node.arguments)}
 
     def __contains__(self, parameter: str) -> bool:
         return parameter in self.nodes and self.nodes[parameter].kind not in ("null", "empty")
@@ -101,6 +102,17 @@ class Call:
         if constant is None:
             raise Untranslatable(f"{self.name}() with a computed `{parameter}`")
         return constant
+
+    def give(self, parameter: str, value: Value) -> None:
+        """Put a translated value in an argument's place."""
+        old = self.nodes.get(parameter, Node("null"))
+        node = self.nodes[parameter] = self.scope.standing_for(value.having(type=old.type))
+        self._positions[id(node)] = self.position(old)
+        self._values.pop(parameter, None)
+
+    def position(self, node: Node) -> int:
+        """Where the script has this argument."""
+        return self._positions.get(id(node), 0)
 
     def rest(self) -> list[Value]:
         return [self.scope.value(node) for node in self.dots]

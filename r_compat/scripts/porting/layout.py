@@ -19,6 +19,7 @@ _IMPORTS = (
             for name in (
                 "dataclasses",
                 "functools",
+                "itertools",
                 "math",
                 "operator",
                 "os",
@@ -28,9 +29,13 @@ _IMPORTS = (
             )
         },
         "Path": "from pathlib import Path",
-        "NormalDist": "from statistics import NormalDist",
     },
-    {"np": "import numpy as np", "pd": "import pandas as pd"},
+    {
+        "np": "import numpy as np",
+        "pd": "import pandas as pd",
+        "scipy": "import scipy",
+        "sm": "import statsmodels.api as sm",
+    },
     {"pe": "import pyensemble as pe", "r_compat": "import r_compat"},
 )
 

@@ -8,9 +8,10 @@ from r_compat.scripts.porting.provenance import Provenance, defined_function, is
 from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
 from r_compat.scripts.porting.snapshots import Snapshots
 from r_compat.scripts.porting.statements import NOT_PORTED, define, define_wrapper, translate
+from r_compat.scripts.porting.tables.scores import with_summary_arguments
 from r_compat.scripts.porting.tables.super_learner import own_wrapper
 from r_compat.scripts.porting.trace import Data, Node, Statement, Trace
-from r_compat.scripts.porting.values import Untranslatable, Value, tidy
+from r_compat.scripts.porting.values import Untranslatable, Value, kind_of, tidy
 from r_compat.scripts.porting.vocabulary import FUNCTIONS
 
 Fate = Literal["translated", "snapshotted", "left"]
@@ -124,6 +125,9 @@ class _Writer:
                 block.lines += self._load(block, name, self.trace.data(0)[name])
                 scope.variables[name] = kept
             block.lines += scope.lines
+            if any(inner.calls("assign") for inner in self.provenance.reached(node)):
+                for name, seen in statement.made.items():
+                    scope.variables.setdefault(name, Value(scope.python_name(name), kind_of(seen)))
             if not scope.lines and statement.drew:
                 block.lines += self._stream(statement)
         self._place_comments(block)
@@ -156,7 +160,7 @@ class _Writer:
         elif {"Y", "X", "newX"} <= {node.label for node in function.arguments}:
             block.lines += define_wrapper(self.scope, name, function)
         else:
-            self.scope.functions[name] = OwnFunction(ours, function)
+            self.scope.functions[name] = OwnFunction(ours, with_summary_arguments(function))
             self.definitions.append((block, self.scope.functions[name]))
 
     def _finish_definition(self, block: Block, function: OwnFunction) -> None:
@@ -182,7 +186,7 @@ class _Writer:
         statement = block.statement
         self.scope.take_comments(range(statement.lines[0], statement.lines[1]))
         block.comments += self.scope.take_comments([statement.lines[1]])
-        for name in statement.made:
+        for name in () if self._only_adds_a_column(block) else statement.made:
             self.scope.variables.pop(name, None)
             self.scope.packaged.discard(name)
         if statement.saved and not block.from_model and self._can_save(statement):
@@ -198,6 +202,15 @@ class _Writer:
                 self.provenance.models.discard(statement.number)
                 return
         block.lines += self._stream(statement)
+
+    def _only_adds_a_column(self, block: Block) -> bool:
+        """The table is then still of use to what does not read that column."""
+        node = block.statement.node
+        if not (block.from_model and node.calls("<-", "=") and node.arguments[0].calls("$")):
+            return False
+        owner, column = node.arguments[0].arguments
+        table = self.scope.variables.get(owner.name) if owner.kind == "name" else None
+        return bool(table and table.kind == "frame" and column.name not in table.type.names)
 
     def _can_save(self, statement: Statement) -> bool:
         """A snapshot has its columns by name."""

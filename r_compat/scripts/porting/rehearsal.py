@@ -120,7 +120,12 @@ def same_data(ours: Any, theirs: Data, values_only: bool = False) -> bool:
     if theirs.dtype.kind in "biuf":
         numbers = pd.to_numeric(column, errors="coerce").astype(float)
         return np.allclose(numbers, theirs.astype(float), rtol=_TOLERANCE, atol=_TOLERANCE)
-    return list(map(str, column)) == list(map(str, theirs))
+    return list(map(_label, column)) == list(map(str, theirs))
+
+
+def _label(value: object) -> str:
+    """R names a learner of the script's own, where the port has the learner itself."""
+    return str(getattr(value, "name", None) or getattr(value, "__name__", value))
 
 
 def _levels(column: pd.Series) -> list[str] | None:

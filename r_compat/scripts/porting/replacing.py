@@ -1,8 +1,12 @@
 """Assignments to a part of a variable: `x$a <- `, `x[i, j] <- `, `names(x) <- `."""
 
+from dataclasses import replace
+
 from r_compat.scripts.porting.scope import Scope
 from r_compat.scripts.porting.tables.conversions import as_text
-from r_compat.scripts.porting.tables.indexing import Index, column_labels, subscript
+from r_compat.scripts.porting.tables.indexing import Index, column_labels, queried_rows, subscript
+from r_compat.scripts.porting.tables.operators import repeated
+from r_compat.scripts.porting.tables.selecting import with_columns
 from r_compat.scripts.porting.trace import Node, RType
 from r_compat.scripts.porting.values import (
     Untranslatable,
@@ -10,6 +14,7 @@ from r_compat.scripts.porting.values import (
     argument_name,
     keywords,
     literal,
+    parameter_name,
     tidy,
 )
 
@@ -25,10 +30,34 @@ def replace_part(scope: Scope, target: Node, source: Node) -> None:
     elif target.calls("class") and any(node.name.startswith("SL.") for node in source.walk()):
         # R's class leads predict to the model in this list. Here the model stands in its place.
         _store(scope, owner, Value(f"next(iter({scope.raw(owner)}.values()))", "object"))
+    elif target.calls("class") and any(node.name == "caretList" for node in source.walk()):
+        _store(scope, owner, Value(f"pe.as_caret_list({scope.raw(owner)})", "object"))
+    elif target.calls("diag"):
+        x = scope.raw(owner)
+        _store(
+            scope, owner, x.but(f"{x}.mask(np.eye(len({x}), dtype=bool), {scope.value(source)})")
+        )
     elif target.calls("$", "[[", "["):
         _replace(scope, target, scope.raw(source))
     else:
         raise Untranslatable(f"an assignment to {target.name}()")
+
+
+def update_by_reference(scope: Scope, query: Node) -> None:
+    """data.table's dt[rows, column := value]."""
+    owner, rows, change, *others = query.arguments
+    if others or owner.kind != "name" or not change.calls(":="):
+        raise Untranslatable("such a query of a data.table")
+    pairs = [(Node("character", node.label), node) for node in change.arguments if node.label]
+    for target, source in pairs or [(change.arguments[0], change.arguments[1])]:
+        x = scope.raw(owner)
+        target = Node("character", target.name) if target.kind == "name" else target
+        chosen = Index("all") if rows.kind == "empty" else queried_rows(scope, x, rows)
+        with scope.inner(with_columns(x), x):
+            value = scope.value(source)
+        if chosen.by != "all" and value.kind != "scalar":
+            raise Untranslatable("such a query of a data.table")
+        _replace_in_frame(scope, owner, x, [chosen, subscript(scope, target, x)], value)
 
 
 def _store(scope: Scope, target: Node, value: Value) -> None:
@@ -40,11 +69,11 @@ def _store(scope: Scope, target: Node, value: Value) -> None:
         scope.variables[target.name] = value.having(code=name)
 
 
-def _replace_labels(scope: Scope, target: Node, labels: Value) -> None:
+def _replace_labels(scope: Scope, target: Node, given: Value) -> None:
     owner = target.arguments[0]
-    x, labels = scope.raw(owner), labels.listed
+    x, labels = scope.raw(owner), given.listed
     if target.name == "levels":
-        _store(scope, owner, x.but(f"pe.factor({x}, {x}.cat.categories, {labels})"))
+        _store(scope, owner, _with_levels(x, given))
     elif labels.code == "None":
         if x.is_pandas:
             _store(scope, owner, x.having(code=f"{x}.reset_index(drop=True)", rows=object()))
@@ -54,6 +83,7 @@ def _replace_labels(scope: Scope, target: Node, labels: Value) -> None:
         _store(scope, owner, x.having(code=f"dict(zip({labels}, {x.listed}))", kind="dict"))
     elif x.kind == "frame" and target.name in ("names", "colnames") and owner.kind == "name":
         scope.emit(f"{x}.columns = {labels}")
+        scope.variables[owner.name] = x.having(respelled=False)
     elif x.kind == "frame" and target.name in ("names", "colnames"):
         _store(scope, owner, x.but(f"{x}.set_axis({labels}, axis=1)"))
     elif target.name == "colnames":
@@ -62,10 +92,31 @@ def _replace_labels(scope: Scope, target: Node, labels: Value) -> None:
         _store(scope, owner, Value(f"{x.series}.set_axis({labels})", x.series.kind))
 
 
+def _with_levels(x: Value, labels: Value) -> Value:
+    if labels.kind == "dict":  # Each new level with the old ones that it stands for.
+        pairs = f"{{old: new for new, olds in {labels}.items() for old in np.atleast_1d(olds)}}"
+        return x.but(f"pe.factor({x}.astype(object).map({pairs}), list({labels}))")
+    if x.type.mode != "factor":
+        raise Untranslatable("the levels of something other than a factor")
+    labels = labels if labels.type.is_text else as_text(labels)
+    old, written = tidy(f"[*list({x}.cat.categories)]")[:-1], tidy(labels.code)
+    if written.startswith(f"{old}, "):
+        return x.but(f"{x}.cat.add_categories([{written.removeprefix(f'{old}, ')})")
+    if labels.type.visits == 1 and labels.type.length > x.type.n_levels:
+        return x.but(f"pd.Series(pd.Categorical.from_codes({x}.cat.codes, {labels}), {x}.index)")
+    return x.but(f"pe.factor({x}, {x}.cat.categories, {labels.listed})")
+
+
 def _replace_some_labels(scope: Scope, target: Node, new: Value) -> None:
     labels = target.arguments[0]
     owner = labels.arguments[0]
     x, old, test = scope.raw(owner), scope.value(target), target.arguments[1]
+    if x.kind == "series" and labels.name == "names" and len(set(x.type.names)) < len(x.type.names):
+        renamed = scope.new_name("labels")  # A name may stand for several values.
+        scope.emit(f"{renamed} = {x}.index.to_numpy(object, copy=True)")
+        scope.emit(f"{renamed}[{subscript(scope, test, x).code}] = {new}")
+        _store(scope, owner, x.but(f"{x}.set_axis({renamed})"))
+        return
     test = test.arguments[0] if test.calls("which") else test
     if test.calls("==") and test.arguments[0].calls(*_LABELS):
         old = scope.value(test.arguments[1])
@@ -83,33 +134,72 @@ def _replace_some_labels(scope: Scope, target: Node, new: Value) -> None:
 
 def _replace(scope: Scope, target: Node, value: Value) -> None:
     owner, *nodes = target.arguments
-    if target.calls("$") and owner.name.endswith(("Funcs", "SBF")):
+    if (
+        target.calls("$")
+        and owner.kind == "name"
+        and {"fit", "pred", "summary"} <= set(owner.type.names)
+    ):
         _replace_selection_function(scope, owner, nodes[0].name, value)
+        return
+    if owner.calls("$") and owner.type.mode == "NULL":  # d$new[rows] <- v starts from nothing.
+        table = scope.raw(owner.arguments[0])
+        holds = ", dtype=object" if value.type.is_text else ""
+        _replace(scope, owner, table.but(f"pd.Series(np.nan, {table}.index{holds})", "series"))
+        owner = replace(
+            owner, type=RType(mode=value.type.mode, has_na=True, length=table.type.dim[0])
+        )
+    if target.calls("$") and owner.calls("[") and len(owner.arguments) == 3:  # d[rows, ]$a <- v
+        cells = replace(owner, arguments=[*owner.arguments[:2], Node("character", nodes[0].name)])
+        _replace(scope, cells, value)
         return
     x = scope.raw(owner)
     if target.calls("$"):
-        indices = [Index("name", repr(nodes[0].name), literal(nodes[0].name))]
+        indices = [_named(x, nodes[0].name)]
     else:
         indices = [subscript(scope, node, x, drops_missing=True) for node in nodes]
-    if owner.kind == "call" and x.kind == "series":
+    if (
+        target.calls("[")
+        and (x.kind != "frame" or indices[1:])
+        and all(i.is_single for i in indices)
+    ):
+        value = value.single
+    if (
+        x.kind == "series" and indices[0].by == "all" and value.kind == "scalar"
+    ):  # It keeps its levels.
+        _store(
+            scope,
+            owner,
+            x.but(
+                f"pd.Series({value}, {x}.index, {x}.dtype)"
+                if x.type.is_text
+                else f"pd.Series({value}, {x}.index)"
+            ),
+        )
+    elif owner.kind == "call" and x.kind == "series":
         _replace_in_column(scope, owner, indices[0], value.counted)
     elif owner.kind == "call" and not owner.calls("$", "[["):
         _replace_in_rows(scope, owner, indices, value.counted)
     elif x.kind == "frame":
         _replace_in_frame(scope, owner, x, indices, value.counted)
-    elif x.kind == "object" and "classProbs" in x.type.names and target.calls("$"):
+    elif x.kind == "object" and "classProbs" in x.type.names and indices[0].value.constant:
         setting = keywords({argument_name(nodes[0].name): value})[0]
         _store(scope, owner, x.but(f"dataclasses.replace({x}, {setting})"))
     elif x.kind == "object" and not x.type.is_a("caretList"):
         raise Untranslatable("a change to this object")
+    elif x.kind == "object" and value.code == "None":
+        _store(scope, owner, x.but(f"{x}[[name for name in {x} if name != {indices[0].code}]]"))
     elif x.kind == "object":
         _store(scope, owner, x.but(f"pe.as_caret_list({{**{x}, {indices[0].code}: {value}}})"))
     elif x.kind == "dict" or x.type.mode == "list":
         is_numbered = x.kind == "dict" and indices[0].by == "position"
-        if is_numbered and x.type.named:
-            raise Untranslatable("a named list changed by position")
-        place = f"{x}[{scope.value(nodes[0]) if is_numbered else indices[0].code}]"
-        scope.emit(f"del {place}" if value.code == "None" else f"{place} = {value}")
+        key = indices[0].code
+        if is_numbered:
+            key = f"list({x})[{key}]" if x.type.named else f"{scope.value(nodes[0])}"
+        place = f"{x}[{key}]"
+        if x.kind == "list" and tidy(indices[0].value.code) == tidy(f"len({x})"):
+            scope.emit(f"{x}.append({value})")
+        else:
+            scope.emit(f"del {place}" if value.code == "None" else f"{place} = {value}")
         if owner.kind == "name":
             parts = {**x.parts, nodes[0].name: value} if target.calls("$") else x.parts
             scope.variables[owner.name] = x.having(element=value, parts=parts)
@@ -117,10 +207,15 @@ def _replace(scope: Scope, target: Node, value: Value) -> None:
         _replace_in_vector(scope, owner, x, indices[0], value.counted)
 
 
+def _named(x: Value, name: str) -> Index:
+    key = literal(parameter_name(name) if x.respelled else name)
+    return Index("name", key.code, key)
+
+
 def _replace_selection_function(scope: Scope, owner: Node, name: str, value: Value) -> None:
     """rfFuncs$summary <- twoClassSummary"""
     old = scope.variables.get(owner.name, literal(owner.name))
-    maker = "sbf_functions" if owner.name.endswith("SBF") else "rfe_functions"
+    maker = "sbf_functions" if "filter" in owner.type.names else "rfe_functions"
     change = keywords({argument_name(name): value})[0]
     _store(scope, owner, Value(f"pe.{maker}({old}, {change})", "object"))
 
@@ -154,6 +249,8 @@ def _masked(x: Value, index: Index, value: Value) -> Value:
         return x.but(f"{x.widened(value)}.fillna({value})")
     if value.type.mode == "character" and x.type.mode in ("double", "integer"):
         x = as_text(x)
+    elif value.type.mode == "character" and x.type.mode == "logical":
+        x = x.but(f"{x}.astype(object)")
     return x.but(f"{x.widened(value)}.mask({index.code}, {value})")
 
 
@@ -167,8 +264,9 @@ def _replace_in_column(scope: Scope, column: Node, index: Index, value: Value) -
     table = scope.raw(owner)
     if table.kind != "frame" or owner.kind != "name":
         raise Untranslatable("an assignment this deep")
-    named = Index("name", repr(nodes[0].name), literal(nodes[0].name))
-    chosen = named if column.calls("$") else subscript(scope, nodes[-1], table)
+    chosen = (
+        _named(table, nodes[0].name) if column.calls("$") else subscript(scope, nodes[-1], table)
+    )
     _replace_in_frame(scope, owner, table, [index, chosen], value)
 
 
@@ -188,15 +286,28 @@ def _replace_in_frame(
         _store(scope, owner, _masked(x, columns, value))
         return
     labels = f"{x}.columns" if columns.by == "all" else column_labels(x, columns)
-    if value.code == "None":
-        _store(scope, owner, x.but(f"{x}.drop(columns={labels})"))
+    if tidy(value.code) in ("None", "[None]"):
+        _store(scope, owner, x.but(f"{x}.drop(columns={labels})", respelled=x.respelled))
     elif rows.by == "all":
         if value.kind == "dict":
             value = value.but(f"pd.DataFrame({value})", "frame")
+        if value.kind == "frame" and columns.is_single and list(value.type.dim[1:]) > [1]:
+            # A table within a column becomes several columns, named as R prints them.
+            prefix = (
+                f"{labels} + '.'"
+                if columns.value.constant is None
+                else repr(f"{columns.value.constant}.")
+            )
+            inner = f"{value}.add_prefix({prefix})" + (
+                "" if value.rows is x.rows else f".set_axis({x}.index)"
+            )
+            _store(scope, owner, x.but(f"{x}.assign(**{inner})"))
+            return
         if value.kind == "frame" and columns.is_single:
             value = value.but(f"{value}.iloc[:, 0]", "series")
         if value.kind == "frame" and value.rows is not x.rows:
             value = x.but(f"{value}.set_axis({x}.index)")
+        value = repeated(value, x)
         scope.emit(f"{x}[{labels}] = {value.beside(x) if value.is_pandas else value}")
     elif rows.by == "mask" and columns.is_single and value.kind == "scalar":
         column = x.but(f"{x}[{labels}]", "series", type=_column_before(scope, owner, columns))

@@ -14,12 +14,24 @@ from r_compat.scripts.porting.values import Untranslatable, Value, literal, tidy
 
 # What the generated code itself needs.
 _RESERVED = (
-    *("pe", "pd", "np", "r_compat", "SNAPSHOTS", "Path", "NormalDist"),
+    *("pe", "pd", "np", "r_compat", "SNAPSHOTS", "Path", "scipy", "sm"),
     *("dataclasses", "math", "os", "re", "tempfile", "time"),
     *("bool", "dict", "enumerate", "float", "int", "len", "list", "max", "min", "object"),
-    *("iter", "next", "functools", "operator", "passed_on"),
+    *(
+        "iter",
+        "next",
+        "map",
+        "format",
+        "globals",
+        "isinstance",
+        "functools",
+        "itertools",
+        "operator",
+        "passed_on",
+    ),
     *("print", "range", "round", "str", "sum", "type", "zip"),
 )
+_MAKING_GAPS = ("bind_rows", "merge", "left_join", "na_if", "lag", "lead", "case_when")
 _CONSTANTS = {
     "T": literal(True),
     **{
@@ -27,6 +39,14 @@ _CONSTANTS = {
         for name in ("NNLS", "NNLS2", "NNloglik", "CC_LS", "CC_nloglik", "AUC")
     },
     "F": literal(False),
+    **{
+        f"{name}Funcs": literal(f"{name}Funcs")
+        for name in ("rf", "lm", "lr", "lda", "nb", "treebag", "caret")
+    },
+    **{
+        f"{name}SBF": literal(f"{name}SBF")
+        for name in ("rf", "lm", "lda", "nb", "treebag", "caret")
+    },
     "pi": Value("math.pi", "scalar"),
     "letters": Value("list('abcdefghijklmnopqrstuvwxyz')", "list"),
     "LETTERS": Value("list('ABCDEFGHIJKLMNOPQRSTUVWXYZ')", "list"),
@@ -50,6 +70,7 @@ class OwnFunction:
     name: str
     node: Node
     lines: list[str] = field(default_factory=list)
+    is_local: bool = False
     returns: Value | None = None
     parameters: dict[str, Value] = field(default_factory=dict)
 
@@ -72,10 +93,15 @@ class Scope:
         self.wrappers: set[str] = set()
         self.depth = 0
         nodes = [node for statement in trace.statements for node in statement.node.walk()]
-        self.assignments = [node.arguments for node in nodes if node.calls(*ASSIGNMENTS)]
+        self.assignments = [node.arguments for node in nodes if node.calls(*ASSIGNMENTS, "<<-")]
         self.modified = {target.root.name for target, _ in self.assignments if target.arguments}
+        # Once it has had a gap, a column of R's integers holds floats here.
+        self.makes_gaps = any(node.kind == "na" or node.calls(*_MAKING_GAPS) for node in nodes)
+        self._has_row_ids = any(map(_gives_row_ids, nodes))
+        self.asked_names = {n.arguments[0].name for n in nodes if n.calls("names") and n.arguments}
         self.texts = {node.name for node in nodes if node.kind == "character"}
         self._r_names = {node.name for node in nodes if node.kind == "name"}
+        self._given: dict[str, Value] = {}
         self._names: dict[str, str] = {}
 
     def python_name(self, name: str) -> str:
@@ -139,6 +165,8 @@ class Scope:
     def _variable(self, node: Node) -> Value:
         from r_compat.scripts.porting.statements import define
 
+        if node.name in self._given:
+            return self._given[node.name]
         if node.name in self.variables:
             return self.variables[node.name]
         if node.name in self.functions:
@@ -153,8 +181,14 @@ class Scope:
         raise Untranslatable(f"`{node.name}`, which the port does not have")
 
     def _call(self, node: Node) -> Value:
-        from r_compat.scripts.porting.statements import call_own
+        from r_compat.scripts.porting.statements import call_own, translate
 
+        if node.calls("<-") and not self.depth:  # As an argument.
+            translate(self, node)
+            target, source = node.arguments
+            while source.calls("<-"):
+                source = source.arguments[1]
+            return self.raw(target if source.kind == "call" else source)
         if node.name in self.functions:
             return call_own(self, self.functions[node.name], node)
         if node.name not in self.table:
@@ -162,9 +196,40 @@ class Scope:
         function = self.table[node.name]
         return function.rule(Call(self, node, function))
 
+    def standing_for(self, value: Value, label: str = "") -> Node:
+        """A node that translates to this value."""
+        name = f" value {len(self._given)}"
+        self._given[name] = value
+        return Node("name", name, label, type=value.type)
+
+    def source_of(self, node: Node) -> Node:
+        """The expression behind a variable that the script assigns just once."""
+        sources = [source for to, source in self.assignments if to.root.name == node.name]
+        return sources[0] if node.kind == "name" and len(sources) == 1 else node
+
+    @property
+    def numbers_rows(self) -> bool:
+        """Whether row names that are numerals count the rows, as our labels do from 0."""
+        return not self._has_row_ids
+
+    def holds_text(self, source: Node) -> bool:
+        """Whether text is later put into the variable that this is assigned to."""
+        names = {to.name for to, made in self.assignments if made is source}
+        later = [made for to, made in self.assignments if to.arguments and to.root.name in names]
+        return any(made.type.mode == "character" for made in later)
+
     def take_comments(self, lines: Iterable[int]) -> list[str]:
         texts = [self.comments.pop(line) for line in lines if line in self.comments]
         return [comment for text in texts for comment in as_comments(text, prefix="")]
+
+
+def _gives_row_ids(node: Node) -> bool:
+    """Whether this names rows by numbers of the data's own."""
+    if node.calls(*ASSIGNMENTS) and node.arguments[0].calls("rownames", "row.names"):
+        labels = node.arguments[1].type
+        return labels.numerals or labels.mode in ("integer", "double")
+    is_named = node.name.startswith("read.") and any(a.label == "row.names" for a in node.arguments)
+    return is_named and not node.type.row_labels
 
 
 def as_comments(text: str, prefix: str = "# ") -> list[str]:

@@ -1,9 +1,10 @@
 """Translating statements: assignments, loops, conditions and the script's own functions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from itertools import takewhile
 
 from r_compat.scripts.porting.calls import match_arguments
-from r_compat.scripts.porting.replacing import replace_part
+from r_compat.scripts.porting.replacing import replace_part, update_by_reference
 from r_compat.scripts.porting.scope import OwnFunction, Scope, as_comments
 from r_compat.scripts.porting.tables.arguments import model_settings
 from r_compat.scripts.porting.tables.output import is_silent, shown
@@ -14,6 +15,7 @@ from r_compat.scripts.porting.values import (
     joined,
     keywords,
     kind_of,
+    literal,
     tidy,
 )
 
@@ -22,7 +24,8 @@ _WRAPPERS = ("system.time", "suppressWarnings", "suppressMessages", "invisible",
 _SHOWING = (
     *("print", "cat", "message", "warning", "writeLines", "str", "setTxtProgressBar"),
     *("plot", "lines", "points", "abline", "legend", "text", "title", "grid", "ggsave"),
-    *("hist", "boxplot", "barplot", "pairs", "qqnorm", "qqline", "plot.roc"),
+    *("hist", "boxplot", "barplot", "pairs", "qqnorm", "qqline", "plot.roc", "lines.roc", "curve"),
+    *("corrplot", "grid.arrange", "matplot", "mosaicplot", "fourfoldplot", "axis", "mtext"),
 )
 # Takes the value of a block's last statement.
 Ending = Callable[[Value], None] | None
@@ -35,18 +38,26 @@ def translate(scope: Scope, node: Node, visible: bool = False, ending: Ending = 
     if node.calls("(") and node.bare.calls(*ASSIGNMENTS):
         translate(scope, node.bare)
         translate(scope, node.bare.arguments[0].root, visible, ending)
-    elif node.calls(*ASSIGNMENTS):
+    elif node.calls(*ASSIGNMENTS, "<<-"):
         _assign(scope, *node.arguments)
         if ending:
-            ending(scope.raw(node.arguments[0].root))
+            target, source = node.arguments
+            ending(scope.raw(source if target.kind == "call" and source.kind != "call" else target))
     elif node.calls(*_WRAPPERS) and node.arguments and _has_statements(node.arguments[0]):
         translate(scope, node.arguments[0], ending=ending)
+    elif node.calls("[") and any(inner.calls(":=") for inner in node.arguments):
+        update_by_reference(scope, node)
     elif node.calls("{"):
         _block(scope, node, visible, ending)
     elif node.calls("if"):
         _branch(scope, node, visible, ending)
     elif node.calls("tryCatch"):
         _attempt(scope, node, visible, ending)
+    elif node.calls("try"):
+        _attempt(scope, _as_try_catch(node), visible, ending)
+    elif node.calls("assign") and len(node.arguments) == 2:
+        name, value = map(scope.value, node.arguments)
+        scope.emit(f"{global_variable(name)} = {value}")
     elif node.calls("for", "while", "repeat"):
         _loop(scope, node)
     elif node.calls("break", "next"):
@@ -91,7 +102,8 @@ def _only_shows(scope: Scope, node: Node, is_result: bool) -> bool:
     if node.calls(*ASSIGNMENTS) and not is_result:
         return node.arguments[0].kind == "name" and node.arguments[1].type.is_a("ggplot", "trellis")
     inner = [scope.table[n.name] for n in node.walk() if n.calls(*scope.table)]
-    return node.calls(*_SHOWING) and not node.type.drew and not any(f.models for f in inner)
+    is_shown = node.calls(*_SHOWING) or (node.type.is_a("ggplot", "trellis") and not is_result)
+    return is_shown and not node.type.drew and not any(f.models for f in inner)
 
 
 def _suite(scope: Scope, header: str, node: Node, visible: bool, ending: Ending) -> None:
@@ -125,6 +137,19 @@ def _attempt(scope: Scope, node: Node, visible: bool, ending: Ending) -> None:
     _suite(scope, header, handlers[0].arguments[-1], False, ending)
     scope.variables.update(variables)  # What follows was seen after a success.
     scope.returned[:] = returned
+
+
+def _as_try_catch(node: Node) -> Node:
+    """`try` gives back the error."""
+    handler = Node(
+        "call", "function", "error", arguments=[Node("empty", label="error"), Node("name", "error")]
+    )
+    return Node("call", "tryCatch", arguments=[node.arguments[0], handler])
+
+
+def global_variable(name: Value) -> str:
+    """The variable whose name R has in a text."""
+    return f"globals()[{name}.replace('.', '_')]"
 
 
 def _loop(scope: Scope, node: Node) -> None:
@@ -162,11 +187,12 @@ def _assign(scope: Scope, target: Node, source: Node) -> None:
         return
     name = scope.python_name(target.name)
     if source.calls("function"):
-        raise Untranslatable("a function inside a function or a loop")
+        scope.functions[target.name] = OwnFunction(name, source, is_local=True)
+        return
 
     def store(value: Value) -> None:
         if value.code in ("None", "[]") or value.code.startswith("pd.DataFrame(columns="):
-            value = _empty(scope, target.name, value)
+            value = _empty(scope, target, value)
         elif target.name in scope.modified and value.kind == "list" and value.type.length:
             value = value.numeric if value.type.mode in ("double", "integer") else value
         elif target.name in scope.modified and value.kind == "array" and not value.from_zero:
@@ -179,23 +205,25 @@ def _assign(scope: Scope, target: Node, source: Node) -> None:
             scope.emit(f"{name} = {value}{copy}")
         scope.variables[target.name] = value.having(code=name, span=None)
 
-    if source.calls("system.time"):
+    if source.calls("capture.output") and _has_statements(source.arguments[0]):
+        translate(scope, source.arguments[0])  # It only kept a fit quiet.
+    elif source.calls("system.time"):
         scope.emit(f"{name} = time.time()")
         translate(scope, source.arguments[0])
         store(Value(f"time.time() - {name}", "scalar"))
-    elif source.calls(*ASSIGNMENTS, "{", "if", "tryCatch"):
+    elif source.calls(*ASSIGNMENTS, "{", "if", "tryCatch", "try"):
         translate(scope, source, ending=store)
     else:
         store(scope.raw(source))
 
 
-def _empty(scope: Scope, name: str, value: Value) -> Value:
+def _empty(scope: Scope, target: Node, value: Value) -> Value:
     """R's NULL grows into anything, so later assignments say what it is to be."""
-    later = [(to, source) for to, source in scope.assignments if to.root.name == name]
+    later = _changes_after(scope, target)
     if any(
         to.kind == "name" and source.calls("rbind", "cbind", "bind_rows") for to, source in later
     ):
-        return Value("pd.DataFrame()", "frame")
+        return Value("pd.DataFrame()", "frame", is_empty=True)
     if value.kind == "frame":
         return value
     if any(to.calls("[[", "$") for to, _ in later):
@@ -204,6 +232,20 @@ def _empty(scope: Scope, name: str, value: Value) -> Value:
         return Value("pd.Series(dtype=float)", "series")
     grows = any(to.calls("[") or source.calls("c", "append") for to, source in later)
     return Value("[]", "list") if grows else value
+
+
+def _changes_after(scope: Scope, target: Node) -> list[Sequence[Node]]:
+    """The assignments that build on this one, up to the next that starts the variable anew."""
+    own = [pair for pair in scope.assignments if pair[0].root.name == target.name]
+    start = next((at + 1 for at, pair in enumerate(own) if pair[0] is target), 0)
+    return list(
+        takewhile(
+            lambda pair: (
+                pair[0].kind == "call" or any(n.name == target.name for n in pair[1].walk())
+            ),
+            own[start:],
+        )
+    )
 
 
 def _give_back(scope: Scope, value: Value) -> None:
@@ -229,7 +271,10 @@ def define(scope: Scope, function: OwnFunction, given: Mapping[str, Value]) -> N
         names = [scope.python_name(node.label) for node in parameters if node.label in changed]
         if changed & set(outer[2]) - _assigned(body) - set(function.parameters):
             raise Untranslatable("a function that changes its own copy of an outer variable")
-        copies = [f"    {name} = {name}.copy()" for name in names]
+        copies = [
+            *_declared_global(scope, body),
+            *(f"    {name} = {name}.copy()" for name in names),
+        ]
         function.lines[:] = [scope.lines[0], *copies, *scope.lines[1:]]
         function.returns = scope.returned[-1] if scope.returned else function.returns
     except Untranslatable:
@@ -237,6 +282,16 @@ def define(scope: Scope, function: OwnFunction, given: Mapping[str, Value]) -> N
         raise
     finally:
         scope.lines, scope.returned, scope.variables, scope.depth = outer
+    if function.is_local:  # It stands where it is first used.
+        scope.lines += function.lines
+
+
+def _declared_global(scope: Scope, body: Node) -> list[str]:
+    """For the variables that `<<-` sets."""
+    names = dict.fromkeys(n.arguments[0].root.name for n in body.walk() if n.calls("<<-"))
+    if any(name not in scope.variables.maps[-1] for name in names):
+        raise Untranslatable("`<<-` to something other than a variable of the script")
+    return [f"    global {scope.python_name(name)}" for name in names]
 
 
 def define_wrapper(scope: Scope, name: str, node: Node) -> list[str]:
@@ -284,10 +339,13 @@ def _signature(scope: Scope, function: OwnFunction, given: Mapping[str, Value]) 
         name = scope.python_name(node.label)
         uses = [n.type for n in body.walk() if n.kind == "name" and n.name == node.label]
         seen = next((seen for seen in uses if seen.mode), node.type)
-        default = None if node.kind == "empty" else scope.value(node)
+        is_late = _reads_arguments(node, function)
+        default = None if node.kind == "empty" else literal(None) if is_late else scope.value(node)
         known = given.get(node.label) or default or Value(name, kind_of(seen))
         if known.code == "None":
             known = Value(name, kind_of(seen))
+        if node.label == "lev" and node.label not in given:  # As train gives it to a summary.
+            known = Value(name, "list")
         # Another call may bring other rows.
         function.parameters[node.label] = known.having(code=name, rows=object(), span=None)
         needs_default = default or any("=" in earlier for earlier in written)
@@ -301,12 +359,18 @@ def call_own(scope: Scope, function: OwnFunction, node: Node) -> Value:
     parameters = [parameter.label for parameter in function.node.arguments[:-1]]
     nodes, dots = match_arguments(node, parameters)
     given = {name: scope.raw(nodes[name]) for name in parameters if name in nodes}
+    given |= _late_defaults(scope, function, given)
     define(scope, function, given)
     leading: list[Value] = []
     named: dict[str, Value] = {}
     for name, value in given.items():
         value = _as_expected(value, function.parameters[name])
-        if named or nodes[name].label or parameters.index(name) != len(leading):
+        if (
+            named
+            or name not in nodes
+            or nodes[name].label
+            or parameters.index(name) != len(leading)
+        ):
             named[scope.python_name(name)] = value
         else:
             leading.append(value)
@@ -314,7 +378,23 @@ def call_own(scope: Scope, function: OwnFunction, node: Node) -> Value:
         named |= model_settings(scope, dots)
     assert function.returns is not None
     code = f"{function.name}({joined([*leading, *keywords(named)])})"
-    return function.returns.having(code=code, rows=object(), span=None)
+    rows = function.returns.rows  # It may give back the rows of one of its arguments.
+    kept = (v.rows for n, v in given.items() if v.is_pandas and function.parameters[n].rows is rows)
+    return function.returns.having(code=code, rows=next(kept, object()), span=None)
+
+
+def _late_defaults(
+    scope: Scope, function: OwnFunction, given: dict[str, Value]
+) -> dict[str, Value]:
+    """A default that reads another argument is worked out by the caller."""
+    absent = [node for node in function.node.arguments[:-1] if node.label not in given]
+    with scope.inner(given):
+        return {n.label: scope.value(n) for n in absent if _reads_arguments(n, function)}
+
+
+def _reads_arguments(default: Node, function: OwnFunction) -> bool:
+    names = {node.label for node in function.node.arguments[:-1]}
+    return any(node.kind == "name" and node.name in names for node in default.walk())
 
 
 def _as_expected(value: Value, expected: Value) -> Value:

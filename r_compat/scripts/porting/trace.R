@@ -8,15 +8,16 @@
 known <- jsonlite::read_json(file.path(folder, "functions.json"), simplifyVector = TRUE)
 ENOUGH_VISITS <- 30
 # These name their columns after the text of unnamed arguments.
-NAMING <- c("data.frame", "cbind", "rbind", "table", "tibble", "cbind.data.frame", "attach")
+NAMING <- c("data.frame", "cbind", "rbind", "table", "tibble", "data.table", "cbind.data.frame", "attach")
 MAKING_COLUMNS <- c("mutate", "transmute", "summarise", "summarize")
-QUOTED_ARGUMENTS <- c("select", "strata", ".before", ".after", ".by")
+QUOTED_ARGUMENTS <- c("select", "strata", ".before", ".after", ".by", "env")
 # Where a function is passed by name, R looks past any other variable of that name.
 FUNCTION_POSITIONS <- c(lapply = 3, sapply = 3, vapply = 3, apply = 4, tapply = 4, aggregate = 4, do.call = 2,
                         Reduce = 2, Filter = 2)
 types <- new.env()
 own_functions <- character()
 last_id <- 0L
+watching <- TRUE
 records <- list()
 
 seed <- function() get0(".Random.seed", globalenv(), inherits = FALSE)
@@ -51,7 +52,9 @@ describe <- function(x, depth = 1) {
   if (is.numeric(x)) type$repeats <- anyDuplicated(as.vector(x)) > 0
   if (is.numeric(x)) type$negative <- any(x < 0, na.rm = TRUE)
   type$fractional <- is_fractional(x)
+  if (is.factor(x)) type$n_levels <- nlevels(x)
   if (is.character(x) && length(x) <= 50) type$texts <- texts(x[!is.na(x)])
+  if (is.character(x) && length(x) > 0) type$numerals <- all(grepl("^[0-9]+$", x, useBytes = TRUE))
   if (depth > 0 && inherits(x, c("list", "caretList")) && !is.data.frame(x) && length(x) > 0) {
     type$member <- describe(x[[1]], depth - 1)
   }
@@ -63,6 +66,9 @@ describe <- function(x, depth = 1) {
   if (inherits(x, "grouped_df")) type$groups <- texts(setdiff(names(attr(x, "groups")), ".rows"))
   if (inherits(x, "ranger")) type$variant <- x$treetype
   if (inherits(x, "varImp.train")) type$variant <- x$model
+  if (inherits(x, "train") && !is.null(x$preProcess)) type$variant <- "preprocessed"
+  if (inherits(x, "glm")) type$variant <- x$family$family
+  if (inherits(x, "lm") && (!is.null(x$offset) || !length(attr(x$terms, "term.labels")))) type$variant <- "statsmodels"
   if (inherits(x, "rpart")) type$variant <- x$method
   type
 }
@@ -104,15 +110,21 @@ peek <- function(arguments, value) {
   if (!is.null(before)) assign(".Random.seed", before, globalenv())
   value
 }
+assigned_values <- function(part) {
+  if (head_of(part) == ".port_note" && head_of(part[[3]]) == ":=") Filter(is.call, as.list(part[[3]])[-1]) else part
+}
 # A data.table reads the text of its subscripts, so it must get them as they were written.
 index <- function(unused, code) {
   code <- substitute(code)
   frame <- parent.frame()
   table <- eval(code[[2]], frame)
   if (inherits(table, "data.table")) {
-    do.call(peek, list(as.expression(Filter(is.call, as.list(code)[-(1:2)])), NULL), envir = frame)
+    columns <- list2env(as.list(table), parent = frame)
+    parts <- Filter(is.call, as.list(code)[-(1:2)])
+    do.call(peek, list(as.expression(unlist(lapply(parts, assigned_values))), NULL), envir = columns)
     code <- as_written(code)
   }
+  if (":=" %in% all.names(code) && is.name(code[[2]])) return(invisible(eval(code, frame)))
   code[[2]] <- quote(.port_table)
   eval(code, list(.port_table = table), frame)
 }
@@ -132,9 +144,13 @@ count_dots <- function(e) {
   sum(vapply(as.list(e)[-1], count_dots, 0L))
 }
 
+# In x %<>% f %>% g, the whole chain's value goes back to x.
+piped_back <- function(e) switch(head_of(e), `%<>%` = e[[2]], `%>%` = piped_back(e[[2]]))
+piped_on <- function(e) call("%>%", if (head_of(e) == "%<>%") e[[2]] else piped_on(e[[2]]), e[[3]])
+
 # x %>% f(y) is f(x, y). If the dot is needed again, it becomes x %>% { f(., y) }.
 without_pipe <- function(e) {
-  if (head_of(e) == "%<>%") return(call("<-", e[[2]], call("%>%", e[[2]], e[[3]])))
+  if (!is.null(target <- piped_back(e))) return(call("<-", target, piped_on(e)))
   if (head_of(e) != "%>%" || head_of(e[[3]]) == "{") return(e)
   step <- e[[3]]
   if (!is.call(step) || identical(step[[1]], quote(`::`)) || head_of(step) == "(") step <- as.call(list(step))
@@ -166,10 +182,10 @@ leaf <- function(e) {
 }
 
 # For purrr, ~ .x + 1 is short for function(.x) .x + 1.
-with_lambdas <- function(e) {
+with_lambdas <- function(e, parameters) {
   for (i in seq_along(e)[-1]) {
     if (is.call(e[[i]]) && head_of(e[[i]]) == "~" && length(e[[i]]) == 2 && count_dots(e[[i]][[2]]) == 0) {
-      e[[i]] <- call("function", as.pairlist(alist(.x = )), e[[i]][[2]])
+      e[[i]] <- call("function", as.pairlist(parameters), e[[i]][[2]])
     }
   }
   e
@@ -177,7 +193,8 @@ with_lambdas <- function(e) {
 
 walk_call <- function(e, wrap) {
   name <- head_of(e)
-  if (grepl("^map(_[a-z]+)?$", name)) e <- with_lambdas(e)
+  if (grepl("^map(_[a-z]+)?$", name)) e <- with_lambdas(e, alist(.x = ))
+  if (grepl("^(map2|imap)(_[a-z]+)?$", name)) e <- with_lambdas(e, alist(.x = , .y = ))
   if (name == "function") return(walk_function(e, wrap))
   if (name %in% c("<-", "=") && !is.call(e[[2]]) && head_of(e[[3]]) %in% c("function", "Negate")) {
     own_functions <<- c(own_functions, as.character(e[[2]]))
@@ -192,7 +209,8 @@ walk_call <- function(e, wrap) {
       next
     }
     is_target <- name %in% c("<-", "=", "<<-") && i == 2
-    made <- if (is_target) walk_target(e[[i]], wrap) else walk(e[[i]], wrap && evaluates(name, i, labels[i], e[[i]]))
+    is_watched <- (wrap && evaluates(name, i, labels[i], e[[i]])) || (watching && is_column_function(name, e[[i]]))
+    made <- if (is_target) walk_target(e[[i]], wrap) else walk(e[[i]], is_watched)
     if (name %in% NAMING && labels[i] == "") peeks <- c(peeks, made$code) else code[i] <- list(made$code)
     if (is_target) peeks <- made$peeks
     made$node$label <- labels[i]
@@ -210,12 +228,18 @@ walk_call <- function(e, wrap) {
   list(node = list(kind = "call", name = name, arguments = arguments), code = code)
 }
 
+# A plain expression is translated for each column's own type, and needs no watching.
+is_column_function <- function(name, argument) {
+  grepl("^(across|(mutate|summari[sz]e)_(all|if|at))$", name) && head_of(argument) == "function" &&
+    any(c("<-", "=", "if") %in% all.names(argument[[3]]))
+}
+
 evaluates <- function(name, i, label, argument) {
   if (is.name(argument) && (label == "FUN" || isTRUE(FUNCTION_POSITIONS[name] == i && label == ""))) return(FALSE)
   if (name %in% MAKING_COLUMNS && i > 2 && label == "") return(FALSE)
   if (name %in% c("$", "@", known$first_only)) return(i == 2)
   if (name == "for") return(i > 2)
-  if (name %in% c("<-", "=", "<<-", "{", "while", "repeat", "%>%", "return", "system.time", "capture.output", "tryCatch")) return(TRUE)
+  if (name %in% c("<-", "=", "<<-", "{", "while", "repeat", "%>%", "return", "system.time", "capture.output", "tryCatch", "try", "assign", ":=")) return(TRUE)
   name %in% c(known$evaluating, own_functions) && !label %in% QUOTED_ARGUMENTS
 }
 
@@ -251,7 +275,7 @@ walk_function <- function(e, wrap) {
 # Data ------------------------------------------------------------------------------------------
 
 is_column <- function(x) {
-  is.atomic(x) && NCOL(x) == 1 && length(dim(x)) <= 2 && !is.null(x) &&
+  is.atomic(x) && NCOL(x) == 1 && length(dim(x)) <= 2 && !is.null(x) && !anyNA(levels(x)) &&
     mode_of(x) %in% c("logical", "integer", "double", "character", "factor", "date")
 }
 
@@ -264,11 +288,14 @@ column <- function(x) {
 
 # NULL for anything but vectors, tables and lists of them.
 as_data <- function(x) {
-  if (is.matrix(x) && ncol(x) > 1 && is.atomic(x)) x <- as.data.frame(unclass(x))
+  is_matrix <- is.matrix(x) && ncol(x) > 1 && is.atomic(x)
+  if (is_matrix) x <- as.data.frame(unclass(x))
   if (is.data.frame(x)) {
     if (!all(vapply(x, is_column, NA))) return(NULL)
     rows <- attr(x, "row.names")
-    list(kind = "frame", names = texts(names(x)), rows = if (is.character(rows)) texts(rows),
+    is_numbered <- !is_matrix && all(grepl("^[1-9][0-9]{0,8}$", rows, useBytes = TRUE))
+    list(kind = "frame", names = texts(names(x)), rows = if (is.character(rows) && !is_numbered) texts(rows),
+         numbers = if (is_numbered && !identical(as.integer(rows), seq_along(rows))) I(as.integer(rows)),
          parts = unname(lapply(x, column)))
   } else if (is_column(x)) {
     list(kind = "vector", rows = texts(names(x)), parts = list(column(x)))
@@ -282,12 +309,14 @@ as_data <- function(x) {
 
 evaluate <- function(i) {
   writeLines(as.character(i), file.path(folder, "reached"))
-  made <- walk(statements[[i]], !i %in% known$unwatched)
+  watching <<- !i %in% known$unwatched
+  made <- walk(statements[[i]], watching)
   before <- as.list(globalenv())
   shown <- withVisible(eval(made$code, globalenv()))
   after <- as.list(globalenv())
   assigned <- switch(head_of(statements[[i]]),
-    `<-` = , `=` = all.vars(statements[[i]][[2]])[1],
+    `<-` = , `=` = , `<<-` = all.vars(statements[[i]][[2]])[1],
+    `[` = if (":=" %in% all.names(statements[[i]])) all.vars(statements[[i]][[2]])[1],
     data = as.character(statements[[i]][-1])
   )
   is_new <- function(name) !name %in% names(before) || !identical(before[[name]], after[[name]])

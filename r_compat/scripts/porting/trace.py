@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 Data = pd.DataFrame | pd.Series | list[Any] | dict[str, Any]
 State = NDArray[np.uint32]
+# The variant of an lm or a glm that has an offset or no predictors.
+STATSMODELS = "statsmodels"
 ASSIGNMENTS = ("<-", "=")
 _VECTOR_MODES = ("logical", "integer", "double", "character", "factor", "date", "mixed")
 
@@ -37,6 +39,8 @@ class RType:
     repeats: bool = False
     negative: bool = False
     row_labels: bool = False
+    n_levels: int = 0
+    numerals: bool = False
     variant: str = ""
     predicts: bool = False
     drew: bool = False
@@ -179,6 +183,8 @@ def _data(entry: dict[str, Any]) -> Data:
     table = pd.DataFrame(dict(enumerate(map(_column, entry["parts"]))))
     if entry["rows"]:
         table.index = pd.Index(entry["rows"])
+    elif entry.get("numbers"):  # Rows' labels count from 0 here.
+        table.index = pd.Index(entry["numbers"]) - 1
     return table[0] if entry["kind"] == "vector" else table.set_axis(entry["names"], axis=1)
 
 

@@ -40,6 +40,8 @@ class Value:
         It holds Python's integers.
     respelled
         Its labels, such as tuning parameters, have Python's spelling.
+    is_empty
+        It is a table without rows or columns, which a loop is to fill.
     span
         For `a:b`, the two ends.
     parts, element
@@ -53,6 +55,7 @@ class Value:
     from_zero: bool = False
     whole: bool = False
     respelled: bool = False
+    is_empty: bool = False
     span: "tuple[Value, Value] | None" = None
     parts: Mapping[str, "Value"] = field(default_factory=dict)
     element: "Value | None" = None
@@ -112,7 +115,11 @@ class Value:
     def unlabelled(self) -> "Value":
         if not self.is_pandas:
             return self.numeric
-        method = "array" if self.type.mode == "factor" and self.kind == "series" else "to_numpy()"
+        method = (
+            "array"
+            if self.type.mode in ("factor", "mixed") and self.kind == "series"
+            else "to_numpy()"
+        )
         return self.having(code=f"{self}.{method}", kind="array")
 
     @property
@@ -125,7 +132,11 @@ class Value:
     @property
     def single(self) -> "Value":
         """A scalar if R had just one value, as in a column of a table with one row."""
-        if self.kind not in ("series", "array") or self.type.length != 1:
+        if (
+            self.kind not in ("series", "array")
+            or self.type.length != 1
+            or self.type.mode == "list"
+        ):
             return self
         return self.having(code=f"{self}.item()", kind="scalar")
 
@@ -140,6 +151,7 @@ class Value:
     def widened(self, new: "Value") -> "Value":
         """Able to hold `new`. R turns integers into fractions by itself, and pandas does not."""
         is_number = self.type.mode in ("integer", "double") and not new.type.is_text
+        is_number |= self.type.mode == "mixed" and new.type.mode == "double"
         if not is_number or self.type.fractional or new.whole or new.code == "np.nan":
             return self
         return self.having(code=f"{self}.astype(float)")
@@ -245,6 +257,9 @@ class _Folder(ast.NodeTransformer):
 def _offset(node: ast.expr) -> tuple[ast.expr | None, int]:
     if isinstance(node, ast.Constant) and type(node.value) is int:
         return None, node.value
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        rest, number = _offset(node.operand)
+        return (None, -number) if rest is None else (node, 0)
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
         rest, step = _offset(node.right)
         if rest is None and step == 1:

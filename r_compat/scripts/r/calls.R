@@ -158,6 +158,11 @@ with_factors <- function(x) {
   x
 }
 
+# pyensemble fits no lm or glm with an offset or without predictors, so a port has no such call.
+is_for_statsmodels <- function(fit) {
+  inherits(fit, "lm") && (!is.null(fit$offset) || !length(attr(fit$terms, "term.labels")))
+}
+
 describe_call <- function(opened, result) {
   given <- attempt(given_arguments(opened))
   kind <- opened$kind
@@ -165,6 +170,10 @@ describe_call <- function(opened, result) {
     for (i in seq_along(result)) result[[i]]$control$index <- opened$folds[[i]]
   }
   if (kind == "predict" && inherits(opened$frame$object, TRANSFORMERS)) kind <- "transform"
+  is_lookup <- kind == "predict" && any(startsWith(as.character(given$type), c("coef", "nonzero")))
+  if (is_lookup || is_for_statsmodels(if (kind == "predict") opened$frame$object else result)) {
+    return(list(kind = "other", arguments = list(), inputs = list(), models = list(), value = NULL))
+  }
   inputs <- attempt(call_inputs(kind, given))
   arguments <- lapply(given[nzchar(names(given))], function(x) attempt(plain_argument(x)))
   formula <- Find(function(x) inherits(x, "formula"), given)

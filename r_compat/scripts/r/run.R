@@ -33,9 +33,19 @@ local(envir = new.env(parent = baseenv()), {
     any(all.names(statement) %in% sources)
   }
 
+  # Whether it reads a model's rows for each resample, which R lists in no particular order.
+  is_unordered <- function(statement) {
+    used <- all.names(statement)
+    read <- variables[intersect(used, names(variables))]
+    has_model <- any(vapply(read, function(one) inherits(one$value, "train"), NA))
+    "resample" %in% used || (has_model && "pred" %in% used && !any(startsWith(used, "predict"))) ||
+      any(vapply(read, function(one) one$unordered, NA))
+  }
+
   # Notes when each variable was made and last changed, and when each column got its type.
   note_variables <- function(statement) {
     volatile <- is_volatile(statement)
+    unordered <- is_unordered(statement)
     for (name in ls(globalenv())) {
       if (bindingIsActive(name, globalenv())) next
       value <- get(name, globalenv())
@@ -48,7 +58,8 @@ local(envir = new.env(parent = baseenv()), {
       })
       variables[[name]] <<- list(
         value = value, first_line = min(old$first_line, statement_line), line = statement_line,
-        typed = typed, step = length(calls), volatile = volatile
+        typed = typed, step = length(calls), volatile = volatile,
+        unordered = unordered && (is.atomic(value) || is.data.frame(value) || !is.object(value))
       )
     }
   }

@@ -22,9 +22,18 @@ plain_table <- function(columns, rows = NULL) {
   if (length(columns)) list(columns = columns, rows = if (is_named) I(rows))
 }
 
+# A table within a column gives a column for each of its own, named as R prints them.
+spread_out <- function(x) {
+  spread <- function(name, column) {
+    if (!is.data.frame(column)) return(stats::setNames(list(column), name))
+    stats::setNames(as.list(column), if (ncol(column) == 1L) name else paste(name, names(column), sep = "."))
+  }
+  do.call(c, unname(Map(spread, names(x), as.list(x))))
+}
+
 plain_value <- function(x, depth = 0L) {
   if (inherits(x, "Matrix")) x <- Matrix::as.matrix(x)
-  if (is.data.frame(x)) return(plain_table(as.list(x), attr(x, "row.names")))
+  if (is.data.frame(x)) return(plain_table(spread_out(x), attr(x, "row.names")))
   if (is.atomic(x) && !is.null(x)) {
     if (length(dim(x)) == 3L) x <- matrix(x[, , dim(x)[3L]], nrow(x), dimnames = dimnames(x)[1:2])
     if (length(dim(x)) > 3L) return(NULL)

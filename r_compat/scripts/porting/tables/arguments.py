@@ -1,12 +1,16 @@
 """A modelling function's arguments, as pyensemble takes them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyensemble as pe
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import Scope
+from r_compat.scripts.porting.tables.indexing import subscript, take_rows
 from r_compat.scripts.porting.tables.operators import as_column
+from r_compat.scripts.porting.tables.selecting import with_columns
+from r_compat.scripts.porting.tables.text import interpolated
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
     Kind,
@@ -34,6 +38,9 @@ _ONLY_FOR_SHOW = (
     "dnn",
     "keep.forest",
     "saveAll",
+    "proximity",
+    "env",
+    "timingSamps",
 )
 _SCORED = ("pred", "obs", "reference", "response", "predictor")
 _POSITIONS = ("index", "indexOut")
@@ -46,6 +53,12 @@ def argument(call: Call, name: str, node: Node) -> Value:
         return Value("family['family']", "scalar")
     if name == "family" and not (node.kind == "name" and node.name in scope.variables):
         return literal(node.text if node.arguments else node.name)
+    if name == "selectionFunction" and node.kind == "name" and node.name in ("best", "tolerance"):
+        return scope.variables.get(node.name, literal(node.name))
+    if name == "glm" and node.calls("list"):  # earth's.
+        return Value(
+            dictionary({n.label: argument(call, n.label, n) for n in node.arguments}), "dict"
+        )
     if name == "na.action":
         return literal(node.name.removeprefix("na."))
     if name in ("strata", "functions") and node.kind == "name" and node.name not in scope.variables:
@@ -88,17 +101,24 @@ def _method(call: Call, method: Value) -> Value:
     return method.but(f"r_compat.r_method({method}){otherwise}")
 
 
+def _is_for_glm(call: Call, control: Node) -> bool:
+    method = call.nodes.get("method", call.node).name
+    return method == "glm" and control.calls("list", "glm.control")
+
+
 def passed_on(call: Call, leading: Sequence[str], without: Iterable[str] = ()) -> list[str]:
     """Those of `leading` go by position for as long as they are given, and others by name."""
     nodes = {**call.nodes, **{node.label: node for node in call.dots if not node.is_dots}}
+    if (control := nodes.get("control")) and _is_for_glm(call, control):
+        nodes |= {node.label: node for node in nodes.pop("control").arguments}
     if "" in nodes:
         raise call.refuse("an unnamed argument for the method")
-    order = {id(node): position for position, node in enumerate(call.node.arguments)}
     given = {
         name: argument(call, name, node)
-        for name, node in sorted(nodes.items(), key=lambda item: order.get(id(item[1]), 0))
+        for name, node in sorted(nodes.items(), key=lambda item: call.position(item[1]))
         if (name in leading or name not in (*_ONLY_FOR_SHOW, *without))
         and (name, node.name) != ("parallel", "seq")
+        and (name, node.kind) != ("seeds", "na")
         and node.kind not in ("null", "empty")
     }
     first: list[Value] = []
@@ -165,20 +185,76 @@ def data_arguments(call: Call, without: Iterable[str] = ()) -> list[str]:
     elif "y" in nodes:
         nodes["family" if call.name == "glm" else "method"] = nodes.pop("y")
     if first.calls("~") and "data" not in nodes:
-        return [*_formula_of_variables(call, first), *passed_on(call, [], ["x", *without])]
-    if first.calls("~") and nodes["data"].kind == "name":
-        nodes["x"] = Node("character", first.text.replace(f"{nodes['data'].name}$", ""))
+        return [*formula_of_variables(call, first), *passed_on(call, [], ["x", *without])]
+    if "data" not in nodes:
+        return passed_on(call, ["x"], without)
+    if first.calls("~"):
+        _complete_formula(call, first)
+    _read_columns(call)
     return passed_on(call, ["x"], without)
 
 
-def _formula_of_variables(call: Call, formula: Node) -> list[str]:
+def _complete_formula(call: Call, formula: Node) -> None:
+    """R looks among the script's variables for what the table lacks."""
+    scope, table = call.scope, call.nodes["data"]
+    text = formula.text.replace(f"{table.name}$", "") if table.kind == "name" else formula.text
+    outside = {
+        node.name: scope.value(node)
+        for node in _variables(formula)
+        if node.kind == "name"
+        and table.type.names
+        and node.name in scope.variables
+        and node.name not in (*table.type.names, ".")
+    }
+    numbers = {name: value for name, value in outside.items() if value.kind == "scalar"}
+    words = re.split(r"([\w.]+)", text)
+    written = interpolated([numbers.get(word) or literal(word) for word in words], "")
+    call.give("x", Value(written, "scalar"))
+    if columns := {name: value for name, value in outside.items() if value.is_vector}:
+        data = call["data"]
+        added = keywords({name: value.beside(data) for name, value in columns.items()})
+        call.give("data", data.but(f"{data}.assign({joined(added)})"))
+
+
+def _read_columns(call: Call) -> None:
+    """`weights` and `subset` may name the table's columns."""
+    call.nodes |= {n.label: n for n in call.dots if n.label in ("weights", "subset")}
+    call.dots = [node for node in call.dots if node.label not in call.nodes]
+    for name in ("weights", "subset"):
+        if name in call and any(n.name in call.seen("data").names for n in call.nodes[name].walk()):
+            data = call.scope.stored(call["data"], "table")
+            with call.scope.inner(with_columns(data), data):
+                value = call.raw(name)
+            call.give("data", data)
+            call.give(name, value)
+    if "subset" in call and call.name == "train":
+        data = call.scope.stored(call["data"], "table")
+        rows = subscript(call.scope, call.nodes.pop("subset"), data, drops_missing=True)
+        call.give("data", take_rows(call.scope, data, rows))
+
+
+def formula_of_variables(call: Call, formula: Node) -> list[str]:
     """The variables become a table, in which `d$x` is called d_x."""
-    if any(node.calls("[", "[[") or node.name == "." for node in formula.walk()):
+    if not formula.calls("~") or any(
+        node.calls("[", "[[") or node.name == "." for node in formula.walk()
+    ):
         raise call.refuse("a formula without `data`")
-    text, columns = formula.text, {}
+    text = formula.text
+    columns: dict[str, Value] = {}
     for node in _variables(formula):
         name = node.text.replace("$", "_")
-        text, columns[name] = text.replace(node.text, name), call.scope.value(node).unlabelled
+        value = as_column(call.scope.value(node))
+        if value.kind == "frame" and value.type.names:  # A matrix gives a term for each column.
+            parts = {
+                name + own: value.but(f"{value}[{own!r}]", "series") for own in value.type.names
+            }
+            terms = f"({' + '.join(f'`{term}`' for term in parts)})"
+            text = re.sub(
+                rf"(?<![\w.]){re.escape(node.text)}(?![\w.])", terms.replace("\\", r"\\"), text
+            )
+            columns |= {term: part.unlabelled for term, part in parts.items()}
+        else:
+            text, columns[name] = text.replace(node.text, name), value.unlabelled
     return [repr(text), f"data=pd.DataFrame({dictionary(columns)})"]
 
 

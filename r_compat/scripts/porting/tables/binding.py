@@ -3,34 +3,51 @@
 from collections.abc import Sequence
 
 from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.tables.conversions import with_factors
+from r_compat.scripts.porting.tables.selecting import in_r_spelling
+from r_compat.scripts.porting.trace import RType
 from r_compat.scripts.porting.values import Value, dictionary, joined, keywords
 
 BINDING = Topic("Making data frames and matrices")
 
 
 @BINDING.rule(
-    "data.frame tibble cbind cbind.data.frame bind_cols",
+    "data.frame tibble data.table cbind cbind.data.frame bind_cols add_column",
     "... stringsAsFactors check.names row.names",
 )
 def _side_by_side(call: Call) -> Value:
-    parts = call.rest()
+    parts = [in_r_spelling(part) for part in call.rest()]
     if not parts:
         return Value("pd.DataFrame()", "frame")
     if len(parts) == 1 and parts[0].kind in ("frame", "dict") and not call.dots[0].label:
         return _as_table(call, parts[0])
+    if parts[0].is_empty:
+        return _widened(call, parts)
     names = iter(call.type.names or range(call.type.dim[1]))
-    first = next((part for part in parts if part.is_pandas), None)
+    is_tall = list(call.type.dim[:1]) > [1]
+    first = next(
+        (p for p in parts if p.is_pandas and not (is_tall and p.is_vector and p.type.length == 1)),
+        None,
+    )
     blocks: list[Value | dict[str, Value]] = []
     for part in parts:
         if part.kind == "frame":
             blocks.append(_block(part, [next(names) for _ in range(_width(part))], first))
             continue
         if part.respelled and part.kind == "dict":
-            row = Value(f"pd.DataFrame([{part}])", "frame", part.type)
+            row = in_r_spelling(
+                Value(f"pd.DataFrame([{part}])", "frame", part.type, respelled=True)
+            )
             blocks.append(_block(row, [next(names) for _ in part.type.names], first))
             continue
         if part.kind in ("dict", "object"):
             raise call.refuse("a list")
+        if part.is_vector and part.type.length == 1 and list(call.type.dim[:1]) > [1]:
+            part = (
+                Value(f"{part}.array.repeat({_height(parts)})", "array", part.type)
+                if part.type.mode == "factor"
+                else part.single
+            )
         if part.type.mode == "factor" and not call.type.is_a("data.frame"):
             part = part.but(f"{part}.cat.codes + 1")
         if call.option("stringsAsFactors") and part.type.mode == "character":
@@ -44,6 +61,22 @@ def _side_by_side(call: Call) -> Value:
     if "row.names" in call:
         return Value(f"{made}.set_axis({call['row.names'].listed})", "frame")
     return made
+
+
+def _widened(call: Call, parts: Sequence[Value]) -> Value:
+    """A table that a loop builds column by column has no rows at first to join by."""
+    tables = [
+        f"{part}.reset_index(drop=True)"
+        if part.kind == "frame"
+        else f"pd.Series({part.listed.unlabelled}, name={node.label or None!r})"
+        for node, part in zip(call.dots[1:], parts[1:], strict=True)
+    ]
+    numbered = "" if all(call.type.names or [""]) else ", ignore_index=True"
+    return Value(f"pd.concat([{joined([parts[0], *tables])}], axis=1{numbered})", "frame")
+
+
+def _height(parts: Sequence[Value]) -> str:
+    return f"len({next(p for p in parts if p.kind == 'frame' or p.type.length > 1)})"
 
 
 def _width(table: Value) -> int:
@@ -78,12 +111,22 @@ def _joined_blocks(blocks: list[Value | dict[str, Value]], first: Value | None) 
     return f"pd.concat([{joined(tables)}], axis=1)"
 
 
-@BINDING.rule("as.data.frame as_tibble as.tibble as.matrix", "x stringsAsFactors")
+@BINDING.rule("as.data.frame as_tibble as.tibble as.matrix", "x stringsAsFactors metric")
 def _converted(call: Call) -> Value:
     x = call["x"]
+    if call.name == "as.matrix" and x.type.is_a("resamples"):
+        return Value(f"{x}.paired({call.get('metric', '')})", "frame")
+    if call.name == "as.matrix" and x.type.modes and set(x.type.modes) <= {"factor", "character"}:
+        return x.but(f"{x}.astype(object)")
     if call.name == "as.matrix" and (call.type.mode == "character" or x.kind == "object"):
         raise call.refuse("text, or this object")
-    return x if call.name == "as.matrix" else _as_table(call, x)
+    return _as_numbers(x, call.type) if call.name == "as.matrix" else _as_table(call, x)
+
+
+def _as_numbers(x: Value, matrix: RType) -> Value:
+    """Whole numbers that had gaps are pandas' Int64, which NumPy would see as objects."""
+    is_mixed = matrix.mode == "double" and not set(x.type.modes) <= {"double"}
+    return x.but(f"{x}.astype(float)") if is_mixed else x
 
 
 def _as_table(call: Call, x: Value) -> Value:
@@ -96,11 +139,20 @@ def _as_table(call: Call, x: Value) -> Value:
             for name in names[:-1]
         }
         return Value(f"{long}.assign({joined(keywords(factors))})", "frame")
-    if x.kind == "object" or call.option("stringsAsFactors"):
+    if x.type.is_a("resamples"):
+        return Value(
+            f"{x}.paired({call.get('metric', '')}).assign(Resample=lambda d: d.index)", "frame"
+        )
+    if x.kind == "object":
+        raise call.refuse("this object")
+    if x.kind == "frame" and call.option("stringsAsFactors"):
+        x = with_factors(x)
+    elif call.option("stringsAsFactors"):
         raise call.refuse("this object")
     if x.kind == "dict":
+        is_row = x.respelled or (x.element and x.element.kind == "scalar" and call.type.dim[0] == 1)
         return Value(
-            f"pd.DataFrame([{x}])" if x.respelled else f"pd.DataFrame({x})",
+            f"pd.DataFrame([{x}])" if is_row else f"pd.DataFrame({x})",
             "frame",
             respelled=x.respelled,
         )
@@ -120,23 +172,20 @@ def _as_table(call: Call, x: Value) -> Value:
 def _data_matrix(call: Call) -> Value:
     x = call["x"]
     if not {"factor", "character"} & set(x.type.modes):
-        return x
+        return _as_numbers(x, call.type)
     return x.but(
         f"{x}.apply(lambda c: c if c.dtype.kind in 'biuf' else pe.factor(c).cat.codes + 1)"
     )
 
 
-@BINDING.rule("rbind bind_rows", "... .id")
+@BINDING.rule("rbind rbind.data.frame bind_rows rbindlist list_rbind", "... .id names_to")
 def _stacked(call: Call) -> Value:
-    parts = call.rest()
-    if ".id" in call:
-        named = (
-            parts[0]
-            if parts[0].kind == "dict"
-            else dictionary({n.label: p for n, p in zip(call.dots, parts, strict=True)})
-        )
-        code = f"pd.concat({named}, names=[{call['.id']}]).reset_index(0).reset_index(drop=True)"
-        return Value(code, "frame")
+    if "names_to" in call:
+        call.nodes[".id"] = call.nodes["names_to"]
+    parts = [in_r_spelling(part) for part in call.rest()]
+    if ".id" in call and parts[0].kind != "dict":
+        named = dictionary({n.label: p for n, p in zip(call.dots, parts, strict=True)})
+        return stacked_list(call, Value(named, "dict", element=parts[0]))
     if len(parts) == 1 and parts[0].kind in ("list", "dict") and parts[0].type.mode == "list":
         return stacked_list(call, parts[0])
     if all(part.is_vector for part in parts):
@@ -157,9 +206,22 @@ def _as_rows(call: Call, part: Value) -> str:
 
 
 def stacked_list(call: Call, parts: Value) -> Value:
+    return _stacked_members(call, parts).having(
+        respelled=bool(parts.element and parts.element.respelled)
+    )
+
+
+def _stacked_members(call: Call, parts: Value) -> Value:
+    if ".id" in call:
+        if parts.element and parts.element.is_vector:
+            return Value(f"pd.DataFrame({parts}).T.reset_index(names={call['.id']})", "frame")
+        code = f"pd.concat({parts}, names=[{call['.id']}]).reset_index(0).reset_index(drop=True)"
+        return Value(code, "frame")
     if parts.element and parts.element.is_vector:
         code = f"pd.DataFrame({parts}).T" if parts.kind == "dict" else f"pd.DataFrame({parts})"
         return Value(code, "frame")
+    if parts.kind == "dict" and call.type.row_labels and call.type.dim[0] == parts.type.length:
+        return call.result(f"pd.concat({parts}).droplevel(1)", "frame")  # R names each lone row.
     return call.result(f"pd.concat({parts.listed}, ignore_index=True)", "frame")
 
 
@@ -184,3 +246,17 @@ def _unnamed_matrix(call: Call) -> Value:
     return Value(
         f"pd.DataFrame(np.reshape({data.unlabelled}, ({rows}, {columns}){order}))", "frame"
     )
+
+
+@BINDING.rule("add_row", ".data ...")
+def _add_row(call: Call) -> Value:
+    row = dictionary({node.label: call.scope.value(node).single for node in call.dots})
+    return Value(f"pd.concat([{call['.data']}, pd.DataFrame([{row}])], ignore_index=True)", "frame")
+
+
+@BINDING.rule("tribble", "...")
+def _by_rows(call: Call) -> Value:
+    names = [node.arguments[0].name for node in call.dots if node.calls("~")]
+    cells = [call.scope.value(node).single for node in call.dots[len(names) :]]
+    rows = (f"[{joined(cells[at : at + len(names)])}]" for at in range(0, len(cells), len(names)))
+    return Value(f"pd.DataFrame([{joined(rows)}], columns={names!r})", "frame")

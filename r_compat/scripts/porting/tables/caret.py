@@ -3,7 +3,6 @@
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.arguments import data_arguments, passed_on, renamed
 from r_compat.scripts.porting.tables.members import in_r_order
-from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
     ROWS,
     Kind,
@@ -22,7 +21,7 @@ _TRAIN = (
 _CONTROL = (
     "method number repeats p search initialWindow horizon fixedWindow skip verboseIter returnData "
     "returnResamp savePredictions classProbs summaryFunction selectionFunction preProcOptions "
-    "sampling index indexOut predictionBounds seeds trim allowParallel"
+    "sampling index indexOut predictionBounds seeds trim allowParallel timingSamps"
 )
 
 
@@ -41,8 +40,7 @@ def _make_control_late(call: Call) -> None:
     control, name = scope.value(node), scope.new_name("late_control")
     scope.emit(f"{name} = {control}")
     scope.lines.append(f"pe.rng.as_stream().state[0] -= {count}  # Step back, as ours draws after.")
-    scope.variables[f" {name}"] = control.having(code=name)
-    call.nodes["trControl"] = Node("name", f" {name}", node.label)
+    call.give("trControl", control.having(code=name))
 
 
 @CARET.rule("caretList", "x y ... form data trControl methodList tuneList metric", models=True)
@@ -74,6 +72,8 @@ def _partition(call: Call) -> Value:
     code = f"pe.{name}({joined(passed_on(call, ['y']))})"
     if call.type.mode == "list":
         return Value(code, "list", element=ROWS)
+    if call.name == "createFolds":  # Each row's fold, which counts from 1 here too.
+        return Value(code, "array", whole=True)
     if list(call.type.dim[1:]) not in ([], [1]):
         return Value(f"pd.DataFrame({code})", "frame", from_zero=True, whole=True)
     return ROWS.having(code=code)
@@ -118,7 +118,6 @@ def _chart(call: Call) -> Value:
 
 
 renamed(CARET, "thresholder", "x threshold final statistics")
-renamed(CARET, "featurePlot", "x y plot", 3, kind="object")
 renamed(CARET, "trainControl", _CONTROL, 0, kind="object")
 renamed(CARET, "rfeControl sbfControl", "functions ...", kind="object")
 renamed(CARET, "caretModelSpec", "method ...", 0, kind="object")
@@ -129,7 +128,6 @@ renamed(CARET, "defaultControl", "target ...", kind="object")
 renamed(CARET, "resamples modelCor getTrainPerf extractMetric", "x metric")
 renamed(CARET, "permutationImportance", "model newdata normalize", 2)
 renamed(CARET, "preProcess", "x method ...", kind="object")
-renamed(CARET, "dummyVars", "formula data sep fullRank", kind="object")
 renamed(CARET, "findLinearCombos", "x", kind="object")
 renamed(CARET, "upSample downSample", "x y list yname", 2)
 renamed(
@@ -142,4 +140,56 @@ renamed(
     kind="dict",
     element=Value("", "list", element=ROWS),
 )
-renamed(CARET, "sample.split", "Y SplitRatio", kind="array")
+
+
+@CARET.rule("sample.split", "Y SplitRatio")
+def _sample_split(call: Call) -> Value:
+    """Given a table, R splits its columns, and the result is later repeated down the rows."""
+    if call.seen("Y").is_a("data.frame"):
+        call.give("Y", Value(f"range({call['Y']}.shape[1])", "list"))
+    return Value(f"pe.sample_split({joined(passed_on(call, ['Y']))})", "array")
+
+
+@CARET.rule("dummyVars", "formula data sep levelsOnly fullRank")
+def _dummy_variables(call: Call) -> Value:
+    if call.option("levelsOnly"):
+        raise call.refuse("`levelsOnly`")
+    return Value(f"pe.dummy_vars({joined(passed_on(call, ['formula'], ['levelsOnly']))})", "object")
+
+
+@CARET.rule("best", "x metric maximize")
+@CARET.rule("oneSE", "x metric num maximize")
+@CARET.rule("tolerance", "x metric tol maximize")
+def _selection_rule(call: Call) -> Value:
+    """The first row that is as good as the best, but for some slack."""
+    table, metric = call.scope.stored(call["x"], "results"), call.option("metric")
+    scores, extreme = f"{table}[{metric!r}]", "max" if call.option("maximize") else "min"
+    gaps = f"({scores} - {scores}.{extreme}()).abs()"
+    if call.name == "best":
+        code = f"{scores}.arg{extreme}()"
+    elif call.name == "oneSE":
+        spread = f"{table}[{metric + 'SD'!r}].iloc[{scores}.arg{extreme}()]"
+        code = f"np.argmax({gaps} <= {spread} / np.sqrt({call['num']}))"
+    else:
+        code = f"np.argmax({gaps} / {scores}.{extreme}() * 100 < {call.get('tol', 1.5)})"
+    return Value(code, "scalar", from_zero=True, whole=True)
+
+
+CARET.template("class2ind", "x", "pd.get_dummies({x}, dtype=int)")
+
+
+@CARET.rule("featurePlot", "x y plot ...")
+def _feature_plot(call: Call) -> Value:
+    call.dots = []  # lattice's settings.
+    return Value(f"pe.feature_plot({joined(passed_on(call, ['x', 'y', 'plot']))})", "object")
+
+
+@CARET.rule("filterVarImp", "x y")
+def _filter_importance(call: Call) -> Value:
+    y = call["y"]
+    if y.type.n_levels != 2:
+        raise call.refuse("anything but two classes")
+    areas = f"pe.col_auc({call['x']}, {y.beside(call['x'])})"
+    return Value(
+        f"pd.DataFrame(dict.fromkeys(pe.make_names({y}.cat.categories), {areas}))", "frame"
+    )

@@ -10,7 +10,22 @@ from r_compat.scripts.porting.values import Value, tidy
 CHOOSING = Topic("Tests and choices")
 
 
-@CHOOSING.rule("ifelse if_else", "test yes no")
+@CHOOSING.rule("if_else", "condition true false missing")
+def _if_else(call: Call) -> Value:
+    call.nodes |= dict(
+        zip(
+            ("test", "yes", "no"),
+            (call.nodes[n] for n in ("condition", "true", "false")),
+            strict=True,
+        )
+    )
+    made = _ifelse(call)
+    if "missing" not in call or not call.seen("test").has_na:
+        return made
+    return made.but(f"{made}.mask({call['test']}.isna(), {call['missing']})")
+
+
+@CHOOSING.rule("ifelse fifelse", "test yes no")
 def _ifelse(call: Call) -> Value:
     test, yes, no = (as_column(call[name]) for name in ("test", "yes", "no"))
     if test.kind == "scalar":
@@ -66,6 +81,14 @@ def _which(call: Call) -> Value:
     test = condition(call.scope, call.nodes["x"])
     if test.kind == "frame":
         raise call.refuse("a matrix")
+    asked = (
+        to.name in call.scope.asked_names
+        for to, made in call.scope.assignments
+        if made is call.node
+    )
+    if test.kind == "series" and call.type.named and any(asked):
+        code = f"{test}.pipe(lambda holds: pd.Series(range(len(holds)), holds.index)[holds])"
+        return Value(code, "series", from_zero=True, whole=True)
     return Value(f"np.flatnonzero({test})", "array", from_zero=True, whole=True)
 
 
@@ -78,18 +101,32 @@ def _which_extreme(call: Call) -> Value:
 
 @CHOOSING.rule("replace", "x list values")
 def _replace(call: Call) -> Value:
-    x = call["x"].series
-    if call.seen("list").mode != "logical" or call["values"].kind != "scalar":
+    x, new = call["x"].series, call["values"]
+    if call.seen("list").mode != "logical" or new.kind != "scalar":
         raise call.refuse()
+    is_new_text = new.type.mode == "character" and not x.type.is_text
+    wide = f"{x}.astype(object)" if is_new_text else x.widened(new)
     return x.but(
-        f"{x}.mask({condition(call.scope, call.nodes['list']).beside(x)}, {call['values']})"
+        f"{wide}.mask({condition(call.scope, call.nodes['list']).beside(x)}, {new})", type=call.type
     )
 
 
 CHOOSING.template("isTRUE", "x", "bool({x})", "scalar")
 CHOOSING.template("is.finite", "x", "np.isfinite({x.numeric})")
 CHOOSING.template("is.infinite", "x", "np.isinf({x.numeric})")
-CHOOSING.template("is.null", "x", "{x} is None", "scalar")
 CHOOSING.template("anyNA", "x", "np.asarray(pd.isna({x})).any()", "scalar")
 CHOOSING.template("duplicated", "x", "{x.series}.duplicated()")
 CHOOSING.template("identical all.equal", "x y", "np.array_equal({x}, {y})", "scalar")
+
+
+CHOOSING.template(
+    "findInterval", "x vec", "np.searchsorted({vec}, {x}, 'right')", "array", whole=True
+)
+CHOOSING.template("tabulate", "bin", "np.bincount({bin.integer})[1:]", "array", whole=True)
+
+
+@CHOOSING.rule("is.null", "x")
+def _is_null(call: Call) -> Value:
+    x = call.raw("x")  # Where R has no positions, or a list that has yet to grow, ours is empty.
+    is_sized = (x.from_zero and x.kind == "array") or x.is_empty
+    return Value(f"len({x}) == 0" if is_sized else f"{x} is None", "scalar")

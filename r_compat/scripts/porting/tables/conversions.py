@@ -1,6 +1,7 @@
 """Changing and testing a vector's type."""
 
 from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.trace import RType
 from r_compat.scripts.porting.values import Value
 
 CONVERSIONS = Topic("Types")
@@ -11,13 +12,15 @@ TYPE_TESTS = {
     "is.factor": "dtype.name == 'category'",
     "is.character": "dtype.name in ('str', 'object')",
 }
+_CLASSES = {"int64": "integer", "float64": "numeric", "bool": "logical", "category": "factor"}
 LABEL = "lambda value: str(value).removesuffix('.0')"
 
 
 def flattened(x: Value) -> Value:
     if x.kind == "frame" and list(x.type.dim[1:]) == [1]:
         return x.but(f"{x}.iloc[:, 0]", "series")
-    return x.but(f"{x}.to_numpy().ravel('F')", "array") if x.kind == "frame" else x
+    numbers = "float" if x.type.modes and set(x.type.modes) == {"double", "integer"} else ""
+    return x.but(f"{x}.to_numpy({numbers}).ravel('F')", "array") if x.kind == "frame" else x
 
 
 @CONVERSIONS.rule("as.vector drop unname", "x mode")
@@ -38,7 +41,7 @@ def _unlist(call: Call) -> Value:
     if x.type.mode != "list" or x.kind == "scalar":
         return x
     if x.type.length == call.type.length:
-        return call.result(f"pd.Series({x})", "series")
+        return call.result(f"pd.Series({x})", "series", respelled=x.respelled)
     if x.element and x.element.type.mode == "factor":
         return call.result(f"pd.concat({x.listed}, ignore_index=True)", "series")
     is_positions = bool(x.element and x.element.from_zero)
@@ -48,6 +51,11 @@ def _unlist(call: Call) -> Value:
 @CONVERSIONS.rule("as.numeric as.double as.integer", "x")
 def _as_numeric(call: Call) -> Value:
     x = flattened(call.raw("x"))
+    if x.kind == "scalar" and x.type.mode == "factor":
+        if not call.nodes["x"].calls("[", "[["):
+            raise call.refuse("one value of a factor")
+        whole = call.scope.value(call.nodes["x"].arguments[0])
+        return Value(f"{whole}.cat.categories.get_loc({x}) + 1", "scalar", whole=True)
     if x.kind == "scalar" and x.type.mode not in ("character", "factor", "logical"):
         return x.integer if call.name == "as.integer" else x
     if x.type.mode == "mixed":
@@ -103,6 +111,62 @@ def _type_test(call: Call) -> Value:
 
 @CONVERSIONS.rule("class", "x")
 def _class(call: Call) -> Value:
-    """Only for printing: the names are pandas' own."""
+    """R's name for a column's type, if the script tests for one. Or else, to print, Python's."""
     x = call["x"]
-    return Value(f"{x}.dtype" if x.kind == "series" else f"type({x})", "object")
+    if x.kind != "series":
+        return Value(f"type({x})", "object")
+    if call.scope.texts.isdisjoint((*_CLASSES.values(), "character")):
+        return Value(f"{x}.dtype", "object")
+    return Value(
+        f"{_CLASSES!r}.get({x}.dtype.name.lower(), 'character')", "scalar", RType(mode="character")
+    )
+
+
+@CONVERSIONS.rule("unclass", "x")
+def _unclass(call: Call) -> Value:
+    x = call["x"]
+    if x.type.mode == "factor":
+        return _as_numeric(call)
+    if not x.type.is_a("data.frame", "table"):
+        raise call.refuse("this object")
+    return x
+
+
+def with_factors(table: Value) -> Value:
+    """With its text as factors."""
+    test = TYPE_TESTS["is.character"]
+    return table.but(f"{table}.apply(lambda c: pe.factor(c) if c.{test} else c)")
+
+
+CONVERSIONS.template("is.data.frame", "x", "isinstance({x}, pd.DataFrame)", "scalar")
+
+
+def labelling(call: Call, numbers: Value) -> str:
+    """The function that writes these numbers as R does."""
+    is_integer = numbers.type.mode == "integer" and not (
+        numbers.type.has_na or call.scope.makes_gaps
+    )
+    return "str" if numbers.whole or is_integer else "'{:.15g}'.format"
+
+
+@CONVERSIONS.rule("as.list", "x")
+def _as_list(call: Call) -> Value:
+    x = call["x"]
+    if x.kind == "frame":
+        return Value(f"dict({x})", "dict", element=x.but("", "series"))
+    if x.kind == "series" and x.type.named:
+        return Value(f"{x}.to_dict()", "dict", element=Value("", "scalar"))
+    return x if x.kind == "dict" else Value(f"list({x.listed})", "list")
+
+
+@CONVERSIONS.rule("inherits", "x what")
+def _inherits(call: Call) -> Value:
+    classes = {
+        "try-error": "Exception",
+        "error": "Exception",
+        "data.frame": "pd.DataFrame",
+        "train": "pe.Train",
+    }
+    if call.option("what") not in classes:
+        raise call.refuse("this class")
+    return Value(f"isinstance({call['x']}, {classes[call.option('what')]})", "scalar")

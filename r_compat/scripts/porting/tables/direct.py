@@ -5,7 +5,10 @@ from dataclasses import replace
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.arguments import data_arguments, passed_on, renamed
 from r_compat.scripts.porting.tables.conversions import as_text, flattened
+from r_compat.scripts.porting.tables.indexing import subscript
+from r_compat.scripts.porting.tables.linear import fitted_by_statsmodels, linear_call
 from r_compat.scripts.porting.tables.members import forest_importance
+from r_compat.scripts.porting.trace import STATSMODELS, Node
 from r_compat.scripts.porting.values import Value, dictionary, joined
 
 DIRECT = Topic("Direct fits")
@@ -18,7 +21,11 @@ _FITTERS = (
 @DIRECT.rule(_FITTERS, "x y ... formula data", models=True)
 @DIRECT.rule("glm", "formula family data ...", models=True)
 def _fit(call: Call) -> Value:
-    return _fitted(call, call.name)
+    return (
+        fitted_by_statsmodels(call)
+        if call.type.variant == STATSMODELS
+        else _fitted(call, call.name)
+    )
 
 
 def _fitted(call: Call, method: str, *extra: str) -> Value:
@@ -26,46 +33,64 @@ def _fitted(call: Call, method: str, *extra: str) -> Value:
     arguments = data_arguments(call, ["subset", *(["method"] if call.name == "rpart" else [])])
     if call.name == "rpart" and "method" in given and given["method"].name == "class":
         arguments[0] = _as_classes(call, arguments[0])
-    if "subset" in given:
-        rows = call.scope.raw(given["subset"])
+    if rows_node := call.nodes.get("subset") or given.get("subset"):
+        rows = call.scope.raw(rows_node)
         is_ready = rows.from_zero or rows.type.mode == "logical"
         if rows.type.negative:
-            raise call.refuse("a negative `subset`")
+            left_out = subscript(call.scope, rows_node, call["data"]).value
+            rows, is_ready = (
+                Value(f"np.delete(range(len({call['data']})), {left_out})", "array"),
+                True,
+            )
         arguments.append(f"subset={rows}" if is_ready else f"subset={rows.numeric} - 1")
     return Value(f"pe.fit({joined([*arguments, f'method={method!r}', *extra])})", "object")
 
 
 def _as_classes(call: Call, formula: str) -> str:
     """rpart(method = "class") takes numbers for classes."""
-    outcome, _, predictors = call.nodes["x"].name.partition(" ~ ")
-    data = call.seen("data")
-    modes = dict(zip(data.names, data.modes, strict=False))
-    is_number = modes.get(outcome) in ("double", "integer")
+    outcome, _, predictors = str(call["x"].constant).partition(" ~ ")
+    is_number = call.seen("data").column(outcome).mode in ("double", "integer")
     return repr(f"factor({outcome}) ~ {predictors}") if is_number else formula
 
 
-@DIRECT.rule("step stepAIC", "object direction trace k", models=True)
+@DIRECT.rule("step stepAIC", "object scope direction trace k", models=True)
 def _stepwise(call: Call) -> Value:
-    if call.option("direction") == "forward":
-        raise call.refuse("a forward search")
-    return _fitted(_linear_call(call), "step", *passed_on(call, [], ["object"]))
+    """Ours is given the largest model, and starts from that or from the intercept."""
+    start, options = (
+        linear_call(call, call.nodes["object"]),
+        passed_on(call, [], ["object", "scope"]),
+    )
+    is_empty = call.seen("object").variant == STATSMODELS
+    if not is_empty and "scope" not in call:
+        if call.option("direction") == "forward":  # Nothing can be added.
+            return call["object"]
+        return _fitted(start, "step", *options)
+    name = "formula" if "formula" in start else "x"
+    upper = _largest_formula(call, call.nodes.get("scope", Node("null")))
+    if not is_empty and upper.text != start.nodes[name].text:
+        raise call.refuse("a start between the smallest and the largest model")
+    outcome = start.nodes[name].arguments[0].text
+    start.nodes[name] = replace(upper, text=f"{outcome} ~ {upper.arguments[-1].text}")
+    options += [] if "direction" in call else ["direction='both'"]
+    return _fitted(start, "step", *options, *(["start='intercept'"] if is_empty else []))
 
 
-def _linear_call(call: Call) -> Call:
-    """The call of lm or glm that made the model, which R keeps inside it and runs again."""
-    source = call.nodes["object"]
-    if source.kind == "name":
-        sources = [value for to, value in call.scope.assignments if to.name == source.name]
-        sources = [value for value in sources if value is not call.node]
-        source = sources[0] if len(sources) == 1 else source
-    if not source.calls("lm", "glm"):
-        raise call.refuse("this model")
-    return Call(call.scope, source, call.scope.table[source.name])
+def _largest_formula(call: Call, scope: Node) -> Node:
+    scope = call.scope.source_of(scope)
+    if scope.calls("list"):
+        ends = {node.label: _largest_formula(call, node) for node in scope.arguments}
+        if "upper" not in ends or ("lower" in ends and ends["lower"].arguments[-1].text != "1"):
+            raise call.refuse("this `scope`")
+        return ends["upper"]
+    if scope.calls("~"):
+        return scope
+    model = linear_call(call, scope.arguments[0] if scope.calls("formula") else scope)
+    return model.nodes["formula" if "formula" in model else "x"]
 
 
 @DIRECT.rule("update", "object formula.", models=True)
 def _update(call: Call) -> Value:
-    first, change = _linear_call(call), call.nodes["formula."]
+    first, change = linear_call(call, call.nodes["object"]), call.nodes["formula."]
     name = "formula" if "formula" in first else "x"
     added = change.arguments[-1].text
     if not (first.nodes[name].calls("~") and added.startswith(". ") and change.text[0] in ".~"):
@@ -115,6 +140,8 @@ renamed(DIRECT, "cv.glmnet", "x y ...", 2, kind="object", models=True)
 @DIRECT.rule("coef coefficients", "object ...")
 def _coefficients(call: Call) -> Value:
     x = call["object"]
+    if x.type.variant == STATSMODELS:
+        return Value(f"{x}.params", "series")
     if x.type.is_a("SuperLearner", "CV.SuperLearner"):
         return call.result(f"{x}.coef")
     if x.type.is_a("summary.lm", "summary.glm"):
@@ -138,9 +165,6 @@ def _best_iteration(call: Call) -> Value:
 
 DIRECT.template("printcp", "x", "print({x}.printcp())", "object")
 DIRECT.template("prune prune.rpart", "tree cp", "{tree}.prune({cp.single})", "object")
-DIRECT.template("fitted", "object", "{object}.predict()", "series")
-DIRECT.template("AIC", "object", "{object}.as_statsmodels().aic", "scalar")
-DIRECT.template("BIC", "object", "{object}.as_statsmodels().bic", "scalar")
 
 
 @DIRECT.rule("importance", "x type scale")
@@ -151,11 +175,7 @@ def _importance(call: Call) -> Value:
     return forest_importance(call, x)
 
 
-@DIRECT.rule("residuals resid", "object")
-def _residuals(call: Call) -> Value:
-    if call.seen("object").is_a("train") and call.type.mode == "double":
-        model = call["object"]
-        return Value(f"np.asarray({model}.dataset.observed()) - {model}.predict()", "series")
-    if list(call.seen("object").classes) != ["lm"]:
-        raise call.refuse("this model")
-    return Value(f"pd.Series({call['object']}.as_statsmodels().resid)", "series")
+@DIRECT.rule("nnls", "A b")
+def _non_negative(call: Call) -> Value:
+    parts = {"x": Value(f"scipy.optimize.nnls({call['A']}, {flattened(call['b'])})[0]", "array")}
+    return Value(dictionary(parts), "dict", parts=parts)

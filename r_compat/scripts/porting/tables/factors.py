@@ -3,10 +3,9 @@
 from itertools import pairwise
 
 from r_compat.scripts.porting.calls import Call, Topic
-from r_compat.scripts.porting.tables.conversions import LABEL
+from r_compat.scripts.porting.tables.conversions import LABEL, as_text, labelling
 from r_compat.scripts.porting.tables.operators import as_column
-from r_compat.scripts.porting.trace import Node
-from r_compat.scripts.porting.values import Value, joined, keywords, literal
+from r_compat.scripts.porting.values import Untranslatable, Value, joined, keywords, literal
 
 FACTORS = Topic("Factors")
 
@@ -33,19 +32,25 @@ def _factor(call: Call) -> Value:
     elif x.type.mode in ("mixed", ""):
         names = f".cat.rename_categories({LABEL})"
     else:
-        is_integer = x.whole or (x.type.mode == "integer" and not x.type.has_na)
-        names = f".cat.rename_categories({'str' if is_integer else repr('{:.15g}') + '.format'})"
+        names = f".cat.rename_categories({labelling(call, x)})"
     code = f"pe.factor({joined([x.listed, *keywords(options)])}){names}"
     return x.but(code, "series") if x.is_pandas else Value(code, "series")
 
 
-@FACTORS.rule("relevel fct_relevel", "x ref")
+@FACTORS.rule("relevel fct_relevel", "x ref ...")
 def _relevel(call: Call) -> Value:
-    x, first = call["x"], call["ref"]
-    if first.kind != "scalar" or x.type.mode != "factor":
+    x, first = as_factor(call["x"]), call["ref"]
+    if any(node.label for node in call.dots) or not (first.type.is_text or first.kind == "scalar"):
         raise call.refuse()
     first = first if first.type.is_text else first.but(f"{x}.cat.categories[{first} - 1]")
-    return x.but(f"{x}.cat.reorder_categories([{first}, *{x}.cat.categories.drop({first})])")
+    front = joined(f"*{part}" if part.is_vector else part for part in (first, *call.rest()))
+    return x.but(f"{x}.cat.reorder_categories([{front}, *{x}.cat.categories.drop([{front}])])")
+
+
+def as_factor(x: Value) -> Value:
+    if x.type.mode not in ("factor", "character"):
+        raise Untranslatable("something other than a factor or text, in a factor's place")
+    return x if x.type.mode == "factor" else x.but(f"pe.factor({x})", "series")
 
 
 @FACTORS.rule("droplevels", "x")
@@ -56,31 +61,51 @@ def _drop_levels(call: Call) -> Value:
     return x.but(f"{x}.cat.remove_unused_categories()")
 
 
-@FACTORS.rule("cut", "x breaks labels include.lowest right")
+@FACTORS.rule("cut", "x breaks labels include.lowest right ordered_result")
 def _cut(call: Call) -> Value:
-    x = call["x"].numeric.series
-    if "labels" not in call:
-        call.nodes["labels"] = _interval_labels(call)
-    options = {
-        n.replace(".", "_"): call[n] for n in ("labels", "include.lowest", "right") if n in call
-    }
-    if call["labels"].constant is False:
-        return x.but(f"pd.cut({x}, {call['breaks']}, {joined(keywords(options))}) + 1")
-    return x.but(f"pd.cut({x}, {call['breaks']}, {joined(keywords(options))}, ordered=False)")
-
-
-def _interval_labels(call: Call) -> Node:
-    """R's labels, where the breaks are written out and need no more than its three digits."""
-    try:
-        breaks = [float(node.text) for node in call.nodes["breaks"].arguments]
-    except ValueError:
-        breaks = []
-    ends = [f"{end:.3g}".replace("inf", "Inf") for end in breaks]
-    is_plain = call.nodes["breaks"].calls("c") and call.nodes.keys() == {"x", "breaks"}
-    if not (is_plain and ends) or list(map(float, ends)) != breaks:
+    x, breaks = call["x"].numeric.series, call["breaks"]
+    options = {n.replace(".", "_"): call[n] for n in ("include.lowest", "right") if n in call}
+    if "labels" in call:
+        labels = call["labels"]
+        if labels.constant is False:
+            return x.but(
+                f"pd.cut({x}, {breaks}, {joined(keywords(options | {'labels': labels}))}) + 1"
+            )
+        options["labels"] = (
+            labels if labels.type.is_text else as_text(labels).but(f"list({as_text(labels)})")
+        )
+    elif breaks.kind == "scalar":
         raise call.refuse("labels that R makes up")
-    ends[-1] = ends[-1].replace("Inf", " Inf")
-    return Node("call", "c", arguments=[Node("character", f"({a},{b}]") for a, b in pairwise(ends)])
+    else:
+        breaks = call.scope.stored(breaks, "breaks")
+        options["labels"] = _interval_labels(call, breaks)
+    order = "" if call.option("ordered_result") else ", ordered=False"
+    return x.but(f"pd.cut({x}, {breaks}, {joined(keywords(options))}{order})")
+
+
+def _interval_labels(call: Call, breaks: Value) -> Value:
+    """R's labels, with its three digits."""
+    is_right, is_closed = call.option("right", True), call.option("include.lowest", False)
+    written = call.nodes["breaks"]
+    try:
+        ends = [f"{float(node.text):.3g}" for node in written.arguments if written.calls("c")]
+    except ValueError:
+        ends = []
+    opening, closing = "(]" if is_right else "[)"
+    if not ends:
+        first = f"'[' if n == 0 else {opening!r}" if is_closed and is_right else ""
+        if is_closed and not is_right:
+            raise call.refuse("labels that R makes up")
+        start = f"({first}) + f'" if first else f"f'{opening}"
+        pairs = f"enumerate(itertools.pairwise({breaks}))"
+        return Value(f"[{start}{{a:.3g}},{{b:.3g}}{closing}' for n, (a, b) in {pairs}]", "list")
+    ends = [{"inf": " Inf", "-inf": "-Inf"}.get(end, end) for end in ends]
+    if len(set(ends)) < len(ends):
+        raise call.refuse("labels that R makes up")
+    labels = [f"{opening}{a},{b}{closing}" for a, b in pairwise(ends)]
+    if is_closed:
+        labels[0 if is_right else -1] = f"[{labels[0 if is_right else -1][1:-1]}]"
+    return Value(repr(labels), "list")
 
 
 @FACTORS.rule("levels", "x")

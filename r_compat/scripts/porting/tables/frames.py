@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.tables.indexing import recycled
 from r_compat.scripts.porting.tables.operators import condition
 from r_compat.scripts.porting.tables.selecting import selected, with_columns
 from r_compat.scripts.porting.trace import ASSIGNMENTS, Node
@@ -57,9 +58,17 @@ def _row_names(call: Call) -> Value:
         model = call.scope.value(call.nodes["x"].arguments[0])
         best = f"({model}.results[list({x})] == pd.Series({x})).all(axis=1).idxmax()"
         return Value(f"str({best} + 1)", "scalar")
-    if x.type.is_a("data.frame") and not x.type.row_labels:
+    is_numbered = call.type.numerals or (x.type.is_a("data.frame") and not x.type.row_labels)
+    if is_numbered and not x.type.is_a("table") and call.scope.numbers_rows:
         return Value(f"({x}.index + 1).astype(str)", "array")
-    return Value(f"{x}.index", "array")
+    return Value(f"{x}.index{'.astype(str)' if is_numbered else ''}", "array")
+
+
+@FRAMES.rule("dimnames", "x")
+def _both_names(call: Call) -> Value:
+    x = call.scope.stored(call["x"].series, "table")
+    columns = f", list({x}.columns)" if x.kind == "frame" else ""
+    return Value(f"[list({x}.index){columns}]", "list", element=Value("", "list"))
 
 
 @FRAMES.rule("head tail", "x n")
@@ -76,7 +85,7 @@ def _ends(call: Call) -> Value:
 @FRAMES.rule("na.omit na.exclude", "x")
 def _without_gaps(call: Call) -> Value:
     x = call["x"].series
-    return Value(f"{x}.dropna()", x.kind)
+    return Value(f"{x}.dropna()", x.kind, respelled=x.respelled)
 
 
 @FRAMES.rule("complete.cases", "x")
@@ -92,7 +101,10 @@ def _subset(call: Call) -> Value:
     if "subset" in call:
         with call.scope.inner(with_columns(x), x):
             test = condition(call.scope, call.nodes["subset"])
-        made = Value(f"{x}[{test.beside(x)}]", x.kind, x.type)
+        rows = x.type.dim[0] if x.type.dim else x.type.length
+        if test.type.visits == 1 and 0 < test.type.length < rows:
+            test = recycled(test, x)
+        made = Value(f"{x}[{test.beside(x)}]", x.kind, x.type, respelled=x.respelled)
     return selected(call, made, [call.nodes["select"]]) if "select" in call else made
 
 
@@ -113,13 +125,50 @@ def _with(call: Call) -> Value:
 @FRAMES.rule("within", "data expr")
 def _within(call: Call) -> Value:
     x, body = call["data"], call.nodes["expr"]
-    steps = body.arguments if body.calls("{") else [body]
-    if not all(step.calls(*ASSIGNMENTS) and step.arguments[0].kind == "name" for step in steps):
-        raise call.refuse("more than assignments of whole columns")
-    columns = [replace(step.arguments[1], label=step.arguments[0].name) for step in steps]
+    steps = [
+        step for step in (body.arguments if body.calls("{") else [body]) if not step.calls("rm")
+    ]
+    if not all(step.calls(*ASSIGNMENTS) for step in steps):
+        raise call.refuse("more than assignments")
+    table = replace(call.nodes["data"], label="")
     made = call.scope.raw(
-        Node("call", "mutate", arguments=[replace(call.nodes["data"], label=""), *columns])
+        Node("call", "mutate", arguments=[table, *(_new_column(call, s) for s in steps)])
     )
     # R adds new columns in reverse order.
     added = [name for name in call.type.names if name not in x.type.names]
-    return made.but(f"{made}[{list(call.type.names)!r}]") if added[1:] else made
+    if added[1:]:
+        return made.but(f"{made}[{list(call.type.names)!r}]")
+    gone = [node.name for step in body.walk() if step.calls("rm") for node in step.arguments]
+    return made.but(f"{made}.drop(columns={gone!r})") if gone else made
+
+
+def _new_column(call: Call, step: Node) -> Node:
+    target, source = step.arguments
+    if target.kind == "name":
+        return replace(source, label=target.name)
+    if not (target.calls("[") and target.arguments[0].kind == "name"):
+        raise call.refuse("such an assignment")
+    return Node("call", "replace", target.root.name, arguments=[*target.arguments, source])
+
+
+@FRAMES.rule("upper.tri lower.tri", "x diag")
+def _triangle(call: Call) -> Value:
+    x, gap = call["x"], 0 if call.option("diag") else 1
+    ones = f"np.ones({x}.shape, bool)"
+    mask = f"np.triu({ones}, {gap})" if call.name == "upper.tri" else f"np.tril({ones}, {-gap})"
+    return x.but(f"pd.DataFrame({mask}, {x}.index, {x}.columns)")
+
+
+@FRAMES.rule("as.data.table setDF", "x")
+def _same_table(call: Call) -> Value:
+    if call["x"].kind != "frame":
+        raise call.refuse("this object")
+    return call["x"]
+
+
+@FRAMES.rule("na.roughfix", "object")
+def _medians_for_gaps(call: Call) -> Value:
+    x = call["object"].series
+    if "factor" in (x.type.mode, *x.type.modes):
+        raise call.refuse("factors, whose ties R settles at random")
+    return x.but(f"{x}.astype(float).fillna({x}.median())")

@@ -1,5 +1,6 @@
 """R's `[`, `[[` and `$`: positions from 1, negative positions, masks and names."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -8,6 +9,7 @@ from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import Scope
 from r_compat.scripts.porting.tables.members import member
 from r_compat.scripts.porting.tables.operators import condition
+from r_compat.scripts.porting.tables.selecting import selected, with_columns
 from r_compat.scripts.porting.trace import Node, RType
 from r_compat.scripts.porting.values import (
     Untranslatable,
@@ -15,6 +17,7 @@ from r_compat.scripts.porting.values import (
     kind_of,
     literal,
     parameter_name,
+    span,
     tidy,
 )
 
@@ -38,7 +41,9 @@ class Index:
         return f"[{self.code}]" if self.value.kind == "scalar" and self.by != "all" else self.code
 
 
-def subscript(scope: Scope, node: Node, of: Value, drops_missing: bool = False) -> Index:
+def subscript(
+    scope: Scope, node: Node, of: Value, drops_missing: bool = False, of_rows: bool = False
+) -> Index:
     node = node.bare
     if node.kind == "empty":
         return Index("all")
@@ -48,21 +53,24 @@ def subscript(scope: Scope, node: Node, of: Value, drops_missing: bool = False) 
         if node.type.has_na and not drops_missing:
             raise Untranslatable("a subscript with missing values")
         mask = condition(scope, node)
-        is_short = mask.type.length not in (*of.type.dim, of.type.length, 0)
+        extents = of.type.dim[:1] if of_rows else (*of.type.dim, of.type.length)
+        is_short = mask.type.length not in (*extents, 0)
         if is_short and node.type.visits == of.type.visits == 1 and len(node.type.dim) < 2:
-            raise Untranslatable("a recycled logical subscript")
+            if of.kind == "frame" and not of_rows:
+                raise Untranslatable("a recycled logical subscript")
+            mask = recycled(mask, of)
         mask = mask.beside(of)
         return Index("mask", f"{mask}", mask)
     value = scope.raw(node)
     if node.type.mode == "character" or isinstance(value.constant, str):
-        if (
-            node.calls("rownames", "row.names")
-            and _are_numbers(node.type.texts)
-            and not of.type.row_labels
-        ):
+        if node.type.numerals and of_rows and not of.type.is_a("table") and scope.numbers_rows:
             # R's rows are named by their numbers, and ours from 0.
-            numbers = f"int({value})" if value.kind == "scalar" else f"{value}.astype(int)"
+            numbers = f"int({value})" if value.kind == "scalar" else f"np.asarray({value}, int)"
             return Index("name", f"{numbers} - 1", value)
+        if of_rows and str(value.constant).startswith("Class: "):  # A confusion matrix's by_class.
+            value = literal(value.constant.removeprefix("Class: "))
+        if of.kind == "series" and re.fullmatch(r"[\d.]+%", str(value.constant)):  # A quantile.
+            value = literal(float(value.constant[:-1]) / 100)
         value = _respelled(value) if of.respelled else value
         return Index("name", f"{value}", value)
     if node.type.mode == "factor":
@@ -77,8 +85,9 @@ def subscript(scope: Scope, node: Node, of: Value, drops_missing: bool = False) 
     return _positions("position", value)
 
 
-def _are_numbers(texts: Sequence[str]) -> bool:
-    return bool(texts) and all(text.isdigit() for text in texts)
+def recycled(mask: Value, table: Value) -> Value:
+    """R repeats a short mask down the rows."""
+    return Value(f"np.resize({mask}, len({table}))", "array")
 
 
 def _respelled(names: Value) -> Value:
@@ -92,6 +101,8 @@ def from_zero(value: Value) -> Value:
         return value
     if value.span:
         return value.but(f"range({value.span[0]} - 1, {value.span[1]})")
+    if "from 0" in value.parts and value.code.startswith("["):
+        return value.parts["from 0"].having(type=value.type)
     if isinstance(value.constant, list):
         return value.but(repr([int(position) - 1 for position in value.constant]))
     whole = value.integer.numeric
@@ -99,6 +110,8 @@ def from_zero(value: Value) -> Value:
 
 
 def _positions(by: Literal["position", "exclusion"], value: Value) -> Index:
+    if value.span and value.span[0].constant == 0:  # R passes over position 0.
+        value = span(literal(1), value.span[1]).having(type=value.type)
     shifted = from_zero(value)
     code = f"{value.span[0]} - 1:{value.span[1]}" if value.span else f"{shifted}"
     return Index(by, code, shifted)
@@ -133,7 +146,7 @@ def take_columns(scope: Scope, table: Value, index: Index, single: bool) -> Valu
     chosen = index.code if single else index.many
     if index.by == "exclusion" and index.value.constant == 0:
         code = f"{table}.iloc[:, 1:]"
-    elif index.by == "exclusion" and tidy(index.code) == tidy(f"{table}.shape[1] - 1"):
+    elif index.by == "exclusion" and tidy(index.value.code) == tidy(f"{table}.shape[1] - 1"):
         code = f"{table}.iloc[:, :-1]"
     elif index.by == "exclusion":
         table = scope.stored(table, "table")
@@ -156,7 +169,7 @@ def _brackets(call: Call) -> Value:
     if len(nodes) > 2 and x.kind == "series" and all(node.kind == "empty" for node in nodes[:1]):
         return x  # pls keeps its predictions in an array with one column.
     if x.type.is_a("data.table"):
-        nodes = _as_for_a_frame(call, x, [node for node in nodes if node.label != "with"])
+        x, nodes = _as_for_a_frame(call, x, [node for node in nodes if node.label != "with"])
     if len(nodes) > 2:
         raise call.refuse("an array")
     if x.kind == "frame":
@@ -182,16 +195,46 @@ def _brackets(call: Call) -> Value:
         return _member(call, x, nodes[0])
     if x.kind == "object":
         raise call.refuse("this object")
+    if index.by == "name" and x.kind == "series" and index.value.is_vector and call.type.has_na:
+        return Value(f"{x}.reindex({index.code})", "series")  # R gives NA for an unknown name.
     return _of_vector(call.scope, x, index)
 
 
-def _as_for_a_frame(call: Call, x: Value, nodes: list[Node]) -> list[Node]:
+def _as_for_a_frame(call: Call, x: Value, nodes: list[Node]) -> tuple[Value, list[Node]]:
     """A data.table takes a lone subscript for rows, and a bare name for a column."""
     rows, columns = (*nodes, Node("empty"))[:2]
-    if len(nodes) > 2 or any(n.kind == "name" and n.name in x.type.names for n in rows.walk()):
-        raise call.refuse("a query of a data.table")
-    is_column = columns.kind == "name" and columns.name in x.type.names
-    return [rows, Node("character", columns.name) if is_column else columns]
+    if len(nodes) > 2 or columns.calls(":="):
+        raise call.refuse("such a query of a data.table")
+    if reads_columns(rows, x):
+        x = call.scope.stored(x, "table")
+        x, rows = take_rows(call.scope, x, queried_rows(call.scope, x, rows)), Node("empty")
+    if columns.kind == "name" and columns.name in x.type.names:
+        columns = Node("character", columns.name)
+    elif columns.kind == "name" and columns.name.startswith(".."):
+        columns = Node("name", columns.name[2:], type=call.scope.variables[columns.name[2:]].type)
+    elif columns.calls(".", "list", "!", "-") and not _has_variables(columns, x):
+        if any(node.kind == "call" and columns.calls(".", "list") for node in columns.arguments):
+            raise call.refuse("such a query of a data.table")
+        x, columns = selected(call, x, []), Node("empty")
+    return x, [rows, columns]
+
+
+def _has_variables(node: Node, table: Value) -> bool:
+    names = {inner.name for inner in node.walk() if inner.kind == "name"}
+    return not names <= set(table.type.names)
+
+
+def reads_columns(node: Node, table: Value) -> bool:
+    return any(inner.kind == "name" and inner.name in table.type.names for inner in node.walk())
+
+
+def queried_rows(scope: Scope, table: Value, node: Node) -> Index:
+    """A data.table's first subscript, in which its columns are variables."""
+    with scope.inner(with_columns(table), table):
+        if node.calls("order"):
+            return _positions("position", scope.raw(node))
+        mask = condition(scope, node).beside(table)
+    return Index("mask", f"{mask}", mask)
 
 
 def _of_vector(scope: Scope, x: Value, index: Index) -> Value:
@@ -220,16 +263,35 @@ def _of_vector(scope: Scope, x: Value, index: Index) -> Value:
     return array.having(code=f"{array}[{index.code}]")
 
 
+def _columns_of(scope: Scope, node: Node, x: Value) -> Index:
+    """A model's results lack R's column `parameter`, so positions are taken from R's names."""
+    index = subscript(scope, node, x)
+    if not (x.respelled and index.by == "position" and "parameter" in x.type.names[:1]):
+        return index
+    if index.value.kind == "scalar" and isinstance(index.value.constant, int):
+        name = literal(x.type.names[index.value.constant])
+        return Index("name", name.code, name)
+    return _positions(
+        "position", index.value.but(f"np.asarray({index.value}) - 1", "array", from_zero=True)
+    )
+
+
 def _of_frame(call: Call, x: Value, nodes: list[Node]) -> Value:
     scope = call.scope
+    if len(nodes) == 1 and nodes[0].calls("cbind") and len(nodes[0].arguments) == 2:
+        rows, columns = (subscript(scope, node, x) for node in nodes[0].arguments)
+        if rows.by == columns.by == "position":
+            return Value(f"{x}.to_numpy()[{rows.value}, {columns.value}]", "array")
     if len(nodes) == 1:
-        index = subscript(scope, nodes[0], x)
+        index = _columns_of(scope, nodes[0], x)
         if x.type.is_a("data.frame") and index.value.kind != "frame":
             return take_columns(scope, x, index, single=False)
         if index.value.kind == "frame":
-            raise call.refuse("a matrix as a subscript")
+            if index.by != "mask":
+                raise call.refuse("a matrix as a subscript")
+            return Value(f"{x}.to_numpy().T[{index.value.unlabelled}.T]", "array")
         return _of_vector(scope, Value(f"{x}.to_numpy().ravel('F')", "array"), index)
-    rows, columns = (subscript(scope, node, x) for node in nodes)
+    rows, columns = subscript(scope, nodes[0], x, of_rows=True), _columns_of(scope, nodes[1], x)
     is_vector = (
         call.type.is_atomic and len(call.type.dim) < 2 if call.type.mode else columns.is_single
     )
@@ -264,8 +326,11 @@ def _member(call: Call, x: Value, node: Node) -> Value:
         index = Index(index.by, f"{index.value.series}.item()", index.value.having(kind="scalar"))
     if x.kind == "scalar":
         return x
+    if x.kind == "list" and "only" in x.parts and x.code.startswith("["):
+        return x.parts["only"]
     if x.kind == "frame":
-        return take_columns(call.scope, x, index, single=True)
+        chosen = _columns_of(call.scope, node, x) if x.respelled else index
+        return take_columns(call.scope, x, chosen, single=True)
     if x.type.is_atomic:
         return _of_vector(call.scope, x, index)
     if x.kind == "object" and not x.type.is_a("caretList"):
@@ -293,14 +358,20 @@ def _dollar(call: Call) -> Value:
 
 
 def named_part(call: Call, x: Value, name: str) -> Value:
+    if x.kind == "scalar":  # Such as the elapsed time.
+        return x
     if name not in x.type.names:  # R completes the name.
         fits = [known for known in x.type.names if known.startswith(name)]
         name = fits[0] if len(fits) == 1 else name
-    if call.type.mode == "NULL":
+    if call.type.mode == "NULL" and "linearCombos" not in x.type.names:
         raise Untranslatable(f"`${name}`, which is NULL in R")
     key = parameter_name(name) if x.respelled else name
     if x.kind == "frame" and name in x.parts and not x.code.isidentifier():
         return x.parts[name]
+    if x.kind == "frame" and list(call.type.dim[1:]) > [1]:
+        return _inner_table(x, name, call.type.names)
+    if x.kind == "series" and x.type.is_a("data.frame"):  # Its only column.
+        return x
     if x.kind == "frame":
         return x.but(f"{x}[{key!r}]", "series", from_zero=key == "row_index" and x.respelled)
     if x.kind == "list" and x.element:
@@ -312,3 +383,12 @@ def named_part(call: Call, x: Value, name: str) -> Value:
             return x.parts[name]
         return _known(x.parts.get(name, x.element), f"{x}[{key!r}]", call.type)
     return member(call, x, name)
+
+
+def _inner_table(x: Value, name: str, columns: Sequence[str]) -> Value:
+    """A table that R keeps within one column has a column for each of its own here."""
+    parts = {column: x.but(f"{x}[{f'{name}.{column}'!r}]", "series") for column in columns}
+    code = (
+        f"{x}[{[f'{name}.{column}' for column in columns]!r}].set_axis({list(columns)!r}, axis=1)"
+    )
+    return x.but(code, parts=parts)

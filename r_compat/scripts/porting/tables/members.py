@@ -1,7 +1,14 @@
 """What `$` takes from a fitted model or a result, by R's class of it."""
 
 from r_compat.scripts.porting.calls import Call
-from r_compat.scripts.porting.values import ROWS, Kind, Untranslatable, Value
+from r_compat.scripts.porting.trace import STATSMODELS
+from r_compat.scripts.porting.values import (
+    ROWS,
+    Kind,
+    Untranslatable,
+    Value,
+    argument_name,
+)
 
 _LINEAR = {
     "coefficients": "{}.coef()",
@@ -26,10 +33,15 @@ MEMBERS: dict[str, dict[str, str]] = {
         "bestTune": "best_tune",
         "resample": "resample",
         "pred": "pred",
-        "control": "control",
         "method": "method",
         "metric": "metric",
         "levels": "levels",
+        "maximize": "maximize",
+        "modelType": "'Classification' if {0}.levels else 'Regression'",
+        "coefnames": "[column.name for column in {}.features.columns]",
+        "trainingData": (
+            "{0}.training_predictors().assign(**{{'.outcome': {0}.dataset.observed()}})"
+        ),
         # A Train answers for its final model: coef(), summary() and so on.
         "finalModel": "{}",
     },
@@ -39,6 +51,7 @@ MEMBERS: dict[str, dict[str, str]] = {
         "byClass": "by_class",
         "positive": "positive",
     },
+    "confusionMatrix.train": {"table": "table"},
     "resamples": {"values": "values", "models": "models", "metrics": "metrics"},
     "summary.resamples": {"statistics": "statistics"},
     "preProcess": {"mean": "mean", "std": "std", "rotation": "rotation", "numComp": "num_comp"},
@@ -48,6 +61,7 @@ MEMBERS: dict[str, dict[str, str]] = {
         "optsize": "opt_size",
         "bestSubset": "opt_size",
         "variables": "variables",
+        "resample": "resample",
     },
     "sbf": {"optVariables": "opt_variables", "results": "results"},
     "roc": {name: name for name in ("auc", "thresholds", "sensitivities", "specificities")},
@@ -65,6 +79,9 @@ MEMBERS: dict[str, dict[str, str]] = {
         "library.predict": "library_predict",
         "libraryNames": "library_names",
         "whichScreen": "which_screen",
+        "errorsInCVLibrary": "errors_in_cv_library",
+        "errorsInLibrary": "errors_in_library",
+        "varNames": "var_names",
     },
     "CV.SuperLearner": {
         "coef": "coef",
@@ -74,6 +91,7 @@ MEMBERS: dict[str, dict[str, str]] = {
         "whichDiscreteSL": "which_discrete_sl",
         "libraryNames": "library_names",
         "Y": "y",
+        "V": "v",
     },
     "summary.CV.SuperLearner": {"Table": "table"},
     "lift": {"data": "data"},
@@ -81,9 +99,10 @@ MEMBERS: dict[str, dict[str, str]] = {
     "lm": _LINEAR,
     "summary.lm": _SUMMARY,
     "summary.glm": _SUMMARY,
+    "htest": {"p.value": "pvalue", "statistic": "statistic", "conf.int": "conf_int"},
+    "summary.caretList": {"results": "results"},
     "summary.caretStack": {"imp": "importance", "results": "results"},
-    "greedyMSE": {"model_weights": "final_model.weights_"},
-    "glmnet": {"lambdaOpt": "best_tune['lambda_']"},
+    "glmnet": {"lambdaOpt": "best_tune['lambda_']", "lambda": "final_model.path_.lambdas"},
     "rpart": {"cptable": "cp_table", "variable.importance": "{}.summary().variable_importance"},
     "randomForest": {
         "confusion": "final_model.confusion",
@@ -97,17 +116,20 @@ MEMBERS: dict[str, dict[str, str]] = {
         "predictions": "{}.predict()",
         "prediction.error": "{}.final_model.oob_error_",
         "r.squared": "{}.final_model.oob_r_squared_",
-        "variable.importance": "{}.final_model.variable_importance_",
+        "variable.importance": "pd.Series({0}.final_model.variable_importance_, "
+        "[column.name for column in {0}.features.columns])",
     },
-    # Plain lists in R: predict.SuperLearner's, create.Learner's and findLinearCombos'.
+    # Plain lists in R: predict.SuperLearner's, create.Learner's, findLinearCombos' and cvAUC's.
     "list": {
-        "seeds": "seeds",
-        "index": "index",
         "pred": "pred",
         "library.predict": "library_predict",
         "names": "names",
         "grid": "grid",
         "remove": "remove",
+        "cvAUC": "cv_auc",
+        "fold.AUC": "fold_auc",
+        "se": "se",
+        "ci": "ci",
     },
 }
 
@@ -117,6 +139,7 @@ _BY_FOLD = {
     "folds": ("folds", ROWS),
     "validRows": ("valid_rows", ROWS),
 }
+_OF_RESULTS = {"coefficients": "params", "fitted.values": "fittedvalues"}
 _FILTERS = ("ROC curve", "loess r-squared")
 _IMPURITIES = ("MeanDecreaseGini", "IncNodePurity")
 _KINDS: dict[str, Kind] = {
@@ -124,12 +147,13 @@ _KINDS: dict[str, Kind] = {
     "results": "frame",
     "statistics": "dict",
     "coef": "series",
-    "final_model.weights_": "array",
     **dict.fromkeys(("names", "library_names", "opt_variables", "levels", "metrics"), "list"),
     **dict.fromkeys(
         ("thresholds", "sensitivities", "specificities", "remove", "cvm", "cvsd", "lambda_"),
         "array",
     ),
+    **dict.fromkeys(("fold_auc", "ci", "final_model.path_.lambdas"), "array"),
+    **dict.fromkeys(("conf_int", "var_names", MEMBERS["train"]["coefnames"]), "list"),
 }
 
 
@@ -140,6 +164,26 @@ def member(call: Call, x: Value, name: str) -> Value:
         return forest_importance(call, x)
     if x.type.is_a("varImp.train") and name == "importance":
         return in_r_order(x, x.parts.get("model"), x.type.variant)
+    if x.type.variant == STATSMODELS and name in _OF_RESULTS:
+        return Value(f"{x}.{_OF_RESULTS[name]}", "series")
+    if "train" in x.parts and name == "k" and x.type.is_a("knn3", "knnreg"):
+        return Value(f"{x}.best_tune['k']", "scalar", whole=True)
+    if x.type.is_a("train") and name == "pred" and call.type.is_a("data.table"):
+        return _by_row(x)
+    if x.type.is_a("greedyMSE") and name == "model_weights":
+        weights, rows = (
+            f"{x}.final_model.weights_",
+            f"[column.name for column in {x}.features.columns]",
+        )
+        if call.type.dim[1] == 1:
+            return Value(f"pd.Series({weights}.ravel(), {rows})", "series")
+        return Value(f"pd.DataFrame({weights}, {rows}, {x}.levels)", "frame")
+    if "classProbs" in x.type.names:
+        return _setting(call, x, name)
+    if x.type.is_a("train") and name == "control":
+        return Value(f"{x}.control", "object", parts={"train": x})
+    if x.type.is_a("roc") and name == "ci":
+        return area_interval(x)
     if x.type.is_a("glm") and name == "fitted.values":
         return call.result(f"{x}.as_statsmodels().fittedvalues", "series")
     if x.type.is_a("SuperLearner", "CV.SuperLearner") and name in _BY_FOLD:
@@ -151,17 +195,39 @@ def member(call: Call, x: Value, name: str) -> Value:
             break
     else:
         raise Untranslatable(f"`${name}` of a {' '.join(x.type.classes[:1])} object")
-    made = call.result(ours.format(x) if "{}" in ours else f"{x}.{ours}")
+    made = call.result(ours.format(x) if "{" in ours else f"{x}.{ours}")
     if made.kind != "frame":
         made = made.having(kind=_KINDS.get(ours, made.kind))
     if ours == "best_tune":
         made = made.having(kind="dict")
     if name == "finalModel":
-        return made.having(parts={"printout": Value(f"{x}.printout()", "object")})
+        return made.having(parts={"printout": Value(f"{x}.printout()", "object"), "train": x})
     if ours == "remove":
-        made = made.having(code=f"np.array({made}, dtype=int)")
+        made = made.having(code=f"np.array({made}, dtype=int)", kind="array")
     is_tuning = x.type.is_a("train") and name in ("results", "bestTune", "pred")
     return made.having(respelled=is_tuning, from_zero=name == "remove", whole=name == "remove")
+
+
+def _by_row(model: Value) -> Value:
+    """caretList keeps only the best candidate's held-out predictions, averaged for each row."""
+    best = f"(d[list({model}.best_tune)] == pd.Series({model}.best_tune)).all(axis=1)"
+    usual = "lambda v: v.mean() if v.dtype.kind == 'f' else v.mode()[0]"
+    code = f"{model}.pred.loc[lambda d: {best}].groupby('row_index', as_index=False).agg({usual})"
+    return Value(code, "frame", respelled=True)
+
+
+def _setting(call: Call, control: Value, name: str) -> Value:
+    """R fills in a fitted model's control with what it drew, and ours keeps that beside it."""
+    model = control.parts.get("train")
+    if model and name == "seeds":
+        return Value(f"[*{model}.seeds, np.array([{model}.final_seed])]", "list")
+    if name in ("index", "indexOut"):
+        part = "train" if name == "index" else "held_out"
+        drawn = f"{{fold.name: fold.{part} for fold in {model}.folds.folds}}" if model else ""
+        return Value(
+            drawn or f"{control}.{argument_name(name)}", "dict" if model else "list", element=ROWS
+        )
+    return call.result(f"{control}.{argument_name(name)}")
 
 
 def in_r_order(importance: Value, model: Value | None, measure: str) -> Value:
@@ -194,3 +260,18 @@ def forest_importance(call: Call, forest: Value) -> Value:
         columns.append(f"{model}.impurity_importance_")
     rows = f"[column.name for column in {forest}.features.columns]"
     return Value(f"pd.DataFrame(np.c_[{', '.join(columns)}], {rows}, {names!r})", "frame")
+
+
+def oriented(curve: Value) -> str:
+    """A ROC curve's scores, turned so that high ones speak for its `events`."""
+    return f"np.r_[{curve}.controls, {curve}.cases] * (1 if {curve}.direction == '<' else -1)"
+
+
+def events(curve: Value) -> str:
+    return f"np.repeat([0, 1], [len({curve}.controls), len({curve}.cases)])"
+
+
+def area_interval(curve: Value) -> Value:
+    """pROC's lower end, area and upper end."""
+    table = f"pe.auc_ci({oriented(curve)}, {events(curve)}, 1)"
+    return Value(f"{table}[['lwr', 'auc', 'upr']].to_numpy()[0]", "array")

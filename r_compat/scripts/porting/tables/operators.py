@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.scope import Scope
-from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.trace import Node, RType
 from r_compat.scripts.porting.values import Untranslatable, Value, literal, span
 
 OPERATORS = Topic("Operators")
@@ -18,7 +18,7 @@ def _combine(a: Value, symbol: str, b: Value) -> Value:
     a, b = (as_column(a), b) if b.is_vector else (a, as_column(b) if a.is_vector else b)
     if "frame" in (a.kind, b.kind) and (a.is_vector or b.is_vector):
         # R runs a vector down each column, and NumPy along each row.
-        a, b = (v.but(f"{v.unlabelled}[:, None]", "array") if v.is_vector else v for v in (a, b))
+        a, b = (v.but(f"np.asarray({v})[:, None]", "array") if v.is_vector else v for v in (a, b))
     elif a.kind == b.kind == "frame" and a.type.names != b.type.names:
         b = b.unlabelled
     if a.is_vector and b.is_vector and a.type.visits == b.type.visits == 1:
@@ -56,20 +56,41 @@ def _operand(value: Value) -> Value:
 
 @OPERATORS.rule("+ - * / ^ %% %/%", "a b")
 def _arithmetic(call: Call) -> Value:
+    if call.type.is_a("ggplot"):  # Themes and labels are left out, and layers have no translation.
+        if not call.nodes["b"].name.startswith(("theme", "labs", "ggtitle", "xlab", "ylab")):
+            raise Untranslatable("ggplot2's layers")
+        return call["a"]
     a = call["a"]
     if "b" not in call:
         return a.numeric.but(f"{call.name}{_operand(a)}", whole=a.whole)
     b = call["b"]
     if a.type.mode == b.type.mode == "logical":
         a = a.integer
+    if (
+        call.name == "^"
+        and b.type.negative
+        and not a.type.fractional
+        and (a.is_vector or b.is_vector)
+    ):
+        # NumPy refuses a whole number a negative power.
+        a = (
+            literal(float(a.constant))
+            if type(a.constant) is int
+            else a.numeric.but(f"1.0 * {a.numeric}")
+        )
     made = _combine(a, _SYMBOLS.get(call.name, call.name), b)
     return made.having(whole=a.whole and b.whole and call.name not in "/^")
 
 
 def _compared(scope: Scope, node: Node) -> tuple[Value, list[Value]]:
-    if any(argument.calls("class") for argument in node.arguments):
-        raise Untranslatable("a test of R's class")
+    tested, name = node.arguments
+    tested = tested.arguments[0] if tested.calls("[") else tested
+    if tested.calls("class") and name.name == "try-error":
+        failed = f"isinstance({scope.value(tested.arguments[0])}, Exception)"
+        return Value(failed if node.name == "==" else f"not {failed}", "scalar"), []
     a, b = (scope.value(argument) for argument in node.arguments)
+    if a.type.mode == "logical" and b.constant in ("TRUE", "FALSE"):
+        b = literal(b.constant == "TRUE").having(type=RType(mode="logical"))
     if b.type.mode == "logical" and b.constant is not None and a.type.mode == "logical":
         if b.constant == (node.name == "=="):
             return a, []
@@ -141,6 +162,8 @@ def _negation(call: Call) -> Value:
 @OPERATORS.rule("%in%", "x table")
 def _membership(call: Call) -> Value:
     x, table = call["x"], call["table"].listed
+    if x.kind == "object":
+        raise call.refuse("this object")
     if x.type.is_text and isinstance(table.constant, list):
         table = table.but(repr([str(value) for value in table.constant]))
     if x.kind == "scalar":
@@ -203,3 +226,20 @@ def _pipe(call: Call) -> Value:
 @OPERATORS.rule("::", "package name", evaluates="none")
 def _qualified(call: Call) -> Value:
     return call.raw("name")
+
+
+OPERATORS.template("xor", "x y", "{x.numeric} ^ {y.unlabelled}")
+
+
+def repeated(value: Value, table: Value) -> Value:
+    """A lone value for each of the table's rows, where pandas would not repeat it."""
+    if not (
+        value.is_vector
+        and value.type.is_atomic
+        and value.type.length == 1
+        and list(table.type.dim[:1]) > [1]
+    ):
+        return value
+    if value.type.mode != "factor":
+        return value.single
+    return Value(f"{value}.array.repeat(len({table}))", "array")

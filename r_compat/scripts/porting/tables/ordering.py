@@ -28,6 +28,8 @@ def sort_key(x: Value) -> Value:
 @ORDERING.rule("sort", "x decreasing")
 def _sort(call: Call) -> Value:
     x, falling = call.raw("x"), call.option("decreasing", False)
+    if x.kind == "object":
+        raise call.refuse("this object")
     if x.kind != "series" and not x.type.is_text and not x.type.has_na:
         return x.having(code=f"np.sort({x}){'[::-1]' if falling else ''}", kind="array", span=None)
     key = ", key=pe.factor" if x.type.mode == "character" else ""

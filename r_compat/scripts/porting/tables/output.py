@@ -1,15 +1,18 @@
 """Printing and plotting, and calls that Python has no need of."""
 
+import math
+
 from r_compat.scripts.porting.calls import Call, Topic
-from r_compat.scripts.porting.trace import Node
-from r_compat.scripts.porting.values import Value, joined, keywords, tidy
+from r_compat.scripts.porting.trace import STATSMODELS, Node
+from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, part_of, tidy
 
 OUTPUT = Topic("Printing and plotting")
 SILENT = Topic("Left out, since Python needs none of them")
 _SILENT = (
     "library require suppressPackageStartupMessages install.packages p_load options rm gc "
     "pdf png jpeg svg dev.off par theme_set trellis.par.set registerDoParallel registerDoMC "
-    "detach registerDoSEQ stopCluster stopImplicitCluster flush.console"
+    "detach registerDoSEQ stopCluster stopImplicitCluster getDoParWorkers flush.console "
+    "sessionInfo txtProgressBar setTxtProgressBar close Sys.sleep"
 )
 _PLOTS = {
     "dotplot": "dot",
@@ -21,12 +24,14 @@ _PLOTS = {
 _PLOTTED = (
     "train",
     "caretStack",
+    "caretList",
     "roc",
     "cv.glmnet",
     "CV.SuperLearner",
     "rfe",
     "rpart",
     "glmnet",
+    "lm",
     "lift",
     "calibration",
     "performance",
@@ -43,6 +48,10 @@ def is_silent(node: Node) -> bool:
         return is_silent(node.arguments[0])
     if node.calls("if"):  # Installing what is missing.
         return any(inner.calls("install.packages") for inner in node.walk())
+    if node.calls("for", "lapply", "sapply"):  # Loading packages by their names.
+        return any(n.label == "character.only" for n in node.walk()) and not any(
+            n.calls("<-", "=") for n in node.walk()
+        )
     return node.calls(*_SILENT.split())
 
 
@@ -84,6 +93,18 @@ def _structure(call: Call) -> Value:
 @OUTPUT.rule("summary", "object ...")
 def _summary(call: Call) -> Value:
     x = call["object"]
+    if x.type.is_a("prcomp"):
+        variances = f"{part_of(x, 'sdev')} ** 2"
+        shares = f"{variances} / np.sum({variances})"
+        rows = {
+            "Standard deviation": part_of(x, "sdev"),
+            "Proportion of Variance": f"np.round({shares}, 5)",
+            "Cumulative Proportion": f"np.cumsum({shares}).round(5)",
+        }
+        table = Value(
+            f"pd.DataFrame({dictionary(rows)}, {part_of(x, 'rotation')}.columns).T", "frame"
+        )
+        return Value(dictionary({"importance": table}), "dict", parts={"importance": table})
     if x.type.mode == "factor":
         return Value(f"{x}.value_counts(sort=False)", "series")
     if x.kind == "frame" and not x.type.is_a("diff.resamples"):
@@ -99,10 +120,16 @@ def _summary(call: Call) -> Value:
 
 @OUTPUT.rule(f"plot ggplot autoplot rpart.plot varImpPlot plotcp {' '.join(_PLOTS)}", "x ...")
 def _plot(call: Call) -> Value:
+    if "x" not in call:
+        call.nodes["x"] = next(node for node in call.dots if node.label == "data")
     if not call.seen("x").is_a("resamples", "varImp.train", "randomForest", *_PLOTTED):
         raise call.refuse("R's graphics")
     x = call["x"]
     given = {node.label: node for node in call.dots}
+    if x.type.is_a("performance") and x.parts["x.values"].constant != "fpr":
+        raise call.refuse("these measures")
+    if x.type.variant == STATSMODELS:
+        raise call.refuse("this model")
     if "add" in given:
         raise call.refuse("`add`")
     titles = ("main", "xlab", "ylab", "metric", "top")
@@ -120,7 +147,24 @@ def _plot(call: Call) -> Value:
 
 OUTPUT.template("Sys.time proc.time", "", "time.time()", "scalar")
 OUTPUT.template("difftime", "time1 time2 units", "{time1} - {time2}", "scalar")
-OUTPUT.template("format", "x digits nsmall big.mark", "str({x})", "scalar")
+
+
+@OUTPUT.rule("format", "x digits nsmall big.mark format scientific")
+def _format(call: Call) -> Value:
+    x = call["x"].single
+    if x.kind != "scalar" or x.type.mode not in ("double", "integer") or call.nodes.keys() == {"x"}:
+        return Value(f"str({x})", "scalar")
+    decimals, digits = call.option("nsmall"), call.option("digits", 7)
+    style = f"{',' if 'big.mark' in call else ''}{f'.{decimals}f' if decimals else f'.{digits}g'}"
+    return Value(f"format({x}, {style!r})", "scalar")
+
+
+@OUTPUT.rule("percent", "x accuracy")
+def _percent(call: Call) -> Value:
+    if call["x"].single.kind != "scalar":
+        raise call.refuse("several values")
+    decimals = max(0, -round(math.log10(call.option("accuracy", 1))))
+    return Value(f"format({call['x'].single}, '.{decimals}%')", "scalar")
 
 
 @OUTPUT.rule("stopifnot", "test")

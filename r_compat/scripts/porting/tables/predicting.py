@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.arguments import passed_on
-from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.tables.linear import predicted_by_statsmodels
+from r_compat.scripts.porting.trace import STATSMODELS, Node
 from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, kind_of, part_of
 
 PREDICTIONS = Topic("Predictions")
@@ -51,6 +52,8 @@ def _predict(call: Call) -> Value:
         and not call.dots[0].label
     ):
         call.nodes["type"] = call.dots.pop(0)
+    if model.type.variant == STATSMODELS:
+        return predicted_by_statsmodels(call, model, new)
     if model.type.is_a("prcomp") and "rotation" in model.parts:
         return _components(model, new)
     if model.type.member and model.type.member.is_a("train") and model.kind in ("list", "dict"):
@@ -68,6 +71,8 @@ def _predict(call: Call) -> Value:
 
     if "type" in call and call["type"].constant in ("coefficients", "coef"):
         return Value(f"{model}.coef({joined(options)})", "series")
+    if "train" in model.parts and not model.type.is_a("ranger", "lda", "qda", "NaiveBayes"):
+        return _of_final_model(call, model, new, predicted)
     if model.type.is_a("rfe", "sbf") and call.type.is_a("data.frame"):
         both = f"{predicted(None)}.rename('pred'), {predicted('prob')}"
         return predicted(None).but(f"pd.concat([{both}], axis=1)", "frame")
@@ -82,6 +87,8 @@ def _predict(call: Call) -> Value:
     if model.type.is_a("ranger", "lda", "qda", "NaiveBayes") or call.type.is_a("list"):
         return _several_predictions(call, model, predicted)
     made = predicted(_type_of_prediction(call, model))
+    if model.type.is_a("caretStack") and any(node.label == "se" for node in call.dots):
+        return made.having(respelled=True)
     count = call.type.dim[0] if call.type.dim else call.type.length
     if new and new.type.has_na and call.type.visits == 1 and [count] < list(new.type.dim[:1]):
         return Value(f"{made}.dropna()", made.kind)  # R leaves out the incomplete rows.
@@ -93,6 +100,22 @@ def _predict(call: Call) -> Value:
     ):
         return made.but(f"{made}.iloc[:, -1]")
     return made
+
+
+def _of_final_model(
+    call: Call, model: Value, new: Value | None, predicted: Callable[..., Value]
+) -> Value:
+    """A Train stands for its final model, and has only labels, numbers and probabilities."""
+    if new and model.parts["train"].type.variant == "preprocessed":
+        raise call.refuse("a final model without its preprocessing")
+    if not new and model.type.is_a("randomForest"):
+        raise call.refuse("a final model's out-of-bag predictions")
+    if model.type.is_a("glm") and model.type.variant == "binomial":
+        chances = predicted("prob").but(f"{predicted('prob')}.iloc[:, 1]")
+        if call.option("type", "link") == "response":
+            return chances
+        return chances.but(f"scipy.special.logit({chances})")
+    return predicted("prob" if kind_of(call.type) == "frame" else None)
 
 
 def _type_of_prediction(call: Call, model: Value) -> str | None:

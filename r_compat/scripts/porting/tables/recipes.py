@@ -2,7 +2,8 @@
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.arguments import renamed
-from r_compat.scripts.porting.trace import Node
+from r_compat.scripts.porting.tables.selecting import chosen_columns
+from r_compat.scripts.porting.trace import Node, RType
 from r_compat.scripts.porting.values import Untranslatable, Value, joined, keywords, tidy
 
 RECIPES = Topic("recipes and rsample")
@@ -30,6 +31,8 @@ def _selectors(call: Call, node: Node) -> list[str]:
         return [repr(node.name)]
     if node.calls("c"):
         return [code for inner in node.arguments for code in _selectors(call, inner)]
+    if node.calls(":"):
+        return [repr(name) for name in chosen_columns(call.scope, node, _table_of(call))]
     if node.calls("-"):
         inner = _selectors(call, node.arguments[0])
         return [f"-{code}" if code.startswith("pe.") else f"-pe.all_of({code})" for code in inner]
@@ -40,20 +43,38 @@ def _selectors(call: Call, node: Node) -> list[str]:
     raise Untranslatable(f"the selection `{node.text}`")
 
 
+def _table_of(call: Call) -> RType:
+    """What the recipe was made from."""
+    node = call.scope.source_of(call.node)
+    while node.kind == "call" and not node.calls("recipe"):
+        node = call.scope.source_of(node.arguments[0])
+    return next(inner.type for inner in node.arguments if inner.type.is_a("data.frame"))
+
+
 @RECIPES.rule("recipe", "x data formula")
 def _recipe(call: Call) -> Value:
     given = sorted((call[name] for name in call.nodes), key=lambda value: value.kind == "frame")
     return Value(f"pe.recipe({joined(given)})", "object")
 
 
-@RECIPES.rule("prep", "x training retain verbose")
+@RECIPES.rule("prep", "x training retain verbose log_changes")
 def _prep(call: Call) -> Value:
     return Value(f"{call['x']}.prep({call.get('training', '')})", "object")
 
 
-@RECIPES.rule("bake juice", "object new_data")
+@RECIPES.rule("bake", "object new_data ...")
+@RECIPES.rule("juice", "object ...")
 def _bake(call: Call) -> Value:
-    return Value(f"{call['object']}.bake({call.get('new_data')})", "frame")
+    wanted = [node.text for node in call.dots]
+    recipe = call.scope.stored(call["object"], "prepared") if wanted else call["object"]
+    code = f"{recipe}.bake({call.get('new_data')})"
+    if wanted == ["all_predictors()"]:
+        code += f".drop(columns=list({recipe}.outcomes))"
+    elif wanted == ["all_outcomes()"]:
+        code += f"[list({recipe}.outcomes)]"
+    elif wanted not in ([], ["everything()"]):
+        raise call.refuse("this selection")
+    return Value(code, "frame")
 
 
 renamed(RECIPES, "initial_split", "data prop strata breaks pool", kind="object")

@@ -30,7 +30,8 @@ def _generator(call: Call) -> Value:
     return Value("None", "object")
 
 
-@RANDOM.rule("sample sample.int", "x size replace prob n")
+@RANDOM.rule("sample", "x size replace prob")
+@RANDOM.rule("sample.int", "n size replace prob")
 def _sample(call: Call) -> Value:
     x = call.raw("n" if "n" in call else "x")
     if x.kind == "frame" and x.type.is_a("data.frame"):
@@ -66,7 +67,10 @@ def _draw(call: Call) -> Value:
     count = call["n"].integer
     if any(value.kind != "scalar" for value in options.values()):
         if call.name != "rnorm":
-            raise call.refuse("several limits")
+            low, high = (
+                options.get(n, literal(usual)).unlabelled for n, usual in (("min", 0), ("max", 1))
+            )
+            return Value(f"{low} + ({high} - {low}) * pe.runif({count})", "array")
         mean, spread = (
             options.get(name, literal(usual)).unlabelled for name, usual in (("mean", 0), ("sd", 1))
         )
@@ -79,7 +83,7 @@ def _draw(call: Call) -> Value:
 def _coin(call: Call) -> Value:
     """R inverts one uniform number for each toss, from the likelier side."""
     if call.option("size") != 1:
-        raise call.refuse("a size other than 1")
+        return _binomial(call)
     chance, draws = (
         call.scope.stored(call["prob"].unlabelled, "chance"),
         f"pe.runif({call['n'].integer})",
@@ -89,3 +93,22 @@ def _coin(call: Call) -> Value:
     else:
         test = f"({draws} < np.maximum({chance}, 1 - {chance})) == ({chance} > 0.5)"
     return Value(f"({test}).astype(int)", "array", whole=True)
+
+
+def _binomial(call: Call) -> Value:
+    """R inverts the distribution only while it expects fewer than 30 of the rarer side."""
+    size, chance = call.option("size"), call.option("prob")
+    if not 0 < size * min(chance, 1 - chance) < 30:
+        raise call.refuse("so many tosses")
+    rarer = f"{chance}" if chance <= 0.5 else f"1 - {chance}"
+    code = f"scipy.stats.binom.ppf(pe.runif({call['n'].integer}), {size}, {rarer}).astype(int)"
+    return Value(code if chance <= 0.5 else f"{size} - {code}", "array", whole=True)
+
+
+@RANDOM.rule("rpois", "n lambda")
+def _poisson(call: Call) -> Value:
+    """R inverts the distribution only for a mean below 10."""
+    if not 0 < (mean := call.option("lambda")) < 10:
+        raise call.refuse("so large a mean")
+    code = f"scipy.stats.poisson.ppf(pe.runif({call['n'].integer}), {mean}).astype(int)"
+    return Value(code, "array", whole=True)

@@ -2,7 +2,8 @@
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.conversions import flattened
-from r_compat.scripts.porting.values import Value, joined, literal
+from r_compat.scripts.porting.tables.operators import as_column
+from r_compat.scripts.porting.values import Value, dictionary, joined, keywords, literal
 
 STATISTICS = Topic("Mathematics and statistics")
 
@@ -43,9 +44,13 @@ def _round(call: Call) -> Value:
     return x.but(f"{x}.round({digits})")
 
 
-@STATISTICS.rule("mean sum median sd var prod any all min max", "... na.rm")
+@STATISTICS.rule("mean sum median sd var prod any all min max", "... na.rm trim")
 def _reduction(call: Call) -> Value:
     values = call.rest()
+    if "trim" in call:
+        return Value(
+            f"scipy.stats.trim_mean({values[0].series}.dropna(), {call['trim']})", "scalar"
+        )
     if (
         len(values) > 1
         and call.name in ("min", "max", "sum")
@@ -83,11 +88,16 @@ def _differences(call: Call) -> Value:
     return Value(f"{x}.diff()", "frame") if x.kind == "object" else Value(f"np.diff({x})", "array")
 
 
-@STATISTICS.rule("pmin pmax", "a b")
+@STATISTICS.rule("pmin pmax", "...")
 def _parallel_extreme(call: Call) -> Value:
-    a, b = sorted((call["a"].numeric, call["b"].numeric), key=lambda value: not value.is_pandas)
-    kind = b.kind if a.kind == "scalar" else a.kind
-    return a.but(f"np.{call.name[1:]}imum({a}, {b.beside(a)})", kind)
+    a, *others = sorted(
+        (as_column(v).numeric for v in call.rest()), key=lambda value: not value.is_pandas
+    )
+    for b in others:
+        a = a.but(
+            f"np.{call.name[1:]}imum({a}, {b.beside(a)})", b.kind if a.kind == "scalar" else a.kind
+        )
+    return a
 
 
 @STATISTICS.rule("cor", "x y use method")
@@ -153,15 +163,95 @@ def _margins(call: Call) -> Value:
 
 
 STATISTICS.template("cumsum", "x", "{x.series}.cumsum()")
-STATISTICS.template("rank", "x", "{x.series}.rank()")
+STATISTICS.template("cumprod", "x", "{x.series}.cumprod()")
+STATISTICS.template("cummax", "x", "{x.series}.cummax()")
+STATISTICS.template("cummin", "x", "{x.series}.cummin()")
+STATISTICS.template(
+    "mad", "x na.rm", "1.4826 * scipy.stats.median_abs_deviation({x}, nan_policy='omit')", "scalar"
+)
+STATISTICS.template("outer", "X Y", "pd.DataFrame(np.outer({X}, {Y}))", "frame")
 
 STATISTICS.template("range", "x na.rm", "[np.nanmin({x}), np.nanmax({x})]", "list")
 STATISTICS.template("IQR", "x na.rm", "np.subtract(*np.nanquantile({x}, [0.75, 0.25]))", "scalar")
 STATISTICS.template("weighted.mean", "x w", "np.average({x}, weights={w})", "scalar")
-STATISTICS.template("qnorm", "p", "NormalDist().inv_cdf({p})", "scalar")
-STATISTICS.template("pnorm", "q", "NormalDist().cdf({q})", "scalar")
-STATISTICS.template("plogis", "q", "1 / (1 + np.exp(-{q.numeric}))")
-STATISTICS.template("qlogis", "p", "np.log({p.numeric} / (1 - {p.numeric}))")
+STATISTICS.template("plogis", "q", "scipy.special.expit({q.numeric})")
+STATISTICS.template("qlogis", "p", "scipy.special.logit({p.numeric})")
 STATISTICS.template(
     "max.col", "m ties.method", "np.argmax({m.unlabelled}, axis=1)", "array", from_zero=True
 )
+
+
+@STATISTICS.rule("rank", "x ties.method")
+def _rank(call: Call) -> Value:
+    x, ties = call["x"].series, call.option("ties.method", "average")
+    if ties not in ("average", "first", "min", "max"):
+        raise call.refuse("such ties")
+    return x.but(f"{x}.rank({'' if ties == 'average' else f'method={ties!r}'})")
+
+
+@STATISTICS.rule("cov", "x y")
+def _covariance(call: Call) -> Value:
+    if "y" in call:
+        return Value(f"np.cov({call['x']}, {call['y']})[0, 1]", "scalar")
+    return Value(f"{call['x']}.cov()", "frame")
+
+
+@STATISTICS.rule("crossprod", "x y")
+def _cross_product(call: Call) -> Value:
+    x = call.scope.stored(call["x"].numeric, "left")
+    y = call.get("y", x)
+    return call.result(f"{x}.T @ {y.beside(x)}" if x.kind == "frame" else f"np.dot({x}, {y})")
+
+
+@STATISTICS.rule("skewness kurtosis", "x na.rm")
+def _shape(call: Call) -> Value:
+    """As in e1071."""
+    power, less = (3, "") if call.name == "skewness" else (4, " - 3")
+    code = (
+        f"{call['x'].series}.pipe(lambda v: (((v - v.mean()) / v.std()) ** {power}).mean(){less})"
+    )
+    return Value(code, "scalar")
+
+
+@STATISTICS.rule("pnorm qnorm dnorm", "x mean sd lower.tail q p")
+@STATISTICS.rule("pt qt pchisq qchisq", "x df lower.tail q p")
+def _distribution(call: Call) -> Value:
+    x = next(call[name] for name in ("x", "q", "p") if name in call).numeric
+    is_lower = call.option("lower.tail", True)
+    method = {"d": "pdf", "p": "cdf" if is_lower else "sf", "q": "ppf" if is_lower else "isf"}
+    names = {"mean": "loc", "sd": "scale", "df": "df"}
+    options = keywords(
+        {ours: call[name].unlabelled for name, ours in names.items() if name in call}
+    )
+    family = call.name[1:].replace("chisq", "chi2")
+    code = f"scipy.stats.{family}.{method[call.name[0]]}({joined([x, *options])})"
+    return Value(code, "scalar" if x.kind == "scalar" and call.type.length < 2 else "array")
+
+
+@STATISTICS.rule("boxplot.stats", "x")
+def _outliers(call: Call) -> Value:
+    """The values beyond the whiskers. Tukey's hinges are not quite the quartiles."""
+    scope = call.scope
+    if scope.depth or not call["x"].is_vector:
+        raise call.refuse("this use")
+    x, share, low, high = map(scope.new_name, ("present", "share", "low_hinge", "high_hinge"))
+    scope.emit(f"{x} = {call['x'].series}.dropna()")
+    scope.emit(f"{share} = ((len({x}) + 3) // 2 / 2 - 1) / (len({x}) - 1)")
+    scope.emit(f"{low}, {high} = {x}.quantile([{share}, 1 - {share}])")
+    reach = f"1.5 * ({high} - {low})"
+    parts = {"out": Value(f"{x}[~{x}.between({low} - {reach}, {high} + {reach})]", "series")}
+    return Value(dictionary(parts), "dict", parts=parts)
+
+
+@STATISTICS.rule("boxplot", "x ... plot")
+def _unplotted_box(call: Call) -> Value:
+    if call.option("plot", True):
+        raise call.refuse("R's graphics")
+    return _outliers(call)
+
+
+@STATISTICS.rule("solve", "a b")
+def _solve(call: Call) -> Value:
+    if "b" in call:
+        return Value(f"np.linalg.solve({call['a']}, {call['b']})", "array")
+    return Value(f"pd.DataFrame(np.linalg.inv({call['a']}))", "frame")

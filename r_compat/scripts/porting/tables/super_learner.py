@@ -16,13 +16,13 @@ from r_compat.scripts.porting.values import (
 SUPER_LEARNER = Topic("SuperLearner")
 
 
-_SL = "Y X newX family SL.library method id verbose control cvControl obsWeights"
+_SL = "Y X newX family SL.library method id verbose control cvControl obsWeights env"
 renamed(SUPER_LEARNER, "SuperLearner", _SL, 2, "sl.super_learner", "object", models=True)
 renamed(
     SUPER_LEARNER,
     "CV.SuperLearner",
     "Y X V family SL.library method id verbose control cvControl innerCvControl obsWeights "
-    "saveAll parallel",
+    "saveAll parallel env",
     2,
     "sl.cv_super_learner",
     "object",
@@ -47,6 +47,8 @@ def own_wrapper(scope: Scope, name: str, function: Node) -> str | None:
         body = body.arguments[0]
     if body.kind != "call" or not body.name.startswith(("SL.", "screen.")):
         return None
+    if any(node.kind == "call" for node in body.arguments if node.label in ("", *_SL.split())):
+        return None  # It changes the data.
     defaults = {node.label: node for node in parameters if node.kind != "empty"}
     settings = {
         parameter_name(node.label): scope.value(

@@ -9,11 +9,16 @@ from r_compat.scripts.porting.tables.conversions import as_text
 from r_compat.scripts.porting.values import Value, joined, literal, tidy
 
 TEXT = Topic("Text")
+_NUMBER = r"(-?\d*\.?\d+)"
 _POSIX_CLASSES = {
     "[:digit:]": "0-9",
     "[:alpha:]": "a-zA-Z",
     "[:alnum:]": "a-zA-Z0-9",
     "[:space:]": r"\s",
+    "[:blank:]": r" \t",
+    "[:upper:]": "A-Z",
+    "[:lower:]": "a-z",
+    "[:punct:]": r"!-/:-@\[-`{-~",
 }
 
 
@@ -26,7 +31,7 @@ def interpolated(parts: Sequence[Value], separator: str) -> str:
         if part.kind == "scalar" and part.constant is not None:
             pieces.append(ast.Constant(str(part.constant)))
             continue
-        is_fraction = part.type.mode == "double" and not part.whole
+        is_fraction = part.type.mode in ("double", "integer") and not part.whole
         digits = ast.JoinedStr([ast.Constant(".15g")]) if is_fraction else None
         pieces.append(ast.FormattedValue(ast.parse(tidy(part.code), mode="eval").body, -1, digits))
     if all(isinstance(piece, ast.Constant) for piece in pieces):
@@ -66,12 +71,17 @@ def _paste(call: Call) -> Value:
 def _sprintf(call: Call) -> Value:
     parts = [part.single for part in call.rest()]
     vectors = [part for part in parts if part.kind != "scalar"]
-    if len(vectors) == 1 and vectors[0].is_vector:
-        name = call.scope.spare_name("each")
-        items = joined(name if part is vectors[0] else part for part in parts)
-        return Value(f"[{call['fmt']} % ({items},) for {name} in {vectors[0]}]", "list")
+    if not all(part.is_vector for part in vectors):
+        raise call.refuse("this object")
     if vectors:
-        raise call.refuse("several vectors")
+        names = [
+            call.scope.spare_name(f"each{n + 1}" if vectors[1:] else "each")
+            for n in range(len(vectors))
+        ]
+        unused = iter(names)
+        items = joined(next(unused) if part.is_vector else part for part in parts)
+        source = f"zip({joined(vectors)})" if vectors[1:] else vectors[0]
+        return Value(f"[{call['fmt']} % ({items},) for {joined(names)} in {source}]", "list")
     return Value(f"{call['fmt']} % ({joined(parts)},)" if parts else f"{call['fmt']}", "scalar")
 
 
@@ -93,14 +103,44 @@ def _recased(call: Call) -> Value:
     return x.but(f"{x}.str.{method}()") if x.kind == "series" else _each(call, x, f"\0.{method}()")
 
 
-@TEXT.rule("nchar", "x")
+@TEXT.rule("startsWith endsWith", "x affix")
+def _has_affix(call: Call) -> Value:
+    x, method = call["x"], f"{call.name.lower()}({call['affix']})"
+    return (
+        x.but(f"{x}.{method}") if x.kind == "scalar" else x.series.but(f"{x.series}.str.{method}")
+    )
+
+
+@TEXT.rule("formatC", "x digits format")
+def _fixed_digits(call: Call) -> Value:
+    if call.option("format") not in ("f", "e", "g") or call["x"].kind != "scalar":
+        raise call.refuse()
+    style = f".{call.option('digits', 4)}{call.option('format')}"
+    return Value(f"format({call['x']}, {style!r})", "scalar")
+
+
+@TEXT.rule("str_extract", "x pattern")
+def _extract(call: Call) -> Value:
+    x = as_text(call["x"]).series
+    return x.but(f"{x}.str.extract({f'({_pattern(call).constant})'!r})[0]")
+
+
+@TEXT.rule("parse_number", "x")
+def _parse_number(call: Call) -> Value:
+    x = call["x"].series
+    return x.but(f"{x}.str.replace(',', '').str.extract({_NUMBER!r})[0].astype(float)")
+
+
+@TEXT.rule("nchar str_length", "x")
 def _nchar(call: Call) -> Value:
     return _each(call, call["x"], "len(\0)")
 
 
-@TEXT.rule("substr substring", "x start stop")
+@TEXT.rule("substr substring str_sub", "x start stop")
 def _substring(call: Call) -> Value:
     start, stop = call["start"], call.get("stop")
+    if call.seen("start").negative or call.seen("stop").negative:
+        raise call.refuse("positions from the end")
     if start.kind != "scalar" or (stop and stop.kind != "scalar"):
         raise call.refuse("several positions")
     return _each(call, call["x"], f"\0[{start.integer} - 1:{stop.integer if stop else ''}]")
@@ -118,10 +158,10 @@ def _pattern(call: Call) -> Value:
 
 
 @TEXT.rule("gsub sub", "pattern replacement x ignore.case perl fixed")
-@TEXT.rule("str_replace_all str_replace", "x pattern replacement")
+@TEXT.rule("str_replace_all str_replace str_remove str_remove_all", "x pattern replacement")
 def _substitute(call: Call) -> Value:
-    x, is_once = call["x"], call.name in ("sub", "str_replace")
-    arguments = f"{_pattern(call)}, {call['replacement']}"
+    x, is_once = call["x"], call.name in ("sub", "str_replace", "str_remove")
+    arguments = f"{_pattern(call)}, {call.get('replacement', literal(''))}"
     if x.kind == "series":
         return x.but(
             f"{as_text(x)}.str.replace({arguments}{', n=1' if is_once else ''}, regex=True)"
@@ -157,6 +197,12 @@ def _split_text(call: Call) -> Value:
     call.nodes["pattern"] = call.nodes["split"]
     name, pattern = call.scope.spare_name("text"), _pattern(call)
     words = f"re.split({pattern}, {name})" if pattern.constant else f"list({name})"
+    if call["x"].kind == "scalar":
+        only = Value(
+            f"re.split({pattern}, {call['x']})" if pattern.constant else f"list({call['x']})",
+            "list",
+        )
+        return Value(f"[{only}]", "list", element=only, parts={"only": only})
     return Value(f"[{words} for {name} in {call['x'].listed}]", "list", element=Value("", "list"))
 
 

@@ -1,15 +1,21 @@
 """dplyr's verbs, and the helpers that are used inside them."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 from r_compat.scripts.porting.calls import Call, Topic
-from r_compat.scripts.porting.tables.applying import applied
-from r_compat.scripts.porting.tables.conversions import as_text
-from r_compat.scripts.porting.tables.indexing import subscript, take_rows
-from r_compat.scripts.porting.tables.operators import condition
-from r_compat.scripts.porting.tables.selecting import chosen_columns, selected, with_columns
+from r_compat.scripts.porting.tables.across import across, each_column
+from r_compat.scripts.porting.tables.applying import applied, column_type
+from r_compat.scripts.porting.tables.conversions import TYPE_TESTS
+from r_compat.scripts.porting.tables.indexing import named_part
+from r_compat.scripts.porting.tables.operators import as_column, condition, repeated
+from r_compat.scripts.porting.tables.selecting import (
+    chosen_columns,
+    in_r_spelling,
+    inside,
+    selected,
+    with_columns,
+)
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
     Value,
@@ -23,36 +29,32 @@ from r_compat.scripts.porting.values import (
 TIDY = Topic("dplyr and tidyr")
 
 
-@contextmanager
-def _inside(call: Call, table: Value, extra: Sequence[str] = ()) -> Iterator[Value]:
-    """Within `lambda d:`, where the columns are variables."""
-    name = call.scope.spare_name("d" if call.scope.mask is None else "inner")
-    d = table.but(name, respelled=table.respelled)
-    with call.scope.inner(with_columns(d, extra), d):
-        yield d
-
-
-def _ungrouped(call: Call) -> Value:
-    if call.seen(".data").groups:
-        raise call.refuse("groups")
-    return call[".data"]
-
-
 @TIDY.rule("select", ".data ...", evaluates="first")
 def _select(call: Call) -> Value:
     return selected(call, call[".data"], call.dots)
 
 
-@TIDY.rule("select_if relocate", ".data ...", evaluates="first")
-def _select_as_seen(call: Call) -> Value:
-    if call.name == "select_if" and call.dots[0].kind != "name":
-        raise call.refuse("a test of the values")
+@TIDY.rule("relocate", ".data ...", evaluates="first")
+def _relocate(call: Call) -> Value:
     return selected(call, call[".data"], [])
 
 
-@TIDY.rule("rename", ".data ...", evaluates="first")
+@TIDY.rule("select_if keep discard", ".data .p", evaluates="first")
+def _select_if(call: Call) -> Value:
+    x, test = call[".data"], call.nodes[".p"]
+    if x.kind != "frame":
+        raise call.refuse("a list")
+    if test.kind == "name" and test.name in TYPE_TESTS:
+        return selected(call, x, [])
+    x = call.scope.stored(x, "table")
+    column = x.but(call.scope.spare_name("column"), "series", type=column_type(x.type))
+    holds = f"{'not ' if call.name == 'discard' else ''}{applied(call.scope, test, [column])}"
+    return x.but(f"{x}.loc[:, [{holds} for _, {column.code} in {x}.items()]]")
+
+
+@TIDY.rule("rename rename_all rename_with rename_at", ".data ...", evaluates="first")
 def _rename(call: Call) -> Value:
-    x = call[".data"]
+    x = in_r_spelling(call[".data"])
     pairs = {old: new for old, new in zip(x.type.names, call.type.names, strict=True) if old != new}
     return x.but(f"{x}.rename(columns={pairs!r})")
 
@@ -65,16 +67,20 @@ def _pull(call: Call) -> Value:
         if "var" in call
         else x.type.names[-1]
     )
-    return x.but(f"{x}[{parameter_name(name) if x.respelled else name!r}]", "series")
+    return named_part(call, x, name)
 
 
 @TIDY.rule("filter", ".data ...")
 def _filter(call: Call) -> Value:
-    x = _ungrouped(call)
+    x = call[".data"]
+    if x.type.groups:
+        with inside(call, x) as d:
+            test = d.but(_all_of(call, d), "series")
+        return Value(f"{x}.loc[{_as_lambda(call, d, test)}]", "frame", respelled=x.respelled)
     if x.code.isidentifier():
         with call.scope.inner(with_columns(x), x):
             return Value(f"{x}[{_all_of(call, x)}]", "frame", respelled=x.respelled)
-    with _inside(call, x) as d:
+    with inside(call, x) as d:
         return Value(
             f"{x}.loc[lambda {d.code}: {_all_of(call, d)}]", "frame", respelled=x.respelled
         )
@@ -84,9 +90,21 @@ def _all_of(call: Call, table: Value) -> str:
     return " & ".join(f"{condition(call.scope, node).beside(table)}" for node in call.dots)
 
 
-@TIDY.rule("mutate transmute transform", ".data ...")
-def _mutate(call: Call) -> Value:
+def _grouped(call: Call) -> Value:
+    """The data, with the groups of `.by` if that is given."""
     x = call[".data"]
+    if ".by" not in call:
+        return x
+    return x.having(
+        type=replace(x.type, groups=chosen_columns(call.scope, call.nodes[".by"], x.type))
+    )
+
+
+@TIDY.rule("mutate transmute transform", ".data ... .by .before .after")
+def _mutate(call: Call) -> Value:
+    x = _grouped(call)
+    if any(parameter_name(node.label) != node.label for node in call.dots) or call.name != "mutate":
+        x = in_r_spelling(x)
     if any(node.label.startswith(".") for node in call.dots):
         raise call.refuse()
     made: dict[str, str] = {}
@@ -103,7 +121,7 @@ def _mutate(call: Call) -> Value:
             code += f".drop(columns={node.label!r})"
         elif node.label:
             made[node.label] = _column(call, x, node, earlier)
-        elif node.calls("across") and len(node.arguments) == 2 and not x.type.groups:
+        elif node.calls("across"):
             modes = dict(zip(x.type.names, x.type.modes, strict=True))
             modes |= {n.label: n.type.mode for n in call.dots[:position] if n.label}
             seen = replace(
@@ -112,15 +130,13 @@ def _mutate(call: Call) -> Value:
                 modes=list(modes.values()),
                 fractions=[False] * len(modes),
             )
-            code = _across(
-                call,
-                x.but(code, type=seen),
-                chosen_columns(call.scope, node.arguments[0], seen),
-                node.arguments[1],
-            )
+            with inside(call, x.having(type=seen)) as d:
+                columns = across(call.scope, d, node)
+            code = _assigned_alike(call, code, d, columns)
         elif node.kind != "name":
             raise call.refuse("an unnamed column")
-    kept = f"[{list(call.type.names)!r}]" if call.name == "transmute" else ""
+    is_arranged = call.name == "transmute" or ".before" in call or ".after" in call
+    kept = f"[{list(call.type.names)!r}]" if is_arranged else ""
     return x.but(_assigned(code, made) + kept, respelled=x.respelled)
 
 
@@ -128,13 +144,34 @@ def _assigned(table: str, columns: dict[str, str]) -> str:
     return f"{table}.assign({joined(keywords(columns))})" if columns else table
 
 
+def _assigned_alike(call: Call, table: str, d: Value, columns: dict[str, Value]) -> str:
+    """Where many columns get the same treatment, it is written once."""
+    each = call.scope.spare_name("column")
+    ways = {
+        f"{as_column(value).beside(d)}".replace(f"{d}[{name!r}]", f"{d}[{each}]")
+        for name, value in columns.items()
+    }
+    if ways == {f"({d}[{each}])"}:
+        return table
+    if len(columns) < 3 or len(ways) > 1 or d.type.groups:
+        return _assigned(table, {name: _as_lambda(call, d, v) for name, v in columns.items()})
+    made = f"{{{each}: {ways.pop()} for {each} in {list(columns)!r}}}"
+    return f"{table}.pipe(lambda {d.code}: {d}.assign(**{made}))"
+
+
 def _column(call: Call, table: Value, node: Node, earlier: Sequence[str]) -> str:
-    with _inside(call, table, earlier) as d:
+    with inside(call, table, earlier) as d:
         value = call.scope.value(node)
-        if value.kind == "frame":
-            raise call.refuse("a table as a column")
-        code = f"{value.beside(d)}"
-    if groups := list(table.type.groups):
+    return _as_lambda(call, d, value)
+
+
+def _as_lambda(call: Call, d: Value, value: Value) -> str:
+    """For `assign`: a value that was translated inside the table `d`, by group if it has any."""
+    value = repeated(as_column(value), d)
+    if value.kind == "frame":
+        raise call.refuse("a table as a column")
+    code = f"{value.beside(d)}"
+    if groups := list(d.type.groups):
         whole = call.scope.spare_name("whole")
         parts = f"{whole}.groupby({groups!r}, dropna=False)"
         return (
@@ -143,117 +180,45 @@ def _column(call: Call, table: Value, node: Node, earlier: Sequence[str]) -> str
     return f"lambda {d.code}: {code}" if f"{d}" in code else code
 
 
-def _across(call: Call, table: Value, names: Sequence[str], function: Node) -> str:
-    d = table.but(call.scope.spare_name("d"))
-    columns = with_columns(d)
-    # R was not watched inside the function, so it is translated for columns that may have gaps.
-    seen = {name: replace(columns[name].type, has_na=table.type.has_na, length=2) for name in names}
-    made = {
-        name: applied(call.scope, function, [columns[name].having(type=seen[name])])
-        for name in names
-    }
-    return _assigned(
-        f"{table}", {name: f"lambda {d.code}: {value}" for name, value in made.items()}
-    )
+@TIDY.rule("across pick", "...", evaluates="none")
+def _picked(call: Call) -> Value:
+    """As a table, for rowSums and the like."""
+    if (table := call.scope.mask) is None:
+        raise call.refuse("no table")
+    if len(call.dots) > 1 and call.name == "across":
+        return table.but(f"pd.DataFrame({dictionary(across(call.scope, table, call.node))})")
+    names = chosen_columns(call.scope, replace(call.node, name="c"), table.type)
+    return table.but(f"{table}[{names!r}]")
 
 
-@TIDY.rule("mutate_if mutate_at", ".data .vars .funs", evaluates="first")
-@TIDY.rule("mutate_all", ".data .funs", evaluates="first")
-def _mutate_each(call: Call) -> Value:
-    x = _ungrouped(call)
+@TIDY.rule("if_all if_any", "...", evaluates="none")
+def _for_each_column(call: Call) -> Value:
+    if (table := call.scope.mask) is None:
+        raise call.refuse("no table")
+    tests = across(call.scope, table, call.node).values()
+    return table.but((" & " if call.name == "if_all" else " | ").join(map(format, tests)), "series")
+
+
+@TIDY.rule(
+    "mutate_if mutate_at summarise_if summarise_at summarize_if summarize_at",
+    ".data .vars .funs ...",
+    evaluates="first",
+)
+@TIDY.rule("mutate_all summarise_all summarize_all", ".data .funs ...", evaluates="first")
+def _verb_for_each(call: Call) -> Value:
+    x = in_r_spelling(call[".data"])
     names = (
         chosen_columns(call.scope, call.nodes[".vars"], x.type) if ".vars" in call else x.type.names
     )
-    return x.but(_across(call, x, names, call.nodes[".funs"]))
-
-
-@TIDY.rule("arrange", ".data ...")
-def _arrange(call: Call) -> Value:
-    falling = [node.calls("desc", "-") for node in call.dots]
-    keys = [
-        node.arguments[0] if down else node for node, down in zip(call.dots, falling, strict=True)
-    ]
-    if any(key.kind != "name" for key in keys):
-        raise call.refuse("a computed key")
-    rising = f", ascending={[not down for down in falling]}" if any(falling) else ""
-    x = call[".data"]
-    names = [parameter_name(key.name) if x.respelled else key.name for key in keys]
-    return Value(
-        f"{x}.sort_values({names!r}{rising}, kind='stable')", "frame", respelled=x.respelled
-    )
-
-
-@TIDY.rule("slice", ".data rows")
-def _slice(call: Call) -> Value:
-    x = _ungrouped(call)
-    with call.scope.inner({}, x):
-        index = subscript(call.scope, call.nodes["rows"], x)
-    return take_rows(call.scope, x, index)
-
-
-@TIDY.rule("slice_head slice_tail", ".data n")
-def _slice_end(call: Call) -> Value:
-    return Value(f"{_ungrouped(call)}.{call.name[6:]}({call['n'].integer})", "frame")
-
-
-@TIDY.rule("slice_min slice_max", ".data order_by n")
-def _slice_extreme(call: Call) -> Value:
-    method, count = "nsmallest" if call.name == "slice_min" else "nlargest", call.option("n", 1)
-    if call.nodes["order_by"].kind != "name":
-        raise call.refuse("a computed key")
-    return Value(
-        f"{_ungrouped(call)}.{method}({count}, {call.nodes['order_by'].name!r}, keep='all')",
-        "frame",
-    )
-
-
-@TIDY.rule("sample_n sample_frac", ".data size replace")
-@TIDY.rule("slice_sample", ".data n prop replace")
-def _sample_rows(call: Call) -> Value:
-    x = call[".data"]
-    if not x.type.groups:
-        return Value(_sampled(call, call.scope.stored(x, "table")), "frame")
-    part = Value(call.scope.spare_name("part"), "frame")
-    groups = f"{x}.groupby({list(x.type.groups)!r}, dropna=False)"
-    renumbered = ", ignore_index=True" if call.option("replace") else ""
-    each = f"[{_sampled(call, part)} for _, {part.code} in {groups}]"
-    return Value(f"pd.concat({each}{renumbered})", "frame")
-
-
-def _sampled(call: Call, x: Value) -> str:
-    if call.name == "sample_frac":
-        size = f"round(len({x}) * {call.get('size', 1)})"
-    elif "prop" in call:
-        size = f"int(len({x}) * {call['prop']})"
-    else:
-        size = f"{call['n' if 'n' in call else 'size'].integer}"
-    if call.option("replace"):
-        return f"pe.sample({x}, {size}, replace=True).reset_index(drop=True)"
-    return f"pe.sample({x}, {size})"
-
-
-@TIDY.rule("anti_join semi_join", "x y by")
-def _filtering_join(call: Call) -> Value:
-    x, y = call["x"], call["y"]
-    by = (
-        call["by"].listed
-        if "by" in call
-        else repr([name for name in x.type.names if name in y.type.names])
-    )
-    found = f"pd.MultiIndex.from_frame({x}[{by}]).isin(pd.MultiIndex.from_frame({y}[{by}]))"
-    return Value(f"{x}[{'~' if call.name == 'anti_join' else ''}{found}]", "frame")
-
-
-@TIDY.rule("drop_na", ".data ...", evaluates="first")
-def _drop_na(call: Call) -> Value:
-    x = call[".data"]
-    names = [name for node in call.dots for name in chosen_columns(call.scope, node, x.type)]
-    return Value(f"{x}.dropna({f'subset={names!r}' if names else ''})", "frame")
-
-
-@TIDY.rule("distinct", ".data", evaluates="first")
-def _distinct(call: Call) -> Value:
-    return Value(f"{call['.data']}.drop_duplicates()", "frame")
+    with inside(call, x) as d:
+        columns = each_column(call.scope, d, names, call.nodes[".funs"], call.dots)
+    if len(names) == 1 and call.name.startswith("summ"):  # R then names only the functions.
+        columns = dict(zip(call.type.names[-len(columns) :], columns.values(), strict=True))
+    if not set(columns) <= set(call.type.names):
+        raise call.refuse("such names")
+    if call.name.startswith("summ"):
+        return _summary_table(x, d, columns)
+    return x.but(_assigned_alike(call, f"{x}", d, columns))
 
 
 @TIDY.rule("group_by ungroup", ".data ...", evaluates="first")
@@ -266,27 +231,37 @@ def _group(call: Call) -> Value:
 
 @TIDY.rule("summarise summarize", ".data ... .groups")
 def _summarise(call: Call) -> Value:
-    x = call[".data"]
-    if not all(node.label for node in call.dots):
+    x = in_r_spelling(call[".data"])
+    if not all(node.label or node.calls("across") for node in call.dots):
         raise call.refuse("an unnamed column")
-    with _inside(call, x) as d:
+    with inside(call, x) as d:
         columns: dict[str, Value] = {}
         for node in call.dots:
-            call.scope.variables[node.label] = columns[node.label] = call.scope.value(node)
+            made = (
+                {node.label: call.scope.value(node)} if node.label else across(call.scope, d, node)
+            )
+            call.scope.variables.update(made)
+            columns |= made
+    return _summary_table(x, d, columns)
+
+
+def _summary_table(x: Value, d: Value, columns: dict[str, Value]) -> Value:
     if not (groups := list(x.type.groups)):
         return Value(f"{x}.pipe(lambda {d.code}: pd.DataFrame([{dictionary(columns)}]))", "frame")
     each = f"lambda {d.code}: pd.Series({dictionary(columns)})"
-    return Value(f"{x}.groupby({groups!r}, dropna=False).apply({each}).reset_index()", "frame")
+    code = f"{x}.groupby({groups!r}, dropna=False).apply({each}).reset_index()"
+    return Value(code, "frame")
 
 
-@TIDY.rule("count", ".data ... sort", evaluates="first")
+@TIDY.rule("count tally", ".data ... sort name", evaluates="first")
 def _count(call: Call) -> Value:
     if any(node.kind != "name" or node.label for node in call.dots):
         raise call.refuse("a computed group")
-    x, groups = call[".data"], list(call.type.names[:-1])
-    order = ".sort_values('n', ascending=False, kind='stable')" if call.option("sort") else ""
+    x, groups = in_r_spelling(call[".data"]), list(call.type.names[:-1])
+    name = call.type.names[-1]
+    order = f".sort_values({name!r}, ascending=False, kind='stable')" if call.option("sort") else ""
     return Value(
-        f"{x}.groupby({groups!r}, dropna=False).size().reset_index(name='n'){order}", "frame"
+        f"{x}.groupby({groups!r}, dropna=False).size().reset_index(name={name!r}){order}", "frame"
     )
 
 
@@ -316,74 +291,42 @@ def _ntile(call: Call) -> Value:
     return Value(f"np.repeat(np.arange({count}) + 1, {sizes})[{ranks}]", "array", whole=True)
 
 
-@TIDY.rule("case_when", "... .default")
-def _case_when(call: Call) -> Value:
-    tests, values = [], []
-    otherwise = call[".default"] if ".default" in call else literal(None)
-    for node in call.dots:
-        test, value = node.arguments[0], call.scope.value(node.arguments[1])
-        if test.text in ("TRUE", "T"):
-            otherwise = value
-            break
-        tests.append(condition(call.scope, test))
-        values.append(value)
-    if otherwise.code in ("None", "np.nan"):
-        otherwise = otherwise.but("None" if call.type.mode == "character" else "np.nan")
-    return Value(f"np.select([{joined(tests)}], [{joined(values)}], {otherwise})", "array")
-
-
-@TIDY.rule("recode", "x ...")
-def _recode(call: Call) -> Value:
-    x = call["x"].series
-    if not x.type.is_text or not all(node.label and node.label[0] != "." for node in call.dots):
-        raise call.refuse()
-    pairs = dictionary({node.label: call.scope.value(node) for node in call.dots})
-    if call.type.mode == "factor":
-        return x.but(f"{x}.cat.rename_categories({pairs})")
-    return x.but(
-        f"{x}.replace({pairs})"
-        if call.type.mode == "character"
-        else f"{x}.map({pairs}).astype(float)"
-    )
-
-
-@TIDY.rule("fct_recode", "x ...")
-@TIDY.rule("revalue", "x replace")
-@TIDY.rule("mapvalues", "x from to")
-def _relabel(call: Call) -> Value:
-    """Levels that get one label become one level."""
-    x = call["x"].series
-    if call.name == "fct_recode":
-        pairs = dictionary({node.name: repr(node.label) for node in call.dots})
-    elif call.name == "revalue":
-        pairs = f"dict({call['replace']})"
-    else:
-        pairs = f"dict(zip({as_text(call['from']).listed}, {as_text(call['to']).listed}))"
-    if x.type.mode == call.type.mode == "character":
-        return x.but(f"{x}.replace({pairs})")
-    if x.type.mode != "factor" or any(node.kind != "character" for node in call.dots):
-        raise call.refuse()
-    labels = f"[{pairs}.get(level, level) for level in {x}.cat.categories]"
-    return x.but(f"pe.factor({x}, {x}.cat.categories, {labels})")
-
-
-@TIDY.rule("rownames_to_column", ".data var")
+@TIDY.rule("rownames_to_column rowid_to_column", ".data var")
 def _row_names_to_column(call: Call) -> Value:
-    if not call.seen(".data").row_labels:
-        raise call.refuse("numbered rows")
-    return Value(f"{call['.data']}.reset_index(names={call.get('var', repr('rowname'))})", "frame")
+    x, name = call[".data"], call.get("var", literal(call.type.names[0]))
+    if call.name == "rowid_to_column":
+        x = x.but(f"{x}.pipe(lambda d: d.set_axis(range(1, len(d) + 1)))")
+    elif not x.type.row_labels:
+        x = x.but(f"{x}.rename(index=lambda row: str(row + 1))")
+    return Value(f"{x}.reset_index(names={name})", "frame")
 
 
-@TIDY.rule("top_n", ".data n wt", evaluates="first")
-def _top(call: Call) -> Value:
-    x = _ungrouped(call)
-    name = call.nodes["wt"].name if "wt" in call else x.type.names[-1]
-    count = call.option("n")
-    ranks = f"d[{name!r}].rank(method='min', ascending={count < 0})"
-    return Value(f"{x}.loc[lambda d: {ranks} <= {abs(count)}]", "frame")
+@TIDY.rule("add_count", ".data ... name", evaluates="first")
+def _add_count(call: Call) -> Value:
+    x = call[".data"]
+    groups = [
+        *x.type.groups,
+        *(n for node in call.dots for n in chosen_columns(call.scope, node, x.type)),
+    ]
+    sizes = f"lambda d: d.groupby({groups!r}, dropna=False).transform('size')"
+    return x.but(_assigned(f"{x}", {call.type.names[-1]: sizes}))
+
+
+@TIDY.rule("lag lead", "x n")
+def _shifted(call: Call) -> Value:
+    x = call["x"].series
+    return x.but(f"{x}.shift({'-' if call.name == 'lead' else ''}{call.get('n', 1)})")
 
 
 TIDY.template("na_if", "x y", "{x}.mask({x} == {y})")
 TIDY.template("between", "x left right", "{x.series}.between({left}, {right})")
 TIDY.template("n_distinct", "x", "{x.series}.nunique(dropna=False)", "scalar", whole=True)
 TIDY.template("desc", "x", "-{x.numeric}")
+
+
+TIDY.template("first", "x", "{x.series}.iloc[0]", "scalar")
+TIDY.template("last", "x", "{x.series}.iloc[-1]", "scalar")
+TIDY.template("min_rank", "x", "{x.series}.rank(method='min')")
+TIDY.template("dense_rank", "x", "{x.series}.rank(method='dense')")
+TIDY.template("remove_rownames", "x", "{x}.reset_index(drop=True)", "frame")
+TIDY.template("column_to_rownames", "x var", "{x}.set_index({var}).rename(index=str)", "frame")

@@ -1,7 +1,12 @@
 """Making vectors and lists."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pyensemble as pe
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.conversions import flattened
+from r_compat.scripts.porting.trace import RType
 from r_compat.scripts.porting.values import Value, dictionary, joined, literal, span
 
 VECTORS = Topic("Vectors")
@@ -11,26 +16,46 @@ VECTORS = Topic("Vectors")
 def _concatenate(call: Call) -> Value:
     labels = [node.label for node in call.dots]
     parts = [call.scope.raw(n).single if n.label else call.scope.raw(n) for n in call.dots]
+    if not parts:
+        return Value("None", "object")
     if len(parts) == 1 and not labels[0]:
         return flattened(parts[0])
     if call.type.is_a("caretList"):
         lists = [_as_caret_list(part, label) for part, label in zip(parts, labels, strict=True)]
         return call.result(" + ".join(lists), "object")
-    are_positions = bool(parts) and all(part.from_zero for part in parts)
+    are_positions = all(part.from_zero for part in parts)
     parts = parts if are_positions else [part.counted for part in parts]
     flags = {"from_zero": are_positions, "whole": all(part.whole for part in parts)}
     if any(labels):
         return _named_vector(call, parts, labels)
+    if all(part.kind == "series" and part.type.named for part in parts) and _are_words(
+        call.type.names
+    ):
+        return call.result(f"pd.concat([{joined(parts)}])", "series")
+    if _keeps_names(call, parts):
+        return _named_vector(call, parts, labels)
+    parts = [flattened(part) if part.type.is_atomic else part for part in parts]
     items = [f"*{part}" if part.is_vector else f"{part}" for part in parts]
     if call.type.mode == "list" and any(part.kind == "dict" for part in parts):
         return call.result(" | ".join(map(format, parts)), "dict")
+    if call.type.mode == "list" and all(part.kind == "list" and part.element for part in parts):
+        kinds = {part.element.from_zero for part in parts if part.element}
+        if len(kinds) > 1:
+            raise call.refuse("positions and other values")
+        return call.result(" + ".join(map(format, parts)), "list", element=parts[0].element)
     if call.type.mode == "factor":
         return call.result(f"pd.concat([{joined(parts)}], ignore_index=True)", "series")
     if call.type.mode == "character" and any(part.type.mode == "double" for part in parts):
         items = [
             i if p.type.mode != "double" else f"str({i})" for i, p in zip(items, parts, strict=True)
         ]
-    return call.result(f"[{joined(items)}]", "list", **flags)
+    made = call.result(f"[{joined(items)}]", "list", **flags)
+    if any(part.span for part in parts) and all(
+        p.span or (p.whole and p.kind == "scalar") for p in parts
+    ):
+        runs = (f"{p.span[0]} - 1:{p.span[1]}" if p.span else f"{p} - 1" for p in parts)
+        return made.having(parts={"from 0": Value(f"np.r_[{joined(runs)}]", "array", whole=True)})
+    return made
 
 
 def _as_caret_list(part: Value, label: str) -> str:
@@ -42,16 +67,34 @@ def _as_caret_list(part: Value, label: str) -> str:
     return f"pe.as_caret_list({dictionary({label: part}) if label else models})"
 
 
+def _are_words(names: Sequence[str]) -> bool:
+    return bool(names) and not any(map(str.isdigit, names))
+
+
+def _keeps_names(call: Call, parts: list[Value]) -> bool:
+    """Whether this joins a few scores, whose names matter. Those of rows do not."""
+    names = call.type.names
+    is_joinable = all(p.kind == "scalar" or (p.kind == "series" and p.type.named) for p in parts)
+    are_words = _are_words(names) and len(set(names)) == len(names)
+    return call.type.mode == "double" and is_joinable and are_words
+
+
 def _named_vector(call: Call, parts: list[Value], labels: list[str]) -> Value:
     entries = []
     for part, label in zip(parts, labels, strict=True):
-        if label and part.kind != "scalar" and call.type.mode != "list":
+        if part.kind == "scalar" and call.type.mode != "list":
+            own = [name for name in part.type.names[:1] if name]
+            entries.append(f"{'.'.join([label, *own] if label else own)!r}: {part}")
+        elif label and call.type.mode != "list":
             raise call.refuse("a name for several values")
-        if not label and part.kind not in ("series", "dict"):
+        elif not label and part.kind not in ("series", "dict"):
             raise call.refuse("some names missing")
-        entries.append(f"{label!r}: {part}" if label else f"**{part}")
+        else:
+            entries.append(f"{label!r}: {part}" if label else f"**{part}")
     if call.type.mode == "list":
         return call.result(f"{{{joined(entries)}}}", "dict")
+    if len(entries) == len(call.type.names) != len(set(call.type.names)):
+        return call.result(f"pd.Series([{joined(parts)}], {list(call.type.names)!r})", "series")
     return call.result(f"pd.Series({{{joined(entries)}}})", "series")
 
 
@@ -68,6 +111,10 @@ def _list(call: Call) -> Value:
         return call.result(f"[{joined(parts)}]", "list", element=parts[0])
     if not all(labels):
         raise call.refuse("some names missing")
+    if len(set(labels)) < len(labels):
+        if not all(node.calls("caretModelSpec") for node in call.dots):
+            raise call.refuse("a name twice")
+        labels = list(pe.make_names(labels, unique=True))  # As caretList names them.
     named = dict(zip(labels, parts, strict=True))
     return call.result(dictionary(named), "dict", parts=named, element=parts[0] if parts else None)
 
@@ -92,8 +139,10 @@ def _seq_len(call: Call) -> Value:
     return span(literal(1), call["n"])
 
 
-@VECTORS.rule("seq seq.int", "from to by length.out")
+@VECTORS.rule("seq seq.int", "from to by length.out along.with")
 def _seq(call: Call) -> Value:
+    if "along.with" in call:
+        return span(literal(1), Value(f"len({call['along.with']})", "scalar", whole=True))
     first = call["from"] if "from" in call else literal(1)
     if "length.out" in call:
         count = call["length.out"].integer
@@ -107,6 +156,8 @@ def _seq(call: Call) -> Value:
         )
     last = call["to"]
     if "by" not in call:
+        if None not in (first.constant, last.constant) and first.constant > last.constant:
+            return Value(f"np.arange({first}, {last} - 1, -1)", "array", whole=True)
         return span(first, last)
     step = call["by"]
     if first.whole and last.whole and step.whole:
@@ -123,6 +174,8 @@ def _rep(call: Call) -> Value:
     x = call["x"]
     if x.type.mode == "factor":
         raise call.refuse("a factor")
+    if x.code == "np.nan" and call.scope.holds_text(call.node):
+        x = Value("None", "scalar", RType(mode="character"))
     code = f"{x}"
     if "each" in call:
         code = f"np.repeat({code}, {call['each'].integer})"
@@ -164,10 +217,22 @@ def _filled(call: Call, mode: str) -> Value:
 
 @VECTORS.rule("setNames set_names", "object nm")
 def _set_names(call: Call) -> Value:
-    x = call["object"]
+    x = call["object" if "object" in call else "nm"]
+    if call.name == "set_names" and "nm" in call and not call.seen("nm").is_atomic:  # A function.
+        return call.scope.raw(replace(call.node, name="rename_with"))
     names = call.get("nm", x).listed
     if x.kind == "frame":
         return x.but(f"{x}.set_axis({names}, axis=1)")
     if x.type.mode == "list":
         return x.having(code=f"dict(zip({names}, {x.listed}))", kind="dict")
     return Value(f"{x.series}.set_axis({names})", "series")
+
+
+@VECTORS.rule("lengths", "x")
+def _lengths(call: Call) -> Value:
+    x = call.raw("x")
+    if x.kind == "dict":
+        return Value(
+            f"pd.Series({{key: len(part) for key, part in {x}.items()}})", "series", whole=True
+        )
+    return Value(f"np.array(list(map(len, {x})))", "array", whole=True)
