@@ -344,6 +344,15 @@ _OF_METHODS = (
         when=lambda model: model.arguments.get("family") == "poisson",
         r_arguments={"log_submodels": True},
     ),
+    _followed(
+        "forest_ties",
+        "Tied votes in `rf`, when it predicts again before anything else draws",
+        "The draws continue from the last prediction's, so tied rows can change class",
+        "The same rows get the same classes, unless `continue_ties=True`",
+        methods=("rf", "parRF"),
+        when=lambda case: case.n_classes > 0,
+        r_arguments={"continue_ties": True},
+    ),
     _failing(
         "constant_within_classes",
         "Constant or collinear columns in `lda` and `qda`",
@@ -452,11 +461,14 @@ _OF_METHODS = (
         "Error",
         "Tuned",
     ),
+    Departure(
+        "unsplit_rpart2", "`rpart2`, when a resample's tree has no split", "Error", "It predicts"
+    ),
     Departure("rlm_formula", "`rlm` after a formula with interactions or calls", "Error", "Fitted"),
     Departure(
         "pls_one_column",
         "`pls` or `pcr` with a single predictor",
-        "The default grid can fail",
+        "The default grid, or a random one, can fail",
         "Fitted with one component",
     ),
     Departure(

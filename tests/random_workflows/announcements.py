@@ -501,6 +501,13 @@ ANNOUNCEMENTS = (
         when=lambda w: "I(large" in (w.formula or ""),
     ),
     Announcement(
+        "rpart2 takes a tree without a split",
+        _R_REFUSES,
+        departure="unsplit_rpart2",
+        r_says="need at least two non-NA values to interpolate",
+        methods=("rpart2",),
+    ),
+    Announcement(
         "rlm takes any term of a formula",
         _R_REFUSES,
         departure="rlm_formula",
@@ -523,7 +530,7 @@ ANNOUNCEMENTS = (
     ),
     Announcement(
         "BoxCox meets a value that is not positive",
-        _WE_REFUSE + _NUMBERS,
+        _WE_REFUSE + _R_REFUSES + _NUMBERS,
         departure="box_cox_domain",
         we_say="BoxCox was fitted to positive values",
     ),

@@ -45,9 +45,7 @@ def test_under_the_switch_they_continue_through_a_scripts_predictions(case, call
     resampling = {"tr_control": pe.train_control("cv", 2)} if call == "train" else {}
     pe.set_seed(1)
     with pe.config_context(as_r=True):
-        model = getattr(pe, call)(
-            "y ~ .", data=rows, method="rf", ntree=2, continue_ties=True, **resampling
-        )
+        model = getattr(pe, call)("y ~ .", data=rows, method="rf", ntree=2, **resampling)
     steps = {
         "first": lambda: None,
         "second": lambda: None,
