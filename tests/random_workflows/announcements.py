@@ -508,6 +508,13 @@ ANNOUNCEMENTS = (
         methods=("rpart2",),
     ),
     Announcement(
+        "a stack's rows lack a class",
+        _R_REFUSES,
+        departure="empty_level",
+        we_say="levels without any rows",
+        r_says="levels in the outcome has no data",
+    ),
+    Announcement(
         "rlm takes any term of a formula",
         _R_REFUSES,
         departure="rlm_formula",
