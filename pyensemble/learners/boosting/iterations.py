@@ -133,7 +133,8 @@ def _value_leaves(
             leaf.denominator += w * abs(z) * (1 - abs(z))
     for i in range(values.size):
         leaf = nodes[i]
-        if loss == GAUSSIAN:
+        # R takes no Newton step in a multinomial tree without a split.
+        if loss == GAUSSIAN or (loss == MULTINOMIAL and values.size == 1):
             values[i] = leaf.total / leaf.weight
         elif loss == MULTINOMIAL and leaf.denominator <= 0:
             values[i] = leaf.numerator / _IN_PLACE_OF_ZERO
