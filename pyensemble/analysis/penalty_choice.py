@@ -15,7 +15,7 @@ from pyensemble.core.display import Block, Displayed
 from pyensemble.core.errors import ArgumentError, DataError
 from pyensemble.data.contrasts import expand_factors, expanded_columns, refuse_huge_expansion
 from pyensemble.data.dataset import RawTable, missing_counts, read_dataset, read_table
-from pyensemble.data.design import Design
+from pyensemble.data.design import Column, Design
 from pyensemble.data.outcome import Outcome, factor, per_row
 from pyensemble.data.schema import Schema
 from pyensemble.learners.elastic_net.estimators import ElasticNetRegressor
@@ -29,12 +29,15 @@ from pyensemble.learners.elastic_net.validation import (
     settings_for,
 )
 from pyensemble.methods.record import most_probable
+from pyensemble.model.interface import Model
 from pyensemble.model.new_rows import NewRows, predict_in_chunks
-from pyensemble.rng import Seed, as_stream
+from pyensemble.rng import RandomStream, Seed, as_stream
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from pyensemble.model.estimator_face import FittedEstimator
 
 Penalty: TypeAlias = Literal["lambda.1se", "lambda.min", "lambda_1se", "lambda_min"] | ArrayLike
 """One of the two chosen penalties by name, or any number or numbers."""
@@ -138,6 +141,13 @@ class CVGlmnet(Displayed):
             return labels[0]
         return pd.concat(labels, axis=1).set_axis(reading.penalties, axis=1)
 
+    def as_estimator(self, s: Penalty = "lambda.1se") -> "FittedEstimator":
+        """The fit at one penalty as a fitted scikit-learn estimator; see `Train.as_estimator`."""
+        reading = self._reading(s)
+        if len(reading.penalties) > 1:
+            raise ArgumentError(f"s holds {len(reading.penalties)} penalties; choose one.")
+        return _AtPenalty(self.schema, reading).as_estimator()
+
     def plot(self, ax: "Axes | None" = None) -> "Figure":
         """Draw the measure with its standard errors against the penalty, and mark both choices."""
         from pyensemble.plots.penalties import draw_penalty_curve
@@ -170,6 +180,29 @@ class CVGlmnet(Displayed):
             f"Measure: {self.name}",
             chosen.set_axis(["min", "1se"]),
         ]
+
+
+@dataclass(frozen=True, eq=False)
+class _AtPenalty(Model):
+    """One fit of the path, with as much of a `Model` as `as_estimator` needs."""
+
+    schema: Schema
+    reading: PathReading
+
+    @property
+    def levels(self) -> tuple[Hashable, ...] | None:
+        return tuple(self.reading.classes) or None
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.levels is not None
+
+    def input_columns(self) -> tuple[Column, ...]:
+        return self.schema.columns
+
+    def predict_matrix(self, rows: NewRows, stream: RandomStream) -> FloatArray:
+        x = expand_factors(rows.encoded(self.schema), self.schema.columns)
+        return np.asarray(self.reading.means(x)[0])
 
 
 def cv_glmnet(

@@ -7,6 +7,7 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
+from pyensemble.core.aliases import TableLike
 from pyensemble.core.arrays import FloatArray
 from pyensemble.core.errors import ArgumentError
 from pyensemble.data.dataset import Dataset
@@ -34,6 +35,7 @@ class ColumnView(Model):
     predict: Callable[[NewRows, RandomStream], FloatArray] | None = None
     columns: tuple[Column, ...] = ()
     learners: Mapping[str, Model] = field(default_factory=dict)
+    importance: Callable[[TableLike | None, RandomStream, bool], pd.Series] | None = None
 
     @property
     def tuned(self) -> NoReturn:
@@ -59,8 +61,12 @@ class ColumnView(Model):
     def members(self) -> Mapping[str, Model]:
         return self.learners
 
-    def member_importance(self, *arguments: object, **options: object) -> NoReturn:
-        raise ArgumentError(_NOT_TRAINED)
+    def member_importance(
+        self, newdata: TableLike | None, stream: RandomStream, normalize: bool = True
+    ) -> pd.Series:
+        if self.importance is None:
+            raise ArgumentError(_NOT_TRAINED)
+        return self.importance(newdata, stream, normalize)
 
     def predict_matrix(self, rows: NewRows, stream: RandomStream) -> FloatArray:
         if self.predict is None:

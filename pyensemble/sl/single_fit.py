@@ -19,6 +19,7 @@ from pyensemble.data.schema import Schema, as_frame
 from pyensemble.model.import_report import ImportCheck, import_table
 from pyensemble.model.interface import Fitted, Model
 from pyensemble.model.new_rows import NewRows, labelled_frame
+from pyensemble.model.shuffling import shuffled_importance
 from pyensemble.rng import RandomStream, Seed, as_stream
 from pyensemble.sl.cv_control import CVControl, FitControl
 from pyensemble.sl.inputs import complete_rows
@@ -194,10 +195,21 @@ class SuperLearnerFit(Displayed, Fitted):
         def predict(rows: NewRows, stream: RandomStream) -> FloatArray:
             return self.predict(rows.frame, only_sl=True, rng=stream).pred.to_numpy()
 
-        held_out = self._combined(self.z).to_numpy()
+        held_out, columns = self._combined(self.z).to_numpy(), self.schema.columns
         return ColumnView(
-            self.y, self.family, held_out, predict, self.schema.columns, self.members()
+            self.y, self.family, held_out, predict, columns, self.members(), self._importance
         )
+
+    def _importance(
+        self, newdata: TableLike | None, stream: RandomStream, normalize: bool
+    ) -> pd.Series:
+        """As a stack's: the permutation importance of each learner's predictions."""
+
+        def combined(rows: NewRows, stream: RandomStream) -> FloatArray:
+            return self._combined(rows.frame).to_numpy()
+
+        z = self.z if newdata is None else self.predict(newdata, True, rng=stream).library_predict
+        return shuffled_importance(combined, z, stream, normalize)
 
     def _combined(self, table: pd.DataFrame) -> pd.Series:
         combine, trim = META_METHODS[self.method].combined, self.control.trim_logit

@@ -123,3 +123,18 @@ def test_unusable_data_is_refused(pima):
         cv_glmnet(x, pd.Series(["a"] * 2 + ["b"] * 198), family="binomial", nlambda=3)
     with pytest.raises(pe.DataError, match="models counts"):
         cv_glmnet(x, x["bmi"].to_numpy() - 30, family="poisson")
+
+
+def test_as_estimator_predicts_at_one_penalty():
+    rows = case_data("pima")
+    x, y = predictors(rows), rows["y"].cat.reorder_categories(rows["y"].cat.categories[::-1])
+    lasso = pe.cv_glmnet(x, y, family="binomial", nfolds=3, nlambda=10, rng=1)
+    estimator = lasso.as_estimator("lambda.min")
+    second = list(estimator.classes_).index(lasso.levels[1])
+    expected = lasso.predict(x, "lambda.min", "response")
+    assert_allclose(estimator.predict_proba(x)[:, second], expected)
+    assert_array_equal(estimator.predict(x), lasso.predict(x, "lambda.min", "class"))
+    line = pe.cv_glmnet(x.iloc[:, 1:], x.iloc[:, 0], nfolds=3, nlambda=10, rng=1)
+    assert_allclose(line.as_estimator().predict(x), line.predict(x))
+    with pytest.raises(pe.ArgumentError, match="choose one"):
+        line.as_estimator([0.1, 0.2])

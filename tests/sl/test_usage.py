@@ -141,6 +141,15 @@ def test_plots_and_importance_take_the_results(fitted, case):
         pe.resamples(fit)
 
 
+@pytest.mark.parametrize("on_new_rows", [False, True])
+def test_only_learners_with_weight_are_important(fitted, case, on_new_rows):
+    fit = fitted(family="binomial")
+    found = pe.var_imp(fit, case["rows"][NUMBERS] if on_new_rows else None, rng=1)
+    assert found.sum() == pytest.approx(1)
+    assert found.idxmax() == "SL.lm_All"
+    assert not found[fit.coef == 0].any()
+
+
 def test_a_redefined_name_means_the_new_learner_and_says_so():
     pe.sl.create_learner("SL.knn", {"k": 3}, name_prefix="near")
     with pytest.warns(pe.PyensembleWarning, match="'near_1' had other settings"):
