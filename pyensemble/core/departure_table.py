@@ -141,9 +141,9 @@ _OF_LISTS_AND_STACKS = (
     ),
     Departure(
         "rounded_members",
-        "A forest as meta-learner, when rows of Z differ only by rounding",
-        "The last bits decide whether a tree can part those rows",
-        "The last bits decide too, and can give another forest",
+        "A forest or an SVM as meta-learner, when Z differs from R's in its last bits",
+        "Those bits decide whether a tree can part two rows, and where the SVM's search stops",
+        "They decide too, and can give another forest, or an SVM that is 1e-3 off",
     ),
     Departure(
         "other_rows",
@@ -240,9 +240,9 @@ _OF_TUNING = (
     ),
     Departure(
         "rose_columns",
-        '`sampling="rose"` with an ordered factor',
+        '`sampling="rose"` with an ordered factor or a True/False column',
         "The fit fails",
-        "The factor is copied",
+        "The column is copied",
     ),
     Departure(
         "rose_terms",
@@ -427,6 +427,14 @@ _OF_METHODS = (
         sign="stratified by its own classes",
     ),
     Departure(
+        "winnowed_weights",
+        "C5.0 with case weights and `winnow`, which the default grid tries",
+        "Winnowing scales the weights by the mean of those in the session's last C5.0 fit",
+        "They are scaled by their own mean",
+        methods=("C5.0", "C5.0Tree", "C5.0Rules"),
+        sign="winnows with the case weights",
+    ),
+    Departure(
         "bagged_weights",
         "`avNNet` with `bag=True` and weights",
         "The weights do not follow the bagged rows",
@@ -444,7 +452,12 @@ _OF_METHODS = (
         sign="Some class has fewer than two values",
     ),
     Departure("nb_missing", "`nb`, missing predictors", "The fit fails", "They are passed over"),
-    Departure("nb_formula", "`nb` after a formula with interactions or calls", "Error", "Fitted"),
+    Departure(
+        "nb_formula",
+        "`nb` after a formula with interactions, calls or ordered factors",
+        "Error",
+        "Fitted",
+    ),
     Departure("nb_factors", "A list with `nb`, and new rows with factors", "Error", "Predicted"),
     Departure("glmnet_one_column", "`glmnet` with a single predictor", "Error", "Fitted"),
     Departure(
@@ -573,6 +586,7 @@ _OF_DATA = (
         "It becomes NaN or infinite, with a warning, and goes on to the model",
         "Refused, so that resample fails",
     ),
+    Departure("pca_one_column", '`"pca"` when `"corr"` leaves a single column', "Error", "Fitted"),
     Departure("corr_one_column", '`"corr"` with a single numeric column', "Error", "Keeps it"),
     Departure(
         "imputed_empty_row",

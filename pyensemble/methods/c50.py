@@ -75,7 +75,17 @@ def _fit(design: Design, context: Context, **chosen: Any) -> C50Classifier:
     # R's default control draws a seed that the fit never uses. A given one has drawn it already.
     if context.arguments.get("control") is None:
         context.rng.positions(_N_SEEDS, 1)
-    return _learner(context.arguments, **chosen).fit_design(design, context.rng)
+    return _fitted(_learner(context.arguments, **chosen), design, context)
+
+
+def _fitted(learner: C50Classifier, design: Design, context: Context) -> C50Classifier:
+    if learner.winnow and design.weights is not None:
+        warn(
+            "C5.0 winnows with the case weights over their own mean. R divides them by the mean "
+            "of whichever fit came before, so its numbers differ; set winnow=False on both sides "
+            "to agree."
+        )
+    return learner.fit_design(design, context.rng)
 
 
 def _chosen(candidate: Candidate) -> dict[str, Any]:
@@ -104,7 +114,7 @@ def _direct_defaults(design: Design, arguments: Mapping[str, Any]) -> Candidate:
 def _fit_directly(design: Design, candidate: Candidate, context: Context) -> C50Classifier:
     if "seed" not in control_options(context.arguments.get("control")):
         context.rng.positions(_N_SEEDS, 1)
-    return _learner(context.arguments, **_chosen(candidate)).fit_design(design, context.rng)
+    return _fitted(_learner(context.arguments, **_chosen(candidate)), design, context)
 
 
 def _predict(
@@ -156,10 +166,10 @@ _c50_method = partial(
     runs_in="threads",
     parity=Parity(
         "numerical",
-        1e-6,
+        1e-9,
         note="With boosting, or weights and missing values, rounding can settle a tie between "
         "equally good splits or prunings differently. Later trials then differ, and probabilities "
-        "by up to 0.5. Of 3,500 small fits of ten trials, most with factors, 2 differed.",
+        "by up to 0.5. Of 5,000 small fits of ten trials, most with factors, 2 differed.",
     ),
 )
 

@@ -15,8 +15,8 @@ from r_compat.rds.values import RValue
 from r_compat.validation.checks import gaps
 
 TOLERANCE = 1e-8
-# C5.0 and xgboost compute in single precision. gam searches for its smoothness when it predicts.
-_INEXACT, _INEXACT_TOLERANCE = ("C5.0", "xgb", "SL.xgboost", "SL.gam"), 1e-6
+# xgboost computes in single precision. gam searches for its smoothness when it predicts.
+_INEXACT, _INEXACT_TOLERANCE = ("xgb", "SL.xgboost", "SL.gam"), 1e-6
 
 
 def judged(evidence: Evidence, against: str = "the file") -> ImportCheck:

@@ -47,7 +47,7 @@ def test_tuned_method(method, y, tmp_path):
         tmp_path,
     )
     ours, theirs = predicted(model, r_frame("new")), r_array("predicted(model, new)")
-    np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-6 if "C5.0" in method else 1e-8)
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-8)
     assert statuses(model, "the file") & {"match", "consistent"}
 
 

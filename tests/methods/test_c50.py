@@ -37,9 +37,9 @@ def test_the_direct_call_equals_rs(r_case, name):
     assert pe.runif(1)[0] == record["next_draw"]
     assert model.summary().sizes == np.atleast_1d(record["sizes"]).tolist()
     assert_same_values(model.predict(test, type="class"), record["predicted"], 0, "classes")
-    assert_allclose(model.predict(test, type="prob"), record["probabilities"], atol=1e-6)
+    assert_allclose(model.predict(test, type="prob"), record["probabilities"], atol=1e-12)
     first = model.predict(test, type="prob", trials=1)
-    assert_allclose(first.iloc[:, 0], record["first_trial"], atol=1e-6)
+    assert_allclose(first.iloc[:, 0], record["first_trial"], atol=1e-12)
     assert_allclose(model.final_model.feature_importances_, record["usage"], atol=1e-9)
 
 
@@ -105,3 +105,13 @@ def test_zero_weights_are_announced():
     rows = case_split("iris")[0]
     with pytest.warns(pe.PyensembleWarning, match="weight zero"):
         pe.fit("y ~ .", data=rows, method="C5.0", weights=np.arange(len(rows)) % 3)
+
+
+def test_winnowing_with_weights_is_listed_as_a_departure():
+    rows = case_split("pima")[0]
+    weights = np.arange(len(rows)) % 3 + 1
+    with pytest.warns(pe.DepartureWarning, match="set winnow=False on both sides"):
+        model = pe.train(
+            "y ~ .", rows, method="C5.0", weights=weights, tr_control=pe.train_control("cv", 2)
+        )
+    assert model.departures == ("winnowed_weights",)

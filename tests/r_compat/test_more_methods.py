@@ -22,10 +22,8 @@ UNCHECKED = (("c50", "holed"), ("caret_2018", "glmnet"), ("caret_2018", "ranger_
 
 
 def assert_same(model, file, name):
-    # R's C5.0 computes its probabilities in single precision.
-    tolerance = 1e-6 if file == "c50" else 1e-8
     ours = predicted(model, new_rows(file))
-    np.testing.assert_allclose(ours, expected(file, name), rtol=0, atol=tolerance)
+    np.testing.assert_allclose(ours, expected(file, name), rtol=0, atol=1e-8)
 
 
 @pytest.mark.parametrize(

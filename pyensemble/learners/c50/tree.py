@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyensemble.core.arrays import BoolArray, FloatArray, IntArray
+from pyensemble.learners.c50.information import single
 from pyensemble.learners.c50.structures import NONE, SingleArray
 from pyensemble.learners.in_place import in_place_kernel
 
@@ -94,7 +95,7 @@ class DecisionTree:
         """Predict new rows, given with a row per predictor."""
         shares, weight = self._mixture(x, 0.0, np.empty((0, 0), np.bool_))
         labels = best_classes(shares, self.default)
-        prior = self.counts[0] / float(self.weights[0])
+        prior = (self.counts[0] / self.weights[0]).astype(float)
         scores = (weight[:, None] * shares + prior) / (weight[:, None] + 1)
         return Verdict(labels, scores[np.arange(labels.size), labels], scores)
 
@@ -134,7 +135,11 @@ def _mix_leaves(
     weight: FloatArray,
     used: BoolArray,
 ) -> None:
-    """Mix the class proportions and weights of the leaves that each row reaches."""
+    """Mix the class proportions and weights of the leaves that each row reaches.
+
+    As in R, each product and quotient is rounded to single precision, and the sums are not. That
+    settles the class of a row whose missing values leave the classes level.
+    """
     column, cut, end, levels, counts, weights = nodes
     stack, fractions = waiting
     for row in range(x.shape[1]):
@@ -150,18 +155,18 @@ def _mix_leaves(
                     continue
                 while child < end[node]:
                     if math.isnan(value):
-                        part = weights[child] / weights[node] if weights[child] > _EMPTY else 0.0
+                        is_reached = weights[child] > _EMPTY
+                        part = single(single(fraction * weights[child]) / weights[node])
                     elif math.isnan(cut[node]):
-                        part = 1.0 if levels[child, int(value)] else 0.0
+                        is_reached, part = levels[child, int(value)], fraction
                     else:
-                        part = 1.0 if (value <= cut[node]) == (child == node + 1) else 0.0
-                    if part > 0:
-                        stack[size, 0], stack[size, 1] = child, node
-                        fractions[size] = fraction * part
+                        is_reached, part = (value <= cut[node]) == (child == node + 1), fraction
+                    if is_reached:
+                        stack[size, 0], stack[size, 1], fractions[size] = child, node, part
                         size += 1
                     child = end[child]
             if size == before:
                 source = node if weights[node] >= _EMPTY else parent
-                weight[row] += fraction * weights[source]
+                weight[row] += single(fraction * weights[source])
                 for k in range(counts.shape[1]):
-                    shares[row, k] += fraction * counts[source, k] / weights[source]
+                    shares[row, k] += single(single(fraction * counts[source, k]) / weights[source])

@@ -10,7 +10,7 @@ from pyensemble.learners.c50.tree import DecisionTree
 
 def winnow(grower: Grower) -> None:
     """Leave allowed only the predictors that the trial tree tests and that do it no harm."""
-    training, testing = _halves(grower.y)
+    (training, testing), weights = _halves(grower.y), grower.weights.copy()
     x = np.ascontiguousarray(grower.x[:, testing])
 
     def n_errors(tree: DecisionTree) -> int:
@@ -25,6 +25,7 @@ def winnow(grower: Grower) -> None:
     if not grower.allowed.all() and n_errors(_trial_tree(grower, training)[1]) > baseline:
         grower.allowed[:] = True
     grower.allowed &= is_tested
+    grower.weights = weights  # The trial's missing values have left rounding errors in them.
 
 
 def _halves(y: IntArray) -> tuple[IntArray, IntArray]:
