@@ -169,7 +169,8 @@ _c50_method = partial(
         1e-9,
         note="With boosting, or weights and missing values, rounding can settle a tie between "
         "equally good splits or prunings differently. Later trials then differ, and probabilities "
-        "by up to 0.5. Of 5,000 small fits of ten trials, most with factors, 2 differed.",
+        "by up to 0.5. Of 5,000 small fits of ten trials, most with factors, 2 differed. Where "
+        "boosting stops early, an importance can be off by a few points.",
     ),
 )
 

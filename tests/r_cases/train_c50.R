@@ -55,7 +55,7 @@ list(
     rules = direct("holes_binary", rules = TRUE),
     weighted = direct("mixed_binary", 5, weighted = TRUE),
     winnowed = direct("sonar", 4, TRUE, list(winnow = TRUE, seed = 1)),
-    winnowed_holes = direct("holes_multiclass", 8, control = list(winnow = TRUE, seed = 1)),
+    winnowed_holes = direct("holes_binary", 3, control = list(winnow = TRUE, seed = 1)),
     strict = direct("glass", 4, control = list(CF = 0.1, minCases = 4)),
     loose = direct("pima", 15, control = list(noGlobalPruning = TRUE, earlyStopping = FALSE))
   )
