@@ -82,13 +82,21 @@ def fit_libsvm(
     x, is_first = x[order], design.y[order] == design.y[0]
     if not _is_feasible(machine, is_first):
         raise DataError(f"nu={nu:g} needs over {nu / 2:.0%} of the rows in each class. Lower nu.")
-    sigmoid = fit_sigmoid(_held_out(machine, x, is_first, rng), is_first, ridge=1e-12)
+    decisions = _held_out(machine, x, is_first, rng)
+    if np.isnan(decisions).any():
+        warn(
+            f"nu={nu:g} is too large for the rarer class in one of svm's own folds, so as in R "
+            "every row gets the same probability. Lower nu."
+        )
+        sigmoid = np.array([0.0, np.log(((~is_first).sum() + 1) / (is_first.sum() + 1))])
+    else:
+        sigmoid = fit_sigmoid(decisions, is_first, ridge=1e-12)
     return LibsvmProbability(machine.fit(x, ~is_first), x_scaling, sigmoid, int(design.y[0]))
 
 
 def _is_feasible(machine: Any, is_first: BoolArray) -> bool:
     smaller = min(is_first.sum(), (~is_first).sum())
-    return bool(getattr(machine, "nu", 0) * len(is_first) / 2 <= smaller)
+    return bool(getattr(machine, "nu", 0) * len(is_first) / 2 < smaller)
 
 
 def _held_out(machine: Any, x: FloatArray, is_first: BoolArray, rng: RandomStream) -> FloatArray:
@@ -104,6 +112,8 @@ def _held_out(machine: Any, x: FloatArray, is_first: BoolArray, rng: RandomStrea
         sides = is_first[rest]
         if sides.all() or not sides.any():
             decisions[held] = 1.0 if sides[0] else -1.0
+        elif not _is_feasible(machine, sides):
+            decisions[held] = np.nan
         elif len(held):
             decisions[held] = -machine.fit(x[rest], ~sides).decision_function(x[held])
     return decisions

@@ -1,6 +1,7 @@
 """R's screeners, each of which flags the columns that its learners get. None uses weights."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy import special, stats
@@ -74,7 +75,8 @@ def _lasso(
     case: Case, *, alpha: float = 1, minscreen: int = 2, nfolds: int = 10, nlambda: int = 100
 ) -> BoolArray:
     encoding = Encoding.learn(case.design, _everything(case), "no intercept", drops_levels=False)
-    coded = case._replace(design=encoding.design(case.design))
+    # Unlike SL.glmnet, R's screener does not use the weights.
+    coded = case._replace(design=replace(encoding.design(case.design), weights=None))
     curve = penalty_curve(coded, nfolds, "deviance", alpha=alpha, nlambda=nlambda)
     used = curve.path.slopes[:, 0] != 0
     passed = used[curve.best]

@@ -30,6 +30,7 @@ runs$no_columns <- sl_run("gaussian", lapply(three, c, "nothing"))
 by_spearman <- function(...) screen.corP(..., method = "spearman", minPvalue = 0.3)
 by_kendall <- function(...) screen.corRank(..., method = "kendall", rank = 3)
 runs$rank_tests <- sl_run("gaussian", list(c("SL.lm", "by_spearman", "by_kendall")))
+runs$weighted_lasso <- sl_run("binomial", list(c("SL.lm", "screen.glmnet")), obsWeights = rows$w^3)
 for (method in methods) {
   runs[[method]] <- sl_run("binomial", mixed, method = method, obsWeights = rows$w)
 }
@@ -58,6 +59,10 @@ nested <- list(
   NNloglik = nested_run("method.NNloglik", V = 2, innerCvControl = list(list(V = 2), list(V = 3))),
   AUC = nested_run("method.AUC", cvControl = list(V = 2, stratifyCV = TRUE))
 )
+
+# Too few events for nu in one of svm's own folds, though enough in all the rows.
+rows$binomial <- as.numeric(rank(rows$gaussian) > 72)
+runs$rare_svm <- sl_run("binomial", c("SL.mean", "SL.svm"), cvControl = list(V = 3, stratifyCV = TRUE))
 
 rows$binomial <- round(plogis(rows$gaussian), 3)
 runs$proportions <- sl_run("binomial", c(regressions[-8], "SL.step", "SL.earth", "SL.nnet", "SL.xgboost"))

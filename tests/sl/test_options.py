@@ -94,6 +94,20 @@ def test_screening_by_rank_correlations_equals_r(case):
     assert_fit_matches_r(fit, case["runs"]["rank_tests"])
 
 
+def test_the_lasso_screens_without_the_weights(case):
+    weights = case["rows"]["w"] ** 3
+    fit = sl_run(case, "binomial", [["SL.lm", "screen.glmnet"]], obs_weights=weights)
+    assert_fit_matches_r(fit, case["runs"]["weighted_lasso"])
+
+
+def test_an_svm_whose_own_fold_has_too_few_events_equals_r(case):
+    events = case["rows"]["gaussian"].rank() > 72
+    rare = case | {"rows": case["rows"].assign(binomial=events)}
+    fit = sl_run(rare, "binomial", ["SL.mean", "SL.svm"], cv_control={"V": 3, "stratifyCV": True})
+    assert_fit_matches_r(fit, case["runs"]["rare_svm"])
+    assert fit.z["SL.svm_All"].value_counts().max() > 30  # A fold's rows, all alike.
+
+
 def test_only_the_mean_survives_a_screener_that_passes_nothing(case):
     nothing = pe.sl.learner(lambda: [], "nothing")
     fit = sl_run(case, "gaussian", [[name, nothing] for name in THREE])
