@@ -182,7 +182,8 @@ def _random_ranger_grid(design: Design, length: int, context: Context) -> list[C
 def _ranger(design: Design, arguments: Mapping[str, Any], class_probs: bool) -> Ranger:
     if design.classes:
         return _configured(RangerClassifier(probability=class_probs), design, arguments)
-    return _configured(RangerRegressor(), design, arguments)
+    given = {name: value for name, value in arguments.items() if name != "probability" or value}
+    return _configured(RangerRegressor(), design, given)
 
 
 def _ranger_defaults(design: Design, arguments: Mapping[str, Any]) -> Candidate:

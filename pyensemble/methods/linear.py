@@ -135,7 +135,8 @@ METHODS = [
             "numerical",
             1e-6,
             note="Within 1e-9 unless the classes are separated. A separated fit can differ by a "
-            "few times 1e-6, as R's does from itself when the rows are reordered.",
+            "few times 1e-6, and now and then wholly, as R's does from itself when the rows are "
+            "reordered.",
         ),
     ),
     Method(

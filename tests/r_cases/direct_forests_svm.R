@@ -52,7 +52,7 @@ list(
   forest_numbers = random_forest("mixed_regression"),
   ranger_votes = ranger("mixed_multiclass"),
   ranger_shares = ranger("mixed_binary", probability = TRUE, splitrule = "extratrees", formula = "y ~ shop + smooth + tied"),
-  ranger_numbers = ranger("servo", mtry = 3, seed = 7),
+  ranger_numbers = ranger("servo", mtry = 3, seed = 7, probability = FALSE),
   ksvm_factors = ksvm("mixed_binary", prob.model = TRUE),
   ksvm_given_sigma = ksvm("iris", kpar = list(sigma = 0.5), C = 8, type = "C-svc", prob.model = TRUE),
   ksvm_polynomial = ksvm("mixed_regression", kernel = "polydot", kpar = list(degree = 2), formula = "y ~ smooth * colour + size"),

@@ -450,6 +450,12 @@ ANNOUNCEMENTS = (
         methods=("treebag",),
     ),
     Announcement(
+        "earth refuses weights",
+        _WE_REFUSE,
+        listed="| earth | Case weights,",
+        we_say="'(gcvE|e)arth' cannot use case weights",
+    ),
+    Announcement(
         "pda refuses weights",
         _WE_REFUSE,
         listed="Case weights are refused; R applies them to only a part of the fit",
