@@ -276,3 +276,11 @@ a <- coef(s3)
 s3 <- stats::step(l0, scope = formula(l1), direction = "both", trace = 0)
 a <- coef(s3)
 a <- recipe(churn ~ ., tr) %>% step_center(tenure:usage_gb) %>% prep() %>% bake(te, all_predictors())
+rows <- sample(length(Y), 60)
+a <- unname(coef(glm(Y[rows] ~ ., data = X[rows, ], family = binomial)))
+a <- unname(coef(lm(y[1:20] ~ x[1:20])))
+given <- split(seq_along(Y), rep(1:3, length.out = length(Y)))
+a <- SuperLearner(Y, X, SL.library = c("SL.mean", "SL.glm"), cvControl = list(V = 3, validRows = given))$cvRisk
+a <- merge(k$bestTune, k$results)[, c("ROC", "Sens")]
+a <- summary(gb, plotit = FALSE)$var[1]
+a <- te %>% group_by(plan) %>% summarise(share = mean(plan == "Pro" & tenure > 9))

@@ -356,4 +356,9 @@ a <- dt[tenure > 10]
 a <- dt[, !"churn"]
 a <- dt[, .(tenure, plan)]
 a <- dt[, ..cols]
-a <- nrow(dt)
+data.table::setnames(dt, "tenure", "months")
+a <- data.frame(y = y, lapply(list(u = p, v = x), sqrt))
+a <- rbind(first = c(1, 2), second = c(u = 3, v = 4))
+stopifnot(is.data.frame(d), p > 0)
+a <- structure(list(u = p), class = "mine")$u
+a <- dt$months

@@ -317,6 +317,8 @@ evaluate <- function(i) {
   assigned <- switch(head_of(statements[[i]]),
     `<-` = , `=` = , `<<-` = all.vars(statements[[i]][[2]])[1],
     `[` = if (":=" %in% all.names(statements[[i]])) all.vars(statements[[i]][[2]])[1],
+    # These change a data.table in place, so that it still looks identical to what it was.
+    setnames = , setorder = , setorderv = , setkey = , setkeyv = , setcolorder = , set = all.vars(statements[[i]][[2]])[1],
     data = as.character(statements[[i]][-1])
   )
   is_new <- function(name) !name %in% names(before) || !identical(before[[name]], after[[name]])

@@ -2,8 +2,8 @@
 
 import base64
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +91,12 @@ class Node:
         yield self
         for argument in self.arguments[:1] if self.calls("$", "@") else self.arguments:
             yield from argument.walk()
+
+    def typed(self, types: Mapping[str, RType]) -> "Node":
+        """With these types for the names that R was not watched reading."""
+        if self.kind == "name" and not self.type.mode and self.name in types:
+            return replace(self, type=types[self.name])
+        return replace(self, arguments=[argument.typed(types) for argument in self.arguments])
 
     @property
     def root(self) -> "Node":

@@ -166,6 +166,13 @@ class Value:
 ROWS = Value("", "array", from_zero=True, whole=True)
 
 
+def as_positions(folds: Value) -> Value:
+    """A list of R's row numbers, counted from 0."""
+    if folds.element and folds.element.from_zero:
+        return folds
+    return Value(f"[np.asarray(rows) - 1 for rows in {folds.listed}]", "list", element=ROWS)
+
+
 def kind_of(seen: RType) -> Kind:
     """The usual Python form of an R value."""
     if seen.is_a("data.frame") or (seen.is_atomic and len(seen.dim) == 2 and seen.dim[1] > 1):

@@ -31,7 +31,7 @@ def applied(
             bound = {".": values[0], ".x": values[0], ".y": values[-1]}
             with scope.inner(bound):
                 types = {name: value.type for name, value in bound.items()}
-                return scope.raw(_with_types(function.arguments[0], types))
+                return scope.raw(function.arguments[0].typed(types))
         if function.calls("Negate"):
             holds = applied(scope, function.arguments[0], values, extra, gives)
             return holds.but(f"not {holds}" if holds.kind == "scalar" else f"~{holds}")
@@ -48,9 +48,7 @@ def applied(
                 node.label: value for node, value in zip(function.arguments, values, strict=False)
             }
             with scope.inner(bound):
-                return scope.raw(
-                    _with_types(body, {name: value.type for name, value in bound.items()})
-                )
+                return scope.raw(body.typed({name: value.type for name, value in bound.items()}))
         key = f" function {id(function)}"  # It may be applied to several columns in turn.
         if key not in scope.functions or scope.functions[key].node is not function:
             name = scope.new_name(f"for_each_{scope.python_name(function.arguments[0].label)}")
@@ -64,12 +62,6 @@ def _result_type(results: RType) -> RType:
     if not results.is_atomic:
         return results.member or RType()
     return RType(mode=results.mode, length=results.dim[0] if results.dim else 1)
-
-
-def _with_types(node: Node, types: dict[str, RType]) -> Node:
-    if node.kind == "name" and not node.type.mode and node.name in types:
-        return replace(node, type=types[node.name])
-    return replace(node, arguments=[_with_types(argument, types) for argument in node.arguments])
 
 
 def _expression(function: Node) -> Node | None:

@@ -17,6 +17,7 @@ from r_compat.scripts.porting.values import (
     Untranslatable,
     Value,
     argument_name,
+    as_positions,
     dictionary,
     joined,
     keywords,
@@ -64,10 +65,7 @@ def argument(call: Call, name: str, node: Node) -> Value:
     if name in ("strata", "functions") and node.kind == "name" and node.name not in scope.variables:
         return literal(node.name)
     if name in _POSITIONS:
-        folds = scope.raw(node)
-        if folds.element and folds.element.from_zero:
-            return folds
-        return Value(f"[np.asarray(rows) - 1 for rows in {folds.listed}]", "list")
+        return as_positions(scope.raw(node))
     value = scope.value(node)
     if name == "seeds" and value.type.mode == "list":
         # Numbers that were sampled from 1:n are kept as positions.
@@ -198,7 +196,8 @@ def _complete_formula(call: Call, formula: Node) -> None:
     """R looks among the script's variables for what the table lacks."""
     scope, table = call.scope, call.nodes["data"]
     text = formula.text.replace(f"{table.name}$", "") if table.kind == "name" else formula.text
-    outside = {
+    text, subscripted = _without_subscripts(call, formula, text)
+    outside = subscripted | {
         node.name: scope.value(node)
         for node in _variables(formula)
         if node.kind == "name"
@@ -214,6 +213,20 @@ def _complete_formula(call: Call, formula: Node) -> None:
         data = call["data"]
         added = keywords({name: value.beside(data) for name, value in columns.items()})
         call.give("data", data.but(f"{data}.assign({joined(added)})"))
+
+
+def _without_subscripts(call: Call, formula: Node, text: str) -> tuple[str, dict[str, Value]]:
+    """A formula here cannot subscript, so `y[rows]` becomes a column called y_rows."""
+    types = {name: value.type for name, value in call.scope.variables.items()}
+    columns = {}
+    for node in _variables(formula):
+        if node.calls("[", "[["):
+            name = re.sub(r"\W+", "_", node.text).strip("_")
+            columns[name] = as_column(call.scope.value(node.typed(types)))
+            if not columns[name].is_vector:
+                raise call.refuse("a subscripted table in its formula")
+            text = text.replace(node.text, name)
+    return text, columns
 
 
 def _read_columns(call: Call) -> None:
@@ -235,13 +248,11 @@ def _read_columns(call: Call) -> None:
 
 def formula_of_variables(call: Call, formula: Node) -> list[str]:
     """The variables become a table, in which `d$x` is called d_x."""
-    if not formula.calls("~") or any(
-        node.calls("[", "[[") or node.name == "." for node in formula.walk()
-    ):
+    if not formula.calls("~") or any(node.name == "." for node in formula.walk()):
         raise call.refuse("a formula without `data`")
-    text = formula.text
-    columns: dict[str, Value] = {}
-    for node in _variables(formula):
+    text, subscripted = _without_subscripts(call, formula, formula.text)
+    columns = {name: value.unlabelled for name, value in subscripted.items()}
+    for node in (node for node in _variables(formula) if not node.calls("[", "[[")):
         name = node.text.replace("$", "_")
         value = as_column(call.scope.value(node))
         if value.kind == "frame" and value.type.names:  # A matrix gives a term for each column.
@@ -259,6 +270,6 @@ def formula_of_variables(call: Call, formula: Node) -> list[str]:
 
 
 def _variables(term: Node) -> list[Node]:
-    if term.kind == "name" or term.calls("$"):
+    if term.kind == "name" or term.calls("$", "[", "[["):
         return [term]
     return [found for inner in term.arguments for found in _variables(inner)]

@@ -1,6 +1,7 @@
 """Making data frames and matrices from their columns or rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.conversions import with_factors
@@ -21,6 +22,7 @@ def _side_by_side(call: Call) -> Value:
         return Value("pd.DataFrame()", "frame")
     if len(parts) == 1 and parts[0].kind in ("frame", "dict") and not call.dots[0].label:
         return _as_table(call, parts[0])
+    parts = [_list_as_columns(call, part) for part in parts]
     if parts[0].is_empty:
         return _widened(call, parts)
     names = iter(call.type.names or range(call.type.dim[1]))
@@ -61,6 +63,15 @@ def _side_by_side(call: Call) -> Value:
     if "row.names" in call:
         return Value(f"{made}.set_axis({call['row.names'].listed})", "frame")
     return made
+
+
+def _list_as_columns(call: Call, part: Value) -> Value:
+    if part.kind != "dict" or part.respelled or not call.type.is_a("data.frame"):
+        return part
+    if not (part.element and part.element.is_vector):
+        raise call.refuse("such a list")
+    seen = replace(part.type, dim=[call.type.dim[0], part.type.length])
+    return Value(f"pd.DataFrame({part})", "frame", seen)
 
 
 def _widened(call: Call, parts: Sequence[Value]) -> Value:
@@ -184,13 +195,21 @@ def _stacked(call: Call) -> Value:
         call.nodes[".id"] = call.nodes["names_to"]
     parts = [in_r_spelling(part) for part in call.rest()]
     if ".id" in call and parts[0].kind != "dict":
-        named = dictionary({n.label: p for n, p in zip(call.dots, parts, strict=True)})
-        return stacked_list(call, Value(named, "dict", element=parts[0]))
+        by_name = dictionary({n.label: p for n, p in zip(call.dots, parts, strict=True)})
+        return stacked_list(call, Value(by_name, "dict", element=parts[0]))
     if len(parts) == 1 and parts[0].kind in ("list", "dict") and parts[0].type.mode == "list":
         return stacked_list(call, parts[0])
     if all(part.is_vector for part in parts):
         labels = [node.label or node.text for node in call.dots]
-        return Value(f"pd.DataFrame([{joined(parts)}], index={labels!r})", "frame")
+        named = next((part for part in parts if part.kind == "series" and part.type.named), None)
+        if (
+            all(part.kind == "series" and part.type.names == parts[0].type.names for part in parts)
+            and named
+        ):
+            return Value(f"pd.DataFrame([{joined(parts)}], index={labels!r})", "frame")
+        columns = f", columns={named}.index" if named else ""  # R goes by position.
+        rows = joined(part.unlabelled if part.is_pandas else part for part in parts)
+        return Value(f"pd.DataFrame([{rows}], index={labels!r}{columns})", "frame")
     tables = [_as_rows(call, part) for part in parts if part.code != "None"]
     labels = [node.label for node in call.dots]
     if all(labels) and len(labels) == call.type.dim[0]:

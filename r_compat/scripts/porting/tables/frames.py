@@ -172,3 +172,12 @@ def _medians_for_gaps(call: Call) -> Value:
     if "factor" in (x.type.mode, *x.type.modes):
         raise call.refuse("factors, whose ties R settles at random")
     return x.but(f"{x}.astype(float).fillna({x}.median())")
+
+
+@FRAMES.rule("setnames", "x old new")
+def _rename_in_place(call: Call) -> Value:
+    x = call["x"]
+    old = call["old"].listed if "new" in call else f"{x}.columns"
+    new = call["new" if "new" in call else "old"].listed
+    call.scope.emit(f"{x} = {x}.rename(columns=dict(zip({old}, {new})))")
+    return Value("None", "object")

@@ -49,6 +49,8 @@ def _joined_tables(
     call: Call, left: list[str], right: list[str], how: str, is_sorted: bool
 ) -> Value:
     x, y, names = call["x"], call["y"], list(call.type.names)
+    if x.kind == "dict":  # A model's best_tune is a row.
+        x = x.having(code=f"pd.DataFrame([{x}])", kind="frame")
     if not left:
         raise call.refuse("no key")
     if x.respelled:

@@ -115,7 +115,7 @@ def _summary(call: Call) -> Value:
         return x
     if x.kind != "object" or x.type.is_a("randomForest", "SuperLearner", "ranger"):
         raise call.refuse("this object")
-    return Value(f"{x}.summary()", "object")
+    return Value(f"{x}.summary()", "frame" if call.type.is_a("data.frame") else "object")
 
 
 @OUTPUT.rule(f"plot ggplot autoplot rpart.plot varImpPlot plotcp {' '.join(_PLOTS)}", "x ...")
@@ -167,10 +167,16 @@ def _percent(call: Call) -> Value:
     return Value(f"format({call['x'].single}, '.{decimals}%')", "scalar")
 
 
-@OUTPUT.rule("stopifnot", "test")
+@OUTPUT.rule("stopifnot", "...")
 def _assert(call: Call) -> Value:
-    call.scope.emit(f"assert np.all({call['test']})")
+    for test in call.rest():
+        call.scope.emit(f"assert {test if test.kind == 'scalar' else f'np.all({test})'}")
     return Value("None", "object")
+
+
+@OUTPUT.rule("warning", "... call.")
+def _warn(call: Call) -> Value:
+    return Value(f"print('Warning:', {joined(call.rest())})", "object")
 
 
 @OUTPUT.rule("stop", "... call.")

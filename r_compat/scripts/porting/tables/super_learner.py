@@ -6,6 +6,7 @@ from r_compat.scripts.porting.tables.arguments import renamed
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
     Value,
+    as_positions,
     dictionary,
     joined,
     keywords,
@@ -65,9 +66,10 @@ def own_wrapper(scope: Scope, name: str, function: Node) -> str | None:
 def _settings(call: Call) -> Value:
     if not all(node.label for node in call.dots):
         raise call.refuse("an unnamed setting")
-    return Value(
-        dictionary({node.label: call.scope.value(node).single for node in call.dots}), "dict"
-    )
+    settings = {node.label: call.scope.value(node).single for node in call.dots}
+    if "validRows" in settings and settings["validRows"].code != "None":
+        settings["validRows"] = as_positions(settings["validRows"])
+    return Value(dictionary(settings), "dict")
 
 
 SUPER_LEARNER.rule("method.NNLS method.NNLS2 method.NNloglik method.CC_LS method.AUC", "")(

@@ -249,7 +249,10 @@ def _summary_table(x: Value, d: Value, columns: dict[str, Value]) -> Value:
     if not (groups := list(x.type.groups)):
         return Value(f"{x}.pipe(lambda {d.code}: pd.DataFrame([{dictionary(columns)}]))", "frame")
     each = f"lambda {d.code}: pd.Series({dictionary(columns)})"
-    code = f"{x}.groupby({groups!r}, dropna=False).apply({each}).reset_index()"
+    # Unless they are asked for, pandas keeps the groups' own columns from the function.
+    reads_groups = any(f"[{name!r}]" in each for name in groups)
+    kept = f"[{list(x.type.names)!r}]" if reads_groups else ""
+    code = f"{x}.groupby({groups!r}, dropna=False){kept}.apply({each}).reset_index()"
     return Value(code, "frame")
 
 

@@ -7,7 +7,7 @@ import pyensemble as pe
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.conversions import flattened
 from r_compat.scripts.porting.trace import RType
-from r_compat.scripts.porting.values import Value, dictionary, joined, literal, span
+from r_compat.scripts.porting.values import Value, as_positions, dictionary, joined, literal, span
 
 VECTORS = Topic("Vectors")
 
@@ -116,6 +116,8 @@ def _list(call: Call) -> Value:
             raise call.refuse("a name twice")
         labels = list(pe.make_names(labels, unique=True))  # As caretList names them.
     named = dict(zip(labels, parts, strict=True))
+    if "validRows" in named and named["validRows"].code != "None":  # SuperLearner's folds.
+        named["validRows"] = as_positions(named["validRows"])
     return call.result(dictionary(named), "dict", parts=named, element=parts[0] if parts else None)
 
 
@@ -236,3 +238,12 @@ def _lengths(call: Call) -> Value:
             f"pd.Series({{key: len(part) for key, part in {x}.items()}})", "series", whole=True
         )
     return Value(f"np.array(list(map(len, {x})))", "array", whole=True)
+
+
+@VECTORS.rule("structure", ".Data class")
+def _with_class(call: Call) -> Value:
+    if call.raw(".Data").kind != "dict":
+        raise call.refuse("anything but a list")
+    if "caretList" in call.type.classes:
+        return Value(f"pe.as_caret_list({call['.Data']})", "object")
+    return call.raw(".Data")
