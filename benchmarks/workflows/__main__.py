@@ -1,9 +1,11 @@
 """The same workflows in pyensemble, R and scikit-learn, in one run."""
 
 import argparse
+import statistics
 import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +15,8 @@ from benchmarks.workflows.cases import CASES, write_case
 from benchmarks.workflows.measure import Run, run_command, run_python, run_r
 
 HEADINGS = (
-    *("Workflow", "pyensemble, s", "R", "Two workers against one", "Peak MiB: ours, R"),
-    "Largest gap to R",
+    *("Workflow", "pyensemble, s", "R", "Two workers against one", "Two processes against one"),
+    *("Peak MiB: ours, R", "Largest gap to R"),
 )
 SLOW_HEADINGS = ("R's two against our two", "scikit-learn")
 IMPORT = (
@@ -28,6 +30,13 @@ def median_run(run: Callable[[], Run]) -> Run:
     return sorted((run() for _ in range(3)), key=lambda one: one.seconds)[1]
 
 
+def side_by_side(folder: Path) -> float:
+    """The seconds of a one-worker run while another has the second core."""
+    with ThreadPoolExecutor(2) as both:
+        runs = both.map(lambda _: run_python("ours", folder, 1), range(2))
+        return statistics.mean(run.seconds for run in runs)
+
+
 def compare(label: str, folder: Path, quick: bool) -> tuple[Run, Run]:
     """Print one workflow's row, and return R's serial run and ours on two workers."""
     two, one = (median_run(partial(run_python, "ours", folder, n)) for n in (2, 1))
@@ -39,6 +48,7 @@ def compare(label: str, folder: Path, quick: bool) -> tuple[Run, Run]:
         f"{one.seconds:.1f}",
         f"{r.seconds / one.seconds:.1f}×",
         f"{one.seconds / two.seconds:.2f}×",
+        f"{2 * one.seconds / side_by_side(folder):.2f}×",
         f"{one.peak_mib:.0f}, {r.peak_mib:.0f}",
         f"{np.abs(np.subtract(one.report['predicted'], r.report['predicted'])).max():.0e}",
     ]
