@@ -148,7 +148,8 @@ def _replaying_r(spec: ModelSpec, name: str, workflow: Workflow) -> ModelSpec:
     else:
         concerns = job.procedure.concerns
     for row in (DEPARTURES[concern] for concern in concerns):
-        if row.r_arguments and not workflow.as_r:
+        # Only probabilities are compared for new rows, and a forest's ties decide just labels.
+        if row.r_arguments and not workflow.as_r and row.name != "forest_ties":
             settings = ", ".join(f"{key}={value}" for key, value in row.r_arguments.items())
             workflow.depart(
                 "learner", name, f"The Python side replays R with {settings}.", row.name
