@@ -150,6 +150,7 @@ def test_odd_names(code):
         ('single("knn", d[numeric], d$y, use.all = FALSE)', "use.all"),
         ('single("rpart", d[numeric], d$y, control = list(usesurrogate = 1))', "usesurrogate"),
         ('single("svmRadial", d[numeric], d$two, type = "spoc-svc", trControl = once(0))', "spoc"),
+        ('single("pcaNNet", d[numeric], d$y, preProcess = "pca", trace = FALSE)', "no inputs"),
         ("loess(y ~ a, d)", "class 'loess'"),
     ],
 )

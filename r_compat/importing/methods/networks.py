@@ -58,9 +58,9 @@ def _averaged(fit: RValue, setting: Setting) -> Any:
 
 
 def _on_components(fit: RValue, setting: Setting) -> Any:
-    fitted, pca = _network(fit["model"]), fit["pc"]
-    if not fitted.shape.n_inputs:
+    if fit["model"]["n"].integers()[:1].tolist() == [0]:
         refuse("its network has no inputs, as happens in R after pca; train it again without pca")
+    fitted, pca = _network(fit["model"]), fit["pc"]
     kinds = network.PCANNetRegressor, network.PCANNetClassifier
     model = _learner(setting, kinds, fitted.shape, thresh=pca["thresh"].scalar())
     position = {squeezed_name(column.name): j for j, column in enumerate(setting.columns)}
