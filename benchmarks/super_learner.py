@@ -5,7 +5,7 @@
 
 The library is mean, glm, glmnet, randomForest and ranger, with R's settings and folds. Kernels are
 compiled, and packages loaded, before either clock starts. Few folds leave Sonar's classes nearly
-separable, and glmnet's search, which is no quicker than R's, then takes most of the time.
+separable, and glmnet's search, which gains least on R's, then takes most of the time.
 """
 
 import argparse
