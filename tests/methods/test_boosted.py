@@ -45,13 +45,3 @@ def test_missing_xgboost_gives_the_install_command(monkeypatch):
     frame = case_data("pima")
     with pytest.raises(pe.MissingDependencyError, match=r'pip install "\.\[xgboost\]"'):
         pe.train(predictors(frame), frame.y, method="xgbTree")
-
-
-def test_a_multinomial_tree_without_a_split_holds_its_mean_gradient():
-    """That is what R's trees show, unless stale memory gives them a Newton step."""
-    x, y = [[0.0]] * 29 + [[1.0]], ["a"] * 15 + ["b"] * 10 + ["c"] * 5
-    model = pe.fit(x, y, method="gbm", n_trees=1, shrinkage=0.1, bag_fraction=1, rng=1)
-    gradients = [15 / 30 - 1 / 3, 10 / 30 - 1 / 3, 5 / 30 - 1 / 3]
-    assert model.predict(x[:1], "link").iloc[0].tolist() == pytest.approx(
-        [0.1 * gradient for gradient in gradients]
-    )

@@ -83,12 +83,16 @@ def test_many_rows_predict_as_single_rows_do():
     assert_array_equal(many[:160], many[-160:])
 
 
-def test_a_tree_without_a_split_takes_one_newton_step():
+def test_a_multinomial_tree_without_a_split_takes_no_newton_step():
     y = np.repeat(["a", "b", "c"], [20, 10, 10])
-    model = GBMClassifier(1, shrinkage=1, bag_fraction=1).fit(np.ones((40, 1)), y)
-    # (share - 1/3) / (1/3 * 2/3)
-    assert_allclose(model.staged_scores(np.ones((1, 1)), [1])[0, 0], [0.75, -0.375, -0.375])
-    assert_array_equal(model.relative_influence(), [0])
+    model = GBMClassifier(3, shrinkage=1, bag_fraction=1).fit(np.ones((40, 2)), y)
+    # What gbm 2.2.3 predicts for these rows after one tree, and after three.
+    in_r = [
+        [0.16666666666666646, -0.08333333333333323, -0.08333333333333326],
+        [0.3451318809725386, -0.1725659404862691, -0.17256594048626922],
+    ]
+    assert_allclose(model.staged_scores(np.ones((1, 2)), [1, 3])[:, 0], in_r, rtol=1e-14)
+    assert_array_equal(model.relative_influence(), [0, 0])
 
 
 def test_an_abandoned_fit_stops(monkeypatch):
