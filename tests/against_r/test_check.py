@@ -34,6 +34,15 @@ writeLines(paste(counter, length(commandArgs(TRUE)), runif(1), format(fits[[1]]$
 quit()
 """
 
+TIMED = """
+start <- Sys.time()
+took <- as.numeric(Sys.time() - start)
+timing <- function(work) system.time(work)[["elapsed"]]
+lap <- timing(1)
+term <- '`a b`'
+n <- 2.5
+"""
+
 
 def test_the_stored_recording_is_what_r_does():
     fresh, stored = record_r(SCRIPTS / "churn.R"), r_compat.Recording.load(SCRIPTS / "churn.json")
@@ -74,11 +83,9 @@ def test_an_error_in_r_is_shown_with_its_line(tmp_path, code, message):
 
 
 def test_only_what_comes_from_the_clock_may_differ(tmp_path):
-    code = (
-        "start <- Sys.time()\ntook <- as.numeric(Sys.time() - start)\nterm <- '`a b`'\nn <- 2.5\n"
-    )
-    (tmp_path / "timed.R").write_text(code)
-    port = run_recorded(Source("a.py", "took, term, n = 99.5, 'a b', 3.5"), Path("a.py"), {})
+    (tmp_path / "timed.R").write_text(TIMED)
+    code = "took, lap, term, n = 99.5, 99.5, 'a b', 3.5"
+    port = run_recorded(Source("a.py", code), Path("a.py"), {})
     statuses = compare_recordings(port, record_r(tmp_path / "timed.R")).table
     found = dict(zip(statuses["model"], statuses["status"], strict=True))
-    assert found == {"took": "not compared", "term": "match", "n": "fault"}
+    assert found == {"took": "not compared", "lap": "not compared", "term": "match", "n": "fault"}

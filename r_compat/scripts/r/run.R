@@ -25,7 +25,9 @@ local(envir = new.env(parent = baseenv()), {
   # Whether a statement uses the clock or a temporary path, which differ between any two runs.
   is_volatile <- function(statement) {
     # A model that was fitted inside system.time() passes nothing of the clock on.
-    passes_on <- function(one) one$volatile && (is.atomic(one$value) || is.data.frame(one$value))
+    passes_on <- function(one) {
+      one$volatile && (is.atomic(one$value) || is.data.frame(one$value) || is.function(one$value))
+    }
     sources <- c(
       "Sys.time", "Sys.Date", "proc.time", "system.time", "tempdir", "tempfile",
       names(Filter(passes_on, variables))
