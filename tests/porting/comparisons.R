@@ -273,3 +273,13 @@ a <- max(en$ens_model$results$ROC)
 a <- varImp(st$ens_model)$importance
 a <- names(st$models)
 a <- length(st$models)
+forest <- randomForest::randomForest(churn ~ ., tr, ntree = 40)
+a <- forest$votes
+a <- as.numeric(forest$votes[, "yes"])
+a <- forest$oob.times
+net <- train(churn ~ ., tr, method = "glmnet", trControl = c2, tuneLength = 2)
+a <- net$finalModel$tuneValue$lambda
+a <- net$pred %>% semi_join(net$bestTune, by = c("alpha", "lambda")) %>% arrange(rowIndex) %>% pull(yes)
+a <- net$results %>% anti_join(net$bestTune) %>% pull(lambda)
+a <- semi_join(tr, data.frame(kind = "Pro"), by = c(plan = "kind"))
+a <- signif(mean(tr$tenure), 3)

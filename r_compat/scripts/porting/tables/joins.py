@@ -27,6 +27,32 @@ def _keys(call: Call, parameter: str) -> list[str]:
 
 @JOINS.rule("left_join inner_join", "x y by")
 def _join(call: Call) -> Value:
+    return _joined_tables(
+        call, *_dplyr_keys(call), call.name.removesuffix("_join"), is_sorted=False
+    )
+
+
+@JOINS.rule("anti_join semi_join", "x y by")
+def _filtering_join(call: Call) -> Value:
+    x, y = _as_table(call["x"]), _as_table(call["y"])
+    ours, theirs = (
+        f"pd.MultiIndex.from_frame({table}[{_spelled_for(table, keys)!r}])"
+        for table, keys in zip((x, y), _dplyr_keys(call), strict=True)
+    )
+    negation = "~" if call.name == "anti_join" else ""
+    return Value(f"{x}[{negation}{ours}.isin({theirs})]", "frame", respelled=x.respelled)
+
+
+def _as_table(x: Value) -> Value:
+    """A model's best_tune is a row."""
+    return x.having(code=f"pd.DataFrame([{x}])", kind="frame") if x.kind == "dict" else x
+
+
+def _spelled_for(table: Value, names: list[str]) -> list[str]:
+    return [*map(parameter_name, names)] if table.respelled else names
+
+
+def _dplyr_keys(call: Call) -> tuple[list[str], list[str]]:
     by = call.nodes.get("by", Node("null"))
     if by.calls("c", "join_by") and not any(
         node.kind == "name" and by.name == "c" for node in by.arguments
@@ -34,7 +60,7 @@ def _join(call: Call) -> Value:
         left, right = map(list, zip(*(_key_pair(call, node) for node in by.arguments), strict=True))
     else:
         left = right = _keys(call, "by")
-    return _joined_tables(call, left, right, call.name.removesuffix("_join"), is_sorted=False)
+    return left, right
 
 
 def _key_pair(call: Call, node: Node) -> tuple[str, str]:
@@ -48,14 +74,10 @@ def _key_pair(call: Call, node: Node) -> tuple[str, str]:
 def _joined_tables(
     call: Call, left: list[str], right: list[str], how: str, is_sorted: bool
 ) -> Value:
-    x, y, names = call["x"], call["y"], list(call.type.names)
-    if x.kind == "dict":  # A model's best_tune is a row.
-        x = x.having(code=f"pd.DataFrame([{x}])", kind="frame")
+    x, other = _as_table(call["x"]), _as_table(call["y"]).code
     if not left:
         raise call.refuse("no key")
-    if x.respelled:
-        left, right, names = ([*map(parameter_name, part)] for part in (left, right, names))
-    other = f"pd.DataFrame([{y}])" if y.kind == "dict" else f"{y}"
+    left, right, names = (_spelled_for(x, part) for part in (left, right, list(call.type.names)))
     if left != right:
         other += f".rename(columns={dict(zip(right, left, strict=True))!r})"
     suffixes = ", suffixes=('.x', '.y')" if any(name.endswith(".x") for name in names) else ""

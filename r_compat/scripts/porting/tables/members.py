@@ -107,6 +107,9 @@ MEMBERS: dict[str, dict[str, str]] = {
     "randomForest": {
         "confusion": "final_model.confusion",
         "predicted": "{}.predict()",
+        "votes": "pd.DataFrame({0}.final_model.oob_votes_, columns={0}.final_model.classes_)"
+        "[list({0}.levels)]",
+        "oob.times": "pd.Series({}.final_model.oob_times_)",
         "mtry": "final_model.mtry_",
         "ntree": "final_model.ntree_",
         "mse": "final_model.error_curve()['mse']",
@@ -166,6 +169,8 @@ def member(call: Call, x: Value, name: str) -> Value:
         return in_r_order(x, x.parts.get("model"), x.type.variant)
     if x.type.variant == STATSMODELS and name in _OF_RESULTS:
         return Value(f"{x}.{_OF_RESULTS[name]}", "series")
+    if "train" in x.parts and name == "tuneValue":
+        return Value(f"{x}.best_tune", "dict", respelled=True)
     if "train" in x.parts and name == "k" and x.type.is_a("knn3", "knnreg"):
         return Value(f"{x}.best_tune['k']", "scalar", whole=True)
     if x.type.is_a("train") and name == "pred" and call.type.is_a("data.table"):

@@ -25,10 +25,10 @@ def _whole_part(call: Call) -> Value:
 
 @STATISTICS.rule("signif", "x digits")
 def _significant(call: Call) -> Value:
-    x, rounded = call["x"], f"float(f'{{number:.{call.option('digits', 6)}g}}')"
+    x, digits = call["x"], f"'.{call.option('digits', 6)}g'"
     if x.kind == "scalar":
-        return x.but(f"(lambda number: {rounded})({x})")
-    return x.series.but(f"{x.series}.map(lambda number: {rounded})")
+        return x.but(f"float(format({x}, {digits}))")
+    return x.series.but(f"{x.series}.map(lambda number: float(format(number, {digits})))")
 
 
 @STATISTICS.rule("round", "x digits")

@@ -104,18 +104,6 @@ def _sampled(call: Call, x: Value) -> str:
     return f"pe.sample({x}, {size})"
 
 
-@TIDY_ROWS.rule("anti_join semi_join", "x y by")
-def _filtering_join(call: Call) -> Value:
-    x, y = call["x"], call["y"]
-    by = (
-        call["by"].listed
-        if "by" in call
-        else repr([name for name in x.type.names if name in y.type.names])
-    )
-    found = f"pd.MultiIndex.from_frame({x}[{by}]).isin(pd.MultiIndex.from_frame({y}[{by}]))"
-    return Value(f"{x}[{'~' if call.name == 'anti_join' else ''}{found}]", "frame")
-
-
 @TIDY_ROWS.rule("drop_na", ".data ...", evaluates="first")
 def _drop_na(call: Call) -> Value:
     x = call[".data"]
