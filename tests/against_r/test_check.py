@@ -82,6 +82,22 @@ def test_an_error_in_r_is_shown_with_its_line(tmp_path, code, message):
         record_r(tmp_path / "bad.R")
 
 
+@pytest.mark.identical
+def test_a_gbm_with_folds_is_compared_at_its_best_iteration(tmp_path):
+    (tmp_path / "boosted.R").write_text(
+        "set.seed(1)\n"
+        "gbm::gbm(Sepal.Length ~ ., 'gaussian', iris, shrinkage = 1, cv.folds = 2, n.cores = 1)"
+    )
+    code = """import pyensemble as pe
+pe.set_seed(1)
+options = dict(distribution="gaussian", shrinkage=1, cv_folds=2, n_cores=1)
+fit = pe.fit("Sepal.Length ~ .", data=pe.datasets.load_iris(), method="gbm", **options)
+"""
+    port = run_recorded(Source("a.py", code), Path("a.py"), {})
+    table = compare_recordings(port, record_r(tmp_path / "boosted.R")).table
+    assert table.loc[table["stage"] == "fitted values", "status"].tolist() == ["match"]
+
+
 def test_only_what_comes_from_the_clock_may_differ(tmp_path):
     (tmp_path / "timed.R").write_text(TIMED)
     code = "took, lap, term, n = 99.5, 99.5, 'a b', 3.5"

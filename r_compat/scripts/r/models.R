@@ -48,7 +48,8 @@ fitted_values <- function(fit, rows) {
     rpart = , nnet = , regbagg = , knn3 = , knnreg = predicted(),
     randomForest = predicted(type = if (fit$type == "regression") "response" else "prob"),
     ranger = if (fit$treetype != "Classification") predicted(),
-    gbm = predicted(n.trees = fit$n.trees, type = "response"),
+    # With folds or test rows, both languages stop at the best iteration.
+    gbm = suppressMessages(predicted(type = "response")),
     lda = , qda = , NaiveBayes = predicted()$posterior,
     multinom = predicted(type = "probs"),
     earth = , lm = predicted(type = "response"),
