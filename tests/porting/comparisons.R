@@ -283,3 +283,38 @@ a <- net$pred %>% semi_join(net$bestTune, by = c("alpha", "lambda")) %>% arrange
 a <- net$results %>% anti_join(net$bestTune) %>% pull(lambda)
 a <- semi_join(tr, data.frame(kind = "Pro"), by = c(plan = "kind"))
 a <- signif(mean(tr$tenure), 3)
+boost <- gbm::gbm(Sale.Price ~ ., data = na.omit(h0)[1:120, c(3:7, 10)], distribution = "gaussian", n.trees = 30, cv.folds = 2, n.cores = 1, train.fraction = .9)
+a <- c(which.min(boost$cv.error), boost$train.error[3], min(boost$valid.error), boost$n.trees)
+a <- boost$var.names
+path <- glmnet::glmnet(m[, 1:5], y, lambda = c(30000, 10000, 1000))
+a <- c(path$dev.ratio[2], path$df)
+mars <- earth::earth(Sale.Price ~ ., num)
+a <- c(mars$rsq, mars$grsq, mars$gcv, mars$rss)
+a <- as.vector(mars$coefficients)
+fisher <- MASS::lda(plan ~ tenure + usage_gb, tr)
+a <- fisher$prior
+a <- fisher$counts
+a <- fisher$means
+a <- abs(fisher$scaling)
+logits <- nnet::multinom(plan ~ tenure, tr, trace = FALSE)
+a <- fitted(logits)
+a <- summary(logits)$coefficients / summary(logits)$standard.errors
+a <- as.vector(fitted(nnet::multinom(churn ~ tenure, tr, trace = FALSE)))
+fast <- ranger::ranger(churn ~ ., tr, num.trees = 10)
+a <- c(fast$num.trees, fast$mtry, fast$min.node.size)
+a <- ipred::bagging(churn ~ tenure + usage_gb, tr, nbagg = 12, coob = TRUE)$err
+logit <- glm(churn ~ tenure, binomial, tr)
+a <- c(logit$df.residual, logit$linear.predictors)
+band <- predict(logit, te, se.fit = TRUE)
+a <- plogis(band$fit + 2 * band$se.fit)
+line <- lm(Sale.Price ~ Living.Area, hc)
+a <- c(sigma(line), summary(line)$fstatistic, predict(line, hc, se.fit = TRUE)$se.fit)
+curve <- ROCR::performance(ROCR::prediction(band$fit, te$churn), "tpr", "fpr")
+a <- max(attr(curve, "y.values")[[1]] - attr(curve, "x.values")[[1]])
+a <- as.matrix(confusionMatrix(predict(net, te), te$churn))
+a <- net$finalModel$xNames
+every <- train(churn ~ ., tr, method = "glmnet", tuneLength = 2, trControl = trainControl("cv", 2, returnResamp = "all"))
+a <- aggregate(Accuracy ~ alpha + lambda, every$resample, mean)
+grown <- list(NA)
+for (j in 1:3) grown[[j]] <- data.frame(j = j, top = max(x) / j)
+a <- bind_rows(grown)

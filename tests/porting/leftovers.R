@@ -17,4 +17,5 @@ last.draw <- runif(1)
 
 smooth <- loess(dist ~ speed, cars)
 guess <- predict(smooth, cars)
+learnt <- caret::learning_curve_dat(cars, "dist", 1, method = "lm", verbose = FALSE)
 result <- guess * 2

@@ -138,8 +138,8 @@ def test_draws_go_on_as_in_r_after_what_was_not_translated(leftovers, tmp_path):
 def test_nothing_from_a_model_is_snapshotted(leftovers):
     _, program = leftovers
     needed = [block.statement.source.split()[0] for block in program.blocks if block.is_needed]
-    assert needed == ["smooth", "guess", "result"]
-    assert not {"smooth.json", "guess.json", "result.json"} & set(program.files)
+    assert needed == ["smooth", "guess", "learnt", "result"]
+    assert not {f"{name}.json" for name in needed} & set(program.files)
     assert block_of(program, "plot(").fate == "left"
 
 

@@ -18,10 +18,11 @@ _PREPARING = (
 )
 # Functions without a translation whose results do not show that they are models.
 _OTHER_MODELS = (
-    *("knn1", "knn.cv", "knn.reg", "kknn", "svm", "tune", "tune.svm", "tuneRF", "rfcv"),
+    *("knn1", "knn.cv", "knn.reg", "kknn", "svm", "tune", "tuneRF", "rfcv"),
     *("cv.glm", "xgb.cv", "loess", "nls", "gam", "polr", "tree", "ctree"),
     *("cforest", "cubist", "lars", "enet", "mars", "fda", "mda", "rda", "neuralnet", "regsubsets"),
     *("extractPrediction", "extractProb", "lm.fit", "glm.fit", "lsfit", "gbm.fit"),
+    *("learning_curve_dat", "gafs", "safs", "errorest", "Boruta", "tmle", "ltmle"),
 )
 
 
@@ -86,7 +87,9 @@ class Provenance:
             )
         if node.name in FUNCTIONS:
             return FUNCTIONS[node.name].models
-        return node.name in _OTHER_MODELS or (is_model(node.type) and node.name not in self._bodies)
+        if node.name in _OTHER_MODELS or node.name.startswith(("tune.", "SL.")):
+            return True
+        return is_model(node.type) and node.name not in self._bodies
 
 
 def defined_function(node: Node) -> Node | None:

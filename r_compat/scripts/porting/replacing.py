@@ -198,6 +198,8 @@ def _replace(scope: Scope, target: Node, value: Value) -> None:
         place = f"{x}[{key}]"
         if x.kind == "list" and tidy(indices[0].value.code) == tidy(f"len({x})"):
             scope.emit(f"{x}.append({value})")
+        elif x.kind == "list" and _began_with_one_member(scope, owner) and value.code != "None":
+            _replace_in_vector(scope, owner, x, indices[0], value.having(kind="object"))
         else:
             scope.emit(f"del {place}" if value.code == "None" else f"{place} = {value}")
         if owner.kind == "name":
@@ -205,6 +207,11 @@ def _replace(scope: Scope, target: Node, value: Value) -> None:
             scope.variables[owner.name] = x.having(element=value, parts=parts)
     else:
         _replace_in_vector(scope, owner, x, indices[0], value.counted)
+
+
+def _began_with_one_member(scope: Scope, owner: Node) -> bool:
+    """As `list(NA)` does, which a loop then lengthens."""
+    return owner.name in scope.variables and scope.variables[owner.name].type.length == 1
 
 
 def _named(x: Value, name: str) -> Index:

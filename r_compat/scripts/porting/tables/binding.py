@@ -127,6 +127,8 @@ def _converted(call: Call) -> Value:
     x = call["x"]
     if call.name == "as.matrix" and x.type.is_a("resamples"):
         return Value(f"{x}.paired({call.get('metric', '')})", "frame")
+    if call.name == "as.matrix" and x.type.is_a("confusionMatrix"):
+        return Value(f"{x}.table", "frame", whole=True)
     if call.name == "as.matrix" and x.type.modes and set(x.type.modes) <= {"factor", "character"}:
         return x.but(f"{x}.astype(object)")
     if call.name == "as.matrix" and (call.type.mode == "character" or x.kind == "object"):

@@ -163,7 +163,17 @@ def _fitted_values(call: Call) -> Value:
     model = call["object"]
     if model.type.is_a("glm") or model.type.variant == STATSMODELS:
         return Value(f"{_results(call)}.fittedvalues", "series")
+    if model.type.is_a("multinom"):
+        chances = f"{model}.predict(type='prob')"
+        return call.result(chances if call.type.dim[1] > 1 else f"{chances}.iloc[:, 1]")
     return Value(f"{model}.predict()", "series")
+
+
+@LINEAR.rule("sigma", "object")
+def _residual_spread(call: Call) -> Value:
+    if call.seen("object").is_a("glm"):
+        raise call.refuse("a glm")
+    return Value(f"np.sqrt({_results(call)}.scale)", "scalar")
 
 
 @LINEAR.rule("residuals resid", "object type")

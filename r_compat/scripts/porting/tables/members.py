@@ -17,13 +17,23 @@ _LINEAR = {
     "aic": "{}.as_statsmodels().aic",
     "deviance": "{}.as_statsmodels().deviance",
     "null.deviance": "{}.as_statsmodels().null_deviance",
+    "df.residual": "{}.as_statsmodels().df_resid",
+    "linear.predictors": "{}.predict(type='link')",
 }
 _SUMMARY = {
     "r.squared": "{}.r_squared",
     "adj.r.squared": "{}.adj_r_squared",
     "sigma": "{}.sigma",
     "coefficients": "{}.coefficients",
+    "fstatistic": "{}.fstatistic",
 }
+_COLUMNS = "[column.name for column in {0}.features.columns]"
+_DISCRIMINANT = {
+    "prior": "pd.Series({0}.final_model.prior_, {0}.levels)",
+    "counts": "pd.Series({0}.final_model.counts_, {0}.levels)",
+    "means": f"pd.DataFrame({{0}}.final_model.means_, {{0}}.levels, {_COLUMNS})",
+}
+_BAGGED = {"err": "final_model.oob_error_"}
 
 # A bare word stands for the attribute of that name.
 MEMBERS: dict[str, dict[str, str]] = {
@@ -38,7 +48,7 @@ MEMBERS: dict[str, dict[str, str]] = {
         "levels": "levels",
         "maximize": "maximize",
         "modelType": "'Classification' if {0}.levels else 'Regression'",
-        "coefnames": "[column.name for column in {}.features.columns]",
+        "coefnames": _COLUMNS,
         "trainingData": (
             "{0}.training_predictors().assign(**{{'.outcome': {0}.dataset.observed()}})"
         ),
@@ -102,7 +112,28 @@ MEMBERS: dict[str, dict[str, str]] = {
     "htest": {"p.value": "pvalue", "statistic": "statistic", "conf.int": "conf_int"},
     "summary.caretList": {"results": "results"},
     "summary.caretStack": {"imp": "importance", "results": "results"},
-    "glmnet": {"lambdaOpt": "best_tune['lambda_']", "lambda": "final_model.path_.lambdas"},
+    "summary.multinom": {"coefficients": "coefficients", "standard.errors": "standard_errors"},
+    "glmnet": {
+        "lambdaOpt": "best_tune['lambda_']",
+        "lambda": "final_model.path_.lambdas",
+        "dev.ratio": "pd.Series({}.final_model.path_.explained)",
+        "df": "pd.Series({}.final_model.path_.n_nonzero())",
+    },
+    "gbm": {
+        "n.trees": "final_model.n_trees_",
+        "var.names": _COLUMNS,
+        "train.error": "final_model.error_curve()['train']",
+        "valid.error": "final_model.error_curve()['test']",
+        "cv.error": "final_model.error_curve()['cv']",
+    },
+    "earth": {
+        "coefficients": "coef()",
+        **{name: f"final_model.{name}_" for name in ("rsq", "grsq", "gcv", "rss")},
+    },
+    "lda": {**_DISCRIMINANT, "scaling": "final_model.coefficients()"},
+    "qda": _DISCRIMINANT,
+    "regbagg": _BAGGED,
+    "classbagg": _BAGGED,
     "rpart": {"cptable": "cp_table", "variable.importance": "{}.summary().variable_importance"},
     "randomForest": {
         "confusion": "final_model.confusion",
@@ -119,8 +150,10 @@ MEMBERS: dict[str, dict[str, str]] = {
         "predictions": "{}.predict()",
         "prediction.error": "{}.final_model.oob_error_",
         "r.squared": "{}.final_model.oob_r_squared_",
-        "variable.importance": "pd.Series({0}.final_model.variable_importance_, "
-        "[column.name for column in {0}.features.columns])",
+        "variable.importance": f"pd.Series({{0}}.final_model.variable_importance_, {_COLUMNS})",
+        "num.trees": "final_model.num_trees_",
+        "mtry": "final_model.mtry_",
+        "min.node.size": "final_model.min_node_size_",
     },
     # Plain lists in R: predict.SuperLearner's, create.Learner's, findLinearCombos' and cvAUC's.
     "list": {
@@ -156,7 +189,7 @@ _KINDS: dict[str, Kind] = {
         "array",
     ),
     **dict.fromkeys(("fold_auc", "ci", "final_model.path_.lambdas"), "array"),
-    **dict.fromkeys(("conf_int", "var_names", MEMBERS["train"]["coefnames"]), "list"),
+    **dict.fromkeys(("conf_int", "var_names", _COLUMNS), "list"),
 }
 
 
@@ -171,15 +204,14 @@ def member(call: Call, x: Value, name: str) -> Value:
         return Value(f"{x}.{_OF_RESULTS[name]}", "series")
     if "train" in x.parts and name == "tuneValue":
         return Value(f"{x}.best_tune", "dict", respelled=True)
+    if "train" in x.parts and name == "xNames":
+        return Value(_COLUMNS.format(x), "list")
     if "train" in x.parts and name == "k" and x.type.is_a("knn3", "knnreg"):
         return Value(f"{x}.best_tune['k']", "scalar", whole=True)
     if x.type.is_a("train") and name == "pred" and call.type.is_a("data.table"):
         return _by_row(x)
     if x.type.is_a("greedyMSE") and name == "model_weights":
-        weights, rows = (
-            f"{x}.final_model.weights_",
-            f"[column.name for column in {x}.features.columns]",
-        )
+        weights, rows = f"{x}.final_model.weights_", _COLUMNS.format(x)
         if call.type.dim[1] == 1:
             return Value(f"pd.Series({weights}.ravel(), {rows})", "series")
         return Value(f"pd.DataFrame({weights}, {rows}, {x}.levels)", "frame")
@@ -209,7 +241,7 @@ def member(call: Call, x: Value, name: str) -> Value:
         return made.having(parts={"printout": Value(f"{x}.printout()", "object"), "train": x})
     if ours == "remove":
         made = made.having(code=f"np.array({made}, dtype=int)", kind="array")
-    is_tuning = x.type.is_a("train") and name in ("results", "bestTune", "pred")
+    is_tuning = x.type.is_a("train") and name in ("results", "bestTune", "pred", "resample")
     return made.having(respelled=is_tuning, from_zero=name == "remove", whole=name == "remove")
 
 
@@ -263,7 +295,7 @@ def forest_importance(call: Call, forest: Value) -> Value:
         columns.append(losses if len(names) > 1 else f"{losses}[:, -1]")
     if names[-1] in _IMPURITIES:
         columns.append(f"{model}.impurity_importance_")
-    rows = f"[column.name for column in {forest}.features.columns]"
+    rows = _COLUMNS.format(forest)
     return Value(f"pd.DataFrame(np.c_[{', '.join(columns)}], {rows}, {names!r})", "frame")
 
 

@@ -143,9 +143,22 @@ def _several_predictions(call: Call, model: Value, predicted: Callable[..., Valu
         parts = {"class": predicted(None), "posterior": predicted("posterior").having(kind="frame")}
         if model.type.is_a("lda"):
             parts["x"] = predicted("x").having(kind="frame")
+    elif model.type.is_a("lm") and all(node.label != "interval" for node in call.dots):
+        parts = _with_errors(call, model, predicted(_type_of_prediction(call, model)))
     else:
         raise call.refuse("a list as its result")
     return Value(dictionary(parts), "dict", parts=parts)
+
+
+def _with_errors(call: Call, model: Value, predicted: Value) -> dict[str, Value]:
+    table = call.scope.stored(predicted, "with_errors")
+    parts = {
+        "fit": table.but(f"{table}['fit']"),
+        "se.fit": table.but(f"{table}['se_fit']"),
+        "df": Value(f"{model}.as_statsmodels().df_resid", "scalar"),
+        "residual.scale": Value(f"np.sqrt({model}.as_statsmodels().scale)", "scalar"),
+    }
+    return {name: part for name, part in parts.items() if name in call.type.names}
 
 
 def _components(pca: Value, new: Value | None) -> Value:

@@ -1,5 +1,7 @@
 """Mathematical functions, summaries and distributions."""
 
+from dataclasses import replace
+
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.conversions import flattened
 from r_compat.scripts.porting.tables.operators import as_column
@@ -142,6 +144,8 @@ def _scale(call: Call) -> Value:
 def _attribute(call: Call) -> Value:
     if call.option("which") not in call["x"].parts:
         raise call.refuse("an attribute other than those of scale()")
+    if call.seen("x").is_a("performance"):  # An S4 object's slots are its attributes.
+        return call.scope.raw(replace(call.node, name="slot"))
     return call["x"].parts[call.option("which")]
 
 
