@@ -318,3 +318,18 @@ a <- aggregate(Accuracy ~ alpha + lambda, every$resample, mean)
 grown <- list(NA)
 for (j in 1:3) grown[[j]] <- data.frame(j = j, top = max(x) / j)
 a <- bind_rows(grown)
+boxes <- xgboost::xgb.DMatrix(m[, 1:5], label = as.numeric(y > median(y)))
+a <- predict(xgboost::xgb.train(list(objective = "binary:logistic", min_child_weight = 0, nthread = 1), boxes, 3), boxes)
+boost <- gbm::gbm(plan ~ tenure + monthly_fee, data = tr, distribution = "multinomial", n.trees = 5)
+layers <- predict(boost, te, n.trees = 5, type = "response")
+a <- colnames(layers)[apply(layers, 1, which.max)]
+a <- layers[, , 1]
+a <- layers[, "Pro", 1]
+one <- glmnet::glmnet(m[, 1:5], y, lambda = 20000)
+a <- c(unname(one$a0), as.vector(one$beta))
+a <- data.frame(name = coef(one)@Dimnames[[1]][coef(one)@i + 1], value = coef(one)@x)
+a <- randomForest::randomForest(tenure ~ ., tr, ntree = 30)$rsq[30]
+fast <- ranger::ranger(dependent.variable.name = "churn", data = tr, num.trees = 30)
+a <- sum(diag(fast$confusion.matrix))
+target <- "tenure"
+a <- ranger::ranger(dependent.variable.name = target, data = tr, num.trees = 30)$prediction.error

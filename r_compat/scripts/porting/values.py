@@ -175,7 +175,9 @@ def as_positions(folds: Value) -> Value:
 
 def kind_of(seen: RType) -> Kind:
     """The usual Python form of an R value."""
-    if seen.is_a("data.frame") or (seen.is_atomic and len(seen.dim) == 2 and seen.dim[1] > 1):
+    # For several classes, gbm and glmnet predict a matrix with a third dimension of length 1.
+    is_matrix = len(seen.dim) > 1 and seen.dim[1] > 1 and list(seen.dim[2:]) in ([], [1])
+    if seen.is_a("data.frame") or (seen.is_atomic and is_matrix):
         return "frame"
     if seen.is_atomic:
         return "scalar" if seen.length == 1 else "series"

@@ -1,5 +1,7 @@
 """xgboost's own interface."""
 
+from dataclasses import replace
+
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.values import (
     Value,
@@ -46,7 +48,7 @@ def _boost(call: Call) -> Value:
     if written.keys() & {"early_stopping_rounds", "weights"}:
         raise call.refuse("early stopping or weights")
     if objective != _OBJECTIVES[0] and y.type.mode != "factor":
-        y = y.but(f"pe.factor({y})", "series")
+        y = y.but(f"pe.factor({y})", "series", type=replace(y.type, mode="factor"))
     kept = {argument_name(k): value for k, value in settings.items() if k not in _XGBOOST_IDLE}
     arguments = [x, y.beside(x), f"method={call.name!r}", *keywords(kept)]
     return Value(f"pe.fit({joined(arguments)})", "object")

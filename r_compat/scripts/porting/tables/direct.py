@@ -30,7 +30,12 @@ def _fit(call: Call) -> Value:
 
 def _fitted(call: Call, method: str, *extra: str) -> Value:
     given = {node.label: node for node in call.dots}
-    arguments = data_arguments(call, ["subset", *(["method"] if call.name == "rpart" else [])])
+    if outcome := given.get("dependent.variable.name"):
+        formula = f"'`' + {call.scope.value(outcome)} + '` ~ .'"
+        formula = repr(f"`{outcome.name}` ~ .") if outcome.kind == "character" else formula
+        arguments = [formula, *passed_on(call, [], ["subset", outcome.label])]
+    else:
+        arguments = data_arguments(call, ["subset", *(["method"] if call.name == "rpart" else [])])
     if call.name == "rpart" and "method" in given and given["method"].name == "class":
         arguments[0] = _as_classes(call, arguments[0])
     if rows_node := call.nodes.get("subset") or given.get("subset"):

@@ -170,6 +170,8 @@ def _brackets(call: Call) -> Value:
         return x  # pls keeps its predictions in an array with one column.
     if x.type.is_a("data.table"):
         x, nodes = _as_for_a_frame(call, x, [node for node in nodes if node.label != "with"])
+    if x.kind == "frame" and list(x.type.dim[2:]) == [1]:
+        nodes = nodes[:2]
     if len(nodes) > 2:
         raise call.refuse("an array")
     if x.kind == "frame":

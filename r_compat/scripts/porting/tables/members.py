@@ -117,6 +117,7 @@ MEMBERS: dict[str, dict[str, str]] = {
         "lambdaOpt": "best_tune['lambda_']",
         "lambda": "final_model.path_.lambdas",
         "dev.ratio": "pd.Series({}.final_model.path_.explained)",
+        "a0": "coef().iloc[0]",
         "df": "pd.Series({}.final_model.path_.n_nonzero())",
     },
     "gbm": {
@@ -144,6 +145,7 @@ MEMBERS: dict[str, dict[str, str]] = {
         "mtry": "final_model.mtry_",
         "ntree": "final_model.ntree_",
         "mse": "final_model.error_curve()['mse']",
+        "rsq": "1 - {0}.final_model.error_curve()['mse'] / np.var({0}.dataset.observed())",
         "err.rate": "final_model.error_curve()",
     },
     "ranger": {
@@ -151,6 +153,8 @@ MEMBERS: dict[str, dict[str, str]] = {
         "prediction.error": "{}.final_model.oob_error_",
         "r.squared": "{}.final_model.oob_r_squared_",
         "variable.importance": f"pd.Series({{0}}.final_model.variable_importance_, {_COLUMNS})",
+        "confusion.matrix": "pd.crosstab({0}.dataset.observed(), {0}.predict().array, "
+        "dropna=False)",
         "num.trees": "final_model.num_trees_",
         "mtry": "final_model.mtry_",
         "min.node.size": "final_model.min_node_size_",
@@ -219,6 +223,8 @@ def member(call: Call, x: Value, name: str) -> Value:
         return _setting(call, x, name)
     if x.type.is_a("train") and name == "control":
         return Value(f"{x}.control", "object", parts={"train": x})
+    if x.type.is_a("glmnet") and name == "beta" and call.type.dim:
+        return call.result(f"{x}.coef().iloc[1:]", "frame" if call.type.dim[1] > 1 else "series")
     if x.type.is_a("roc") and name == "ci":
         return area_interval(x)
     if x.type.is_a("glm") and name == "fitted.values":
@@ -232,6 +238,8 @@ def member(call: Call, x: Value, name: str) -> Value:
             break
     else:
         raise Untranslatable(f"`${name}` of a {' '.join(x.type.classes[:1])} object")
+    if ours.count("{0}") > 1:  # A model that is fitted in the same line must be fitted once.
+        x = call.scope.stored(x, "fit")
     made = call.result(ours.format(x) if "{" in ours else f"{x}.{ours}")
     if made.kind != "frame":
         made = made.having(kind=_KINDS.get(ours, made.kind))

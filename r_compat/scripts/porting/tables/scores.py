@@ -187,6 +187,8 @@ def _slot(call: Call) -> Value:
     x, name = call["object"], call.nodes["name"].name
     if x.kind == "scalar" and name == "y.values":
         return x
+    if x.type.is_a("dgCMatrix") and x.kind == "series" and name in ("i", "x", "Dimnames"):
+        return _sparse_slot(x, name)
     if name not in x.parts:
         raise call.refuse("this slot")
     if (measure := x.parts[name].constant) == "cutoff":
@@ -195,6 +197,15 @@ def _slot(call: Call) -> Value:
         code = f"pe.coords({x}, ret={_MEASURES[measure]!r}).to_numpy()[::-1, 0]"
     values = Value(code, "array")
     return Value(f"[{values}]", "list", element=values, parts={"only": values})
+
+
+def _sparse_slot(coefficients: Value, name: str) -> Value:
+    """glmnet's coefficients are a sparse column, which holds only those that are not 0."""
+    if name == "Dimnames":
+        labels = Value(f"{coefficients}.index", "array")
+        return Value(f"[{labels}]", "list", element=labels)
+    positions = Value(f"np.flatnonzero({coefficients})", "array", whole=True)
+    return positions if name == "i" else Value(f"{coefficients}.to_numpy()[{positions}]", "array")
 
 
 def with_summary_arguments(function: Node) -> Node:
