@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import pyensemble as pe
+from pyensemble.methods.registry import built_in_method
 from pyensemble.model.train import Train
 from r_compat.scripts.recording import Arguments, Leeway, RecordedModel
 from r_compat.scripts.values import Value, as_parts, as_value, label
@@ -37,7 +38,9 @@ def leeway_of(fitted: Any) -> Leeway:
         return leeway_of(fitted.ens_model) | leeway_of(fitted.models)
     if isinstance(fitted, pe.sl.SuperLearnerFit | pe.sl.CVSuperLearnerFit):
         has_gam = any("gam" in name for name in fitted.library_names)
-        return Leeway(_WITH_GAM if has_gam else _SUPER_LEARNER)
+        has_earth = any("earth" in name for name in fitted.library_names)
+        note = f"About earth: {built_in_method('earth').parity.note}" if has_earth else ""
+        return Leeway(_WITH_GAM if has_gam else _SUPER_LEARNER, note=note)
     if isinstance(fitted, pe.CVGlmnet):
         return Leeway(pe.caret_model_spec("glmnet").method.parity.tolerance)
     return Leeway()
