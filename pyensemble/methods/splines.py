@@ -178,8 +178,8 @@ _EARTH = Method(
         "numerical",
         1e-8,
         note="Where two terms gain exactly alike (a rescaled copy of a column, a factor's last "
-        "contrasts, products of dummies), rounding picks one in R and the first wins here, and "
-        "the models can differ from there on. Rounding also picks between equally probable "
+        "contrasts, products with a 0/1 column), rounding picks one in R and the first wins here, "
+        "and the models can differ from there on. Rounding also picks between equally probable "
         "classes. Where the terms separate the classes, probabilities can differ as they do "
         "between R's own builds. Case weights are refused.",
     ),
