@@ -370,6 +370,14 @@ _OF_METHODS = (
         sign="being constant or a combination",
     ),
     _failing(
+        "constant_in_scaled_pls",
+        "A constant column in `pls` or `pcr`, with `scale=True`",
+        "The fit fails",
+        "It is dropped, with a warning",
+        methods=("pls", "pcr"),
+        sign="constant columns cannot be scaled",
+    ),
+    _failing(
         "singular_rlm",
         "Constant or collinear columns in `rlm`",
         "The fit fails",

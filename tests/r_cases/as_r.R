@@ -71,6 +71,7 @@ list(
   svm_pairs = run(train(y ~ ., glass, method = "svmLinear", trControl = cv), glass[c(1, 50, 80, 100), ]),
   constant_within_classes = run(train(y ~ ., rare, method = "lda", trControl = cv), rare[1:4, ]),
   constant_component = run(train(y ~ ., rare, method = "glm", preProcess = "pca", trControl = cv), rare[1:4, ]),
+  constant_in_scaled_pls = run(train(y ~ ., rare, method = "pls", scale = TRUE, trControl = cv), rare[1:4, ]),
   compared = local({
     set.seed(21)
     compared <- resamples(on_cars(trControl = plain))

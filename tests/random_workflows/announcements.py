@@ -287,7 +287,7 @@ ANNOUNCEMENTS = (
         _R_REFUSES,
         departure="nb_factors",
         r_says="(specified with different|fitted with) type|newdata should be a numeric vector"
-        "|non-numeric argument to binary operator",
+        "|non-numeric argument to binary operator|incorrect number of dimensions",
         methods=("nb",),
         when=lambda w: w.is_list and _has_factors(w),
     ),
@@ -384,6 +384,13 @@ ANNOUNCEMENTS = (
         _R_REFUSES + _NUMBERS,
         departure="constant_in_lasso",
         r_says="columns of x have zero variance",
+    ),
+    Announcement(
+        "scaled pls drops a constant column",
+        _R_REFUSES + _NUMBERS,
+        departure="constant_in_scaled_pls",
+        we_say="constant columns cannot be scaled",
+        methods=("pls", "pcr"),
     ),
     Announcement(
         "rlm drops collinear columns",
@@ -530,7 +537,8 @@ ANNOUNCEMENTS = (
         "pda pools collinear columns",
         _R_REFUSES + _NUMBERS,
         listed="constant or collinear columns can leave R with no probabilities",
-        r_says=r"lambda=0(\.0*)?(e\+00)? Error in mindist|model. Error in mindist",
+        r_says=r"lambda=0(\.0*)?(e\+00)? Error in mindist|model.*Error in mindist"
+        "|^R stopped: NAs are not allowed in subscripted",
         methods=("pda",),
     ),
     Announcement(
@@ -557,7 +565,7 @@ ANNOUNCEMENTS = (
     ),
     Announcement(
         "rlm takes any term of a formula",
-        _R_REFUSES,
+        _R_REFUSES + _NUMBERS,
         departure="rlm_formula",
         r_says="mf, xvars.*undefined columns selected",
         methods=("rlm",),

@@ -89,6 +89,7 @@ CALLS = {
     "svm_pairs": (lambda: fit(GLASS, "svmLinear", tr_control=CV), GLASS.iloc[[0, 49, 79, 99]]),
     "constant_within_classes": (lambda: fit(RARE, "lda", tr_control=CV), RARE),
     "constant_component": (lambda: fit(RARE, "glm", tr_control=CV, pre_process="pca"), RARE),
+    "constant_in_scaled_pls": (lambda: fit(RARE, "pls", tr_control=CV, scale=True), RARE),
 }
 REFUSED = ("computed_metric_misspelt", "own_metric", "ignored_weights", "stray_arguments")
 
