@@ -26,6 +26,9 @@ own_gbm <- function(data, ..., outcome = "given", weighted = FALSE) {
   set.seed(2)
   capture.output(fit <- do.call("gbm", c(list(y ~ ., data = rows), arguments, weights)))
   next_draw <- runif(1)
+  # Such a tree's value changes between runs of R, so it can be no reference.
+  unsplit <- vapply(fit$trees, function(tree) length(tree[[1]]) == 1, NA)
+  if (any(unsplit) && fit$distribution$name != "gaussian") stop("A tree found no split in ", data)
   new_rows <- head(parts$test, 6)
   list(
     data = data, outcome = outcome, weighted = weighted, arguments = arguments, next_draw = next_draw,
@@ -76,7 +79,7 @@ suppressMessages(suppressWarnings(list(
     ),
     laplace = own_gbm("servo", distribution = "laplace", weighted = TRUE, interaction.depth = 3),
     quantile = own_gbm("boston", distribution = quantile_loss(0.3), train.fraction = 0.7),
-    nearly_largest = own_gbm("boston", distribution = quantile_loss(0.99)),
+    nearly_largest = own_gbm("boston", distribution = quantile_loss(0.96)),
     folds = own_gbm("holes_regression", cv.folds = 3, n.cores = 1, shrinkage = 0.8),
     folds_on_workers = own_gbm("pima", outcome = "events", cv.folds = 3, n.cores = 2, shrinkage = 0.8),
     folds_weighted = own_gbm("boston", cv.folds = 4, n.cores = 1, weighted = TRUE, train.fraction = 0.9),
