@@ -45,7 +45,7 @@ def as_value(thing: Any, depth: int = 0) -> Value:
     if isinstance(thing, np.ndarray | pd.Index | pd.Categorical | range):
         return _table([("", pd.Series(thing))]) if np.ndim(thing) == 1 else None
     if isinstance(thing, list | tuple) and any(isinstance(part, str) for part in thing):
-        thing = [_learners_name(part) for part in thing]
+        thing = [learners_name(part) for part in thing]
     if isinstance(thing, list | tuple) and all(map(_is_scalar, thing)):
         return _table([("", pd.Series(list(thing)))])
     if isinstance(thing, list | tuple | dict) and depth < 2 and len(thing) <= _MOST_PARTS:
@@ -61,7 +61,7 @@ def as_parts(things: Any, depth: int = 1) -> Value:
     return {name: part for name, part in parts.items() if part is not None} or None
 
 
-def _learners_name(thing: Any) -> Any:
+def learners_name(thing: Any) -> Any:
     """R's library names the script's own learners, and ours holds them."""
     if isinstance(thing, Algorithm):
         return thing.name

@@ -19,6 +19,7 @@ from pyensemble.rng import as_stream
 from r_compat.scripts.porting.program import Block, Program
 from r_compat.scripts.porting.trace import Data, State, Trace
 from r_compat.scripts.porting.values import Value
+from r_compat.scripts.values import learners_name
 
 _TOLERANCE = 1e-9
 _OF_THE_MOMENT = ("Sys.time", "proc.time", "system.time", "tempdir", "tempfile")
@@ -120,12 +121,7 @@ def same_data(ours: Any, theirs: Data, values_only: bool = False) -> bool:
     if theirs.dtype.kind in "biuf":
         numbers = pd.to_numeric(column, errors="coerce").astype(float)
         return np.allclose(numbers, theirs.astype(float), rtol=_TOLERANCE, atol=_TOLERANCE)
-    return list(map(_label, column)) == list(map(str, theirs))
-
-
-def _label(value: object) -> str:
-    """R names a learner of the script's own, where the port has the learner itself."""
-    return str(getattr(value, "name", None) or getattr(value, "__name__", value))
+    return [str(learners_name(value)) for value in column] == list(map(str, theirs))
 
 
 def _levels(column: pd.Series) -> list[str] | None:

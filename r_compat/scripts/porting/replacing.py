@@ -14,7 +14,6 @@ from r_compat.scripts.porting.values import (
     argument_name,
     keywords,
     literal,
-    parameter_name,
     tidy,
 )
 
@@ -215,7 +214,7 @@ def _began_with_one_member(scope: Scope, owner: Node) -> bool:
 
 
 def _named(x: Value, name: str) -> Index:
-    key = literal(parameter_name(name) if x.respelled else name)
+    key = literal(x.spelled(name))
     return Index("name", key.code, key)
 
 

@@ -70,6 +70,10 @@ class Value:
     def having(self, **changes: Any) -> "Value":
         return replace(self, **changes)
 
+    def spelled(self, name: str) -> str:
+        """What R's name for a column or part is here."""
+        return parameter_name(name) if self.respelled else name
+
     @property
     def is_pandas(self) -> bool:
         return self.kind in ("series", "frame")
@@ -171,6 +175,13 @@ def as_positions(folds: Value) -> Value:
     if folds.element and folds.element.from_zero:
         return folds
     return Value(f"[np.asarray(rows) - 1 for rows in {folds.listed}]", "list", element=ROWS)
+
+
+def with_valid_rows(settings: dict[str, Value]) -> dict[str, Value]:
+    """SuperLearner's folds, if they are among these settings, counted from 0."""
+    if "validRows" not in settings or settings["validRows"].code == "None":
+        return settings
+    return settings | {"validRows": as_positions(settings["validRows"])}
 
 
 def kind_of(seen: RType) -> Kind:

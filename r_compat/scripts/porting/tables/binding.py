@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from r_compat.scripts.porting.calls import Call, Topic
-from r_compat.scripts.porting.tables.conversions import with_factors
+from r_compat.scripts.porting.tables.conversions import factor_as_met, with_factors
 from r_compat.scripts.porting.tables.selecting import in_r_spelling
 from r_compat.scripts.porting.trace import RType
 from r_compat.scripts.porting.values import Value, dictionary, joined, keywords
@@ -44,7 +44,7 @@ def _side_by_side(call: Call) -> Value:
             continue
         if part.kind in ("dict", "object"):
             raise call.refuse("a list")
-        if part.is_vector and part.type.length == 1 and list(call.type.dim[:1]) > [1]:
+        if part.is_vector and part.type.length == 1 and is_tall:
             part = (
                 Value(f"{part}.array.repeat({_height(parts)})", "array", part.type)
                 if part.type.mode == "factor"
@@ -147,10 +147,7 @@ def _as_table(call: Call, x: Value) -> Value:
     if x.type.is_a("table") and len(names) in (2, 3):
         counts = f"{x}.unstack().swaplevel()" if x.kind == "frame" else f"{x}"
         long = f"{counts}.rename_axis({names[:-1]!r}).reset_index(name='Freq')"
-        factors = {
-            name: f"lambda d: pe.factor(d[{name!r}], list(d[{name!r}].unique()))"
-            for name in names[:-1]
-        }
+        factors = {name: factor_as_met(name) for name in names[:-1]}
         return Value(f"{long}.assign({joined(keywords(factors))})", "frame")
     if x.type.is_a("resamples"):
         return Value(

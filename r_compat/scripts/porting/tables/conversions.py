@@ -138,6 +138,11 @@ def with_factors(table: Value) -> Value:
     return table.but(f"{table}.apply(lambda c: pe.factor(c) if c.{test} else c)")
 
 
+def factor_as_met(name: str) -> str:
+    """For `assign`: the column as a factor whose levels are in the order of the rows."""
+    return f"lambda d: pe.factor(d[{name!r}], list(d[{name!r}].unique()))"
+
+
 CONVERSIONS.template("is.data.frame", "x", "isinstance({x}, pd.DataFrame)", "scalar")
 
 

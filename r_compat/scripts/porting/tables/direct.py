@@ -6,7 +6,11 @@ from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.arguments import data_arguments, passed_on, renamed
 from r_compat.scripts.porting.tables.conversions import as_text, flattened
 from r_compat.scripts.porting.tables.indexing import subscript
-from r_compat.scripts.porting.tables.linear import fitted_by_statsmodels, linear_call
+from r_compat.scripts.porting.tables.linear import (
+    fitted_by_statsmodels,
+    formula_parameter,
+    linear_call,
+)
 from r_compat.scripts.porting.tables.members import forest_importance
 from r_compat.scripts.porting.trace import STATSMODELS, Node
 from r_compat.scripts.porting.values import Value, dictionary, joined
@@ -61,16 +65,14 @@ def _as_classes(call: Call, formula: str) -> str:
 @DIRECT.rule("step stepAIC", "object scope direction trace k", models=True)
 def _stepwise(call: Call) -> Value:
     """Ours is given the largest model, and starts from that or from the intercept."""
-    start, options = (
-        linear_call(call, call.nodes["object"]),
-        passed_on(call, [], ["object", "scope"]),
-    )
+    start = linear_call(call, call.nodes["object"])
+    options = passed_on(call, [], ["object", "scope"])
     is_empty = call.seen("object").variant == STATSMODELS
     if not is_empty and "scope" not in call:
         if call.option("direction") == "forward":  # Nothing can be added.
             return call["object"]
         return _fitted(start, "step", *options)
-    name = "formula" if "formula" in start else "x"
+    name = formula_parameter(start)
     upper = _largest_formula(call, call.nodes.get("scope", Node("null")))
     if not is_empty and upper.text != start.nodes[name].text:
         raise call.refuse("a start between the smallest and the largest model")
@@ -90,13 +92,13 @@ def _largest_formula(call: Call, scope: Node) -> Node:
     if scope.calls("~"):
         return scope
     model = linear_call(call, scope.arguments[0] if scope.calls("formula") else scope)
-    return model.nodes["formula" if "formula" in model else "x"]
+    return model.nodes[formula_parameter(model)]
 
 
 @DIRECT.rule("update", "object formula.", models=True)
 def _update(call: Call) -> Value:
     first, change = linear_call(call, call.nodes["object"]), call.nodes["formula."]
-    name = "formula" if "formula" in first else "x"
+    name = formula_parameter(first)
     added = change.arguments[-1].text
     if not (first.nodes[name].calls("~") and added.startswith(". ") and change.text[0] in ".~"):
         raise call.refuse("this formula")

@@ -62,6 +62,10 @@ def _shares(call: Call) -> Value:
     return x.but(f"{x}.pipe(lambda counts: counts.div({total}))")
 
 
+def _grouped(x: Value, keys: list[Value]) -> str:
+    return f"{x}.groupby([{joined(keys)}])" if keys[1:] else f"{x}.groupby({keys[0]})"
+
+
 def _summarised(call: Call, groups: str, values: RType, verb: str = "agg") -> str:
     """`groups` is a pandas groupby, and `FUN` gives one value for each."""
     function = call.nodes["FUN"]
@@ -85,9 +89,7 @@ def _by_group(call: Call) -> Value:
     ]
     if not all(key.is_vector for key in keys) or len(keys) > 2:
         raise call.refuse("these groups")
-    code = _summarised(
-        call, f"{x}.groupby([{joined(keys)}])" if keys[1:] else f"{x}.groupby({keys[0]})", x.type
-    )
+    code = _summarised(call, _grouped(x, keys), x.type)
     return Value(f"{code}.unstack()", "frame") if keys[1:] else Value(code, "series")
 
 
@@ -153,5 +155,4 @@ def _by_own_group(call: Call) -> Value:
     if not keys:
         whole = applied(call.scope, call.nodes["FUN"], [x])
         return x.but(f"pd.Series({whole}, {x}.index)")
-    groups = f"{x}.groupby([{joined(keys)}])" if keys[1:] else f"{x}.groupby({keys[0]})"
-    return x.but(_summarised(call, groups, x.type, "transform"))
+    return x.but(_summarised(call, _grouped(x, keys), x.type, "transform"))

@@ -367,7 +367,7 @@ def named_part(call: Call, x: Value, name: str) -> Value:
         name = fits[0] if len(fits) == 1 else name
     if call.type.mode == "NULL" and "linearCombos" not in x.type.names:
         raise Untranslatable(f"`${name}`, which is NULL in R")
-    key = parameter_name(name) if x.respelled else name
+    key = x.spelled(name)
     if x.kind == "frame" and name in x.parts and not x.code.isidentifier():
         return x.parts[name]
     if x.kind == "frame" and list(call.type.dim[1:]) > [1]:

@@ -2,7 +2,7 @@
 
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.trace import Node
-from r_compat.scripts.porting.values import Value, parameter_name
+from r_compat.scripts.porting.values import Value
 
 JOINS = Topic("Joins")
 
@@ -36,7 +36,7 @@ def _join(call: Call) -> Value:
 def _filtering_join(call: Call) -> Value:
     x, y = _as_table(call["x"]), _as_table(call["y"])
     ours, theirs = (
-        f"pd.MultiIndex.from_frame({table}[{_spelled_for(table, keys)!r}])"
+        f"pd.MultiIndex.from_frame({table}[{[*map(table.spelled, keys)]!r}])"
         for table, keys in zip((x, y), _dplyr_keys(call), strict=True)
     )
     negation = "~" if call.name == "anti_join" else ""
@@ -46,10 +46,6 @@ def _filtering_join(call: Call) -> Value:
 def _as_table(x: Value) -> Value:
     """A model's best_tune is a row."""
     return x.having(code=f"pd.DataFrame([{x}])", kind="frame") if x.kind == "dict" else x
-
-
-def _spelled_for(table: Value, names: list[str]) -> list[str]:
-    return [*map(parameter_name, names)] if table.respelled else names
 
 
 def _dplyr_keys(call: Call) -> tuple[list[str], list[str]]:
@@ -77,7 +73,7 @@ def _joined_tables(
     x, other = _as_table(call["x"]), _as_table(call["y"]).code
     if not left:
         raise call.refuse("no key")
-    left, right, names = (_spelled_for(x, part) for part in (left, right, list(call.type.names)))
+    left, right, names = ([*map(x.spelled, part)] for part in (left, right, call.type.names))
     if left != right:
         other += f".rename(columns={dict(zip(right, left, strict=True))!r})"
     suffixes = ", suffixes=('.x', '.y')" if any(name.endswith(".x") for name in names) else ""

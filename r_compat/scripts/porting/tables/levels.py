@@ -28,7 +28,11 @@ def _relabel(call: Call) -> Value:
         return x.but(f"{as_text(x)}.replace({pairs})")
     if x.type.mode != "factor" or any(node.kind != "character" for node in call.dots):
         raise call.refuse()
-    labels = f"[{pairs}.get(level, level) for level in {x}.cat.categories]"
+    return _relabelled(x, pairs)
+
+
+def _relabelled(x: Value, pairs: str, otherwise: object = "level") -> Value:
+    labels = f"[{pairs}.get(level, {otherwise}) for level in {x}.cat.categories]"
     return x.but(f"pe.factor({x}, {x}.cat.categories, {labels})")
 
 
@@ -65,10 +69,7 @@ def _recode(call: Call) -> Value:
     ]
     pairs = "{" + joined(f"{key}: {value}" for key, value in zip(keys, new, strict=True)) + "}"
     if call.name == "recode" and call.type.mode == "factor":
-        label = f"{pairs}.get(level, {call.get('.default', 'level')})"
-        return x.but(
-            f"pe.factor({x}, {x}.cat.categories, [{label} for level in {x}.cat.categories])"
-        )
+        return _relabelled(x, pairs, call.get(".default", "level"))
     plain = f"{x}.astype(object)" if x.type.mode == "factor" else f"{x}"
     code = f"{plain}.map({pairs})"
     if ".default" in call:
@@ -86,8 +87,7 @@ def _recode(call: Call) -> Value:
 def _collapse(call: Call) -> Value:
     x = as_factor(call[".f"])
     pairs = {old: repr(n.label) for n in call.dots for old in call.scope.value(n).listed.constant}
-    labels = f"[{dictionary(pairs)}.get(level, level) for level in {x}.cat.categories]"
-    return x.but(f"pe.factor({x}, {x}.cat.categories, {labels})")
+    return _relabelled(x, dictionary(pairs))
 
 
 @LEVELS.rule("fct_na_value_to_level fct_explicit_na", "f level na_level")

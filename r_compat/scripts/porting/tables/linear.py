@@ -34,6 +34,11 @@ def linear_call(call: Call, model: Node) -> Call:
     return Call(call.scope, model, call.scope.table[model.name])
 
 
+def formula_parameter(call: Call) -> str:
+    """Which parameter of lm or glm has the formula."""
+    return "formula" if "formula" in call else "x"
+
+
 class _Terms:
     """A call's formula and offset, for the table that it is fitted to or for another."""
 
@@ -42,7 +47,7 @@ class _Terms:
         self.given = call.nodes | {node.label: node for node in call.dots}
         if "y" in self.given:
             self.given["data"] = self.given.pop("y")
-        formula = call.scope.source_of(self.given.pop("formula" if "formula" in call else "x"))
+        formula = call.scope.source_of(self.given.pop(formula_parameter(call)))
         if not formula.calls("~") or self.given.keys() - {"data", "family", "weights", "offset"}:
             raise call.refuse("an offset or no predictors, and these arguments")
         self.outcome, right = formula.arguments
@@ -118,6 +123,11 @@ def predicted_by_statsmodels(call: Call, model: Value, new: Value | None) -> Val
     return new.but(f"{model}.predict({joined(arguments)})", "series")
 
 
+def _is_glm_here(call: Call) -> bool:
+    """An lm that statsmodels fits is a GLM there too."""
+    return call.seen("object").is_a("glm") or call.seen("object").variant == STATSMODELS
+
+
 def _results(call: Call) -> str:
     model = call["object"]
     if not model.type.is_a("lm") or "anova" in model.type.names:  # A stepwise search leaves that.
@@ -145,8 +155,7 @@ def _schwarz(call: Call) -> Value:
 
 @LINEAR.rule("deviance", "object")
 def _deviance(call: Call) -> Value:
-    is_glm = call.seen("object").is_a("glm") or call.seen("object").variant == STATSMODELS
-    return Value(f"{_results(call)}.{'deviance' if is_glm else 'ssr'}", "scalar")
+    return Value(f"{_results(call)}.{'deviance' if _is_glm_here(call) else 'ssr'}", "scalar")
 
 
 @LINEAR.rule("confint confint.default", "object level")
@@ -161,7 +170,7 @@ def _intervals(call: Call) -> Value:
 @LINEAR.rule("fitted fitted.values", "object")
 def _fitted_values(call: Call) -> Value:
     model = call["object"]
-    if model.type.is_a("glm") or model.type.variant == STATSMODELS:
+    if _is_glm_here(call):
         return Value(f"{_results(call)}.fittedvalues", "series")
     if model.type.is_a("multinom"):
         chances = f"{model}.predict(type='prob')"
@@ -181,8 +190,7 @@ def _residuals(call: Call) -> Value:
     model = call["object"]
     if model.type.is_a("train") and call.type.mode == "double":
         return Value(f"np.asarray({model}.dataset.observed()) - {model}.predict()", "series")
-    is_glm = model.type.is_a("glm") or model.type.variant == STATSMODELS
-    name = f"resid_{call.option('type', 'deviance')}" if is_glm else "resid"
+    name = f"resid_{call.option('type', 'deviance')}" if _is_glm_here(call) else "resid"
     if not name.isidentifier():
         raise call.refuse("this `type`")
     return Value(f"pd.Series({_results(call)}.{name})", "series")

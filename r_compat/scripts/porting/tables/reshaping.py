@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from r_compat.scripts.porting.calls import Call, Topic
+from r_compat.scripts.porting.tables.conversions import factor_as_met
 from r_compat.scripts.porting.tables.selecting import in_r_spelling
 from r_compat.scripts.porting.values import Value, keywords
 
@@ -23,8 +24,7 @@ def _gather(call: Call) -> Value:
         raise call.refuse()
     code = _melted(x, kept, key, value)
     if call.type.column(key).mode == "factor":
-        levels = f"lambda d: pe.factor(d[{key!r}], list(d[{key!r}].unique()))"
-        code += f".assign({keywords({key: levels})[0]})"
+        code += f".assign({keywords({key: factor_as_met(key)})[0]})"
     return Value(code, "frame")
 
 

@@ -21,10 +21,9 @@ _PATTERNS = {"starts_with": "^{}", "ends_with": "{}$", "contains": "{}"}
 
 
 def with_columns(table: Value, extra: Sequence[str] = ()) -> dict[str, Value]:
-    spelled = parameter_name if table.respelled else str
     return {
         name: Value(
-            f"{table}[{spelled(name)!r}]",
+            f"{table}[{table.spelled(name)!r}]",
             "series",
             table.type.column(name),
             table.rows,

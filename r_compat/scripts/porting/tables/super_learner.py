@@ -6,12 +6,12 @@ from r_compat.scripts.porting.tables.arguments import renamed
 from r_compat.scripts.porting.trace import Node
 from r_compat.scripts.porting.values import (
     Value,
-    as_positions,
     dictionary,
     joined,
     keywords,
     literal,
     parameter_name,
+    with_valid_rows,
 )
 
 SUPER_LEARNER = Topic("SuperLearner")
@@ -67,9 +67,7 @@ def _settings(call: Call) -> Value:
     if not all(node.label for node in call.dots):
         raise call.refuse("an unnamed setting")
     settings = {node.label: call.scope.value(node).single for node in call.dots}
-    if "validRows" in settings and settings["validRows"].code != "None":
-        settings["validRows"] = as_positions(settings["validRows"])
-    return Value(dictionary(settings), "dict")
+    return Value(dictionary(with_valid_rows(settings)), "dict")
 
 
 SUPER_LEARNER.rule("method.NNLS method.NNLS2 method.NNloglik method.CC_LS method.AUC", "")(

@@ -6,7 +6,7 @@ from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.indexing import subscript, take_rows
 from r_compat.scripts.porting.tables.selecting import chosen_columns, inside, with_columns
 from r_compat.scripts.porting.trace import Node
-from r_compat.scripts.porting.values import Value, literal, parameter_name
+from r_compat.scripts.porting.values import Value, literal
 
 TIDY_ROWS = Topic("dplyr: choosing rows")
 
@@ -29,7 +29,7 @@ def _arrange(call: Call) -> Value:
         with inside(call, x) as d:
             order = call.scope.raw(Node("call", "order", arguments=call.dots))
         return Value(f"{x}.iloc[lambda {d.code}: {order}]", "frame", respelled=x.respelled)
-    names = [parameter_name(key.name) if x.respelled else key.name for key in keys]
+    names = [x.spelled(key.name) for key in keys]
     return Value(
         f"{x}.sort_values({names!r}{rising}, kind='stable')", "frame", respelled=x.respelled
     )
@@ -41,10 +41,11 @@ def _of_each_group(call: Call, rows: Callable[[Value], str]) -> Value:
     if not x.type.groups:
         return Value(rows(x), "frame", respelled=x.respelled)
     part = x.but(call.scope.spare_name("part"), respelled=x.respelled)
-    groups = f"{x}.groupby({list(x.type.groups)!r}, dropna=False)"
-    return Value(
-        f"pd.concat([{rows(part)} for _, {part.code} in {groups}])", "frame", respelled=x.respelled
-    )
+    return Value(f"pd.concat({_by_group(x, part, rows(part))})", "frame", respelled=x.respelled)
+
+
+def _by_group(x: Value, part: Value, code: str) -> str:
+    return f"[{code} for _, {part.code} in {x}.groupby({list(x.type.groups)!r}, dropna=False)]"
 
 
 @TIDY_ROWS.rule("slice", ".data rows")
@@ -86,10 +87,8 @@ def _sample_rows(call: Call) -> Value:
     if not x.type.groups:
         return Value(_sampled(call, call.scope.stored(x, "table")), "frame")
     part = Value(call.scope.spare_name("part"), "frame")
-    groups = f"{x}.groupby({list(x.type.groups)!r}, dropna=False)"
     renumbered = ", ignore_index=True" if call.option("replace") else ""
-    each = f"[{_sampled(call, part)} for _, {part.code} in {groups}]"
-    return Value(f"pd.concat({each}{renumbered})", "frame")
+    return Value(f"pd.concat({_by_group(x, part, _sampled(call, part))}{renumbered})", "frame")
 
 
 def _sampled(call: Call, x: Value) -> str:
@@ -125,6 +124,5 @@ def _top(call: Call) -> Value:
     x = _ungrouped(call)
     name = call.nodes["wt"].name if "wt" in call else x.type.names[-1]
     count = call.option("n")
-    name = parameter_name(name) if x.respelled else name
-    ranks = f"d[{name!r}].rank(method='min', ascending={count < 0})"
+    ranks = f"d[{x.spelled(name)!r}].rank(method='min', ascending={count < 0})"
     return Value(f"{x}.loc[lambda d: {ranks} <= {abs(count)}]", "frame", respelled=x.respelled)

@@ -7,7 +7,14 @@ import pyensemble as pe
 from r_compat.scripts.porting.calls import Call, Topic
 from r_compat.scripts.porting.tables.conversions import flattened
 from r_compat.scripts.porting.trace import RType
-from r_compat.scripts.porting.values import Value, as_positions, dictionary, joined, literal, span
+from r_compat.scripts.porting.values import (
+    Value,
+    dictionary,
+    joined,
+    literal,
+    span,
+    with_valid_rows,
+)
 
 VECTORS = Topic("Vectors")
 
@@ -115,9 +122,7 @@ def _list(call: Call) -> Value:
         if not all(node.calls("caretModelSpec") for node in call.dots):
             raise call.refuse("a name twice")
         labels = list(pe.make_names(labels, unique=True))  # As caretList names them.
-    named = dict(zip(labels, parts, strict=True))
-    if "validRows" in named and named["validRows"].code != "None":  # SuperLearner's folds.
-        named["validRows"] = as_positions(named["validRows"])
+    named = with_valid_rows(dict(zip(labels, parts, strict=True)))
     return call.result(dictionary(named), "dict", parts=named, element=parts[0] if parts else None)
 
 
